@@ -1,0 +1,62 @@
+package kb
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	pathEscaper   = strings.NewReplacer("%", "%25", "#", "%23")
+	pathUnescaper = strings.NewReplacer("%25", "%", "%23", "#")
+	nameEscaper   = strings.NewReplacer("%", "%25", ".", "%2E")
+)
+
+// NormalPath returns the form of a slash-separated relative path that the index stores.
+func NormalPath(path string) string { return norm.NFC.String(path) }
+
+// PathKey returns prefix:path, with the path escaped so that a '#' after it is unambiguous.
+func PathKey(prefix, path string) string { return prefix + ":" + pathEscaper.Replace(path) }
+
+// PackageKey returns the key of a package.
+func PackageKey(name string) string { return "pkg:" + name }
+
+// ModuleKey returns the key of a source file.
+func ModuleKey(path string) string { return PathKey("module", path) }
+
+// SymbolKey returns the key of a top-level declaration.
+func SymbolKey(path, name string) string {
+	return PathKey("symbol", path) + "#" + nameEscaper.Replace(name)
+}
+
+// MemberKey returns the key of a member of the symbol with the given key.
+func MemberKey(owner, name string) string { return owner + "." + nameEscaper.Replace(name) }
+
+// TestKey returns the key of a suite or case, given the slugs from the outermost suite inward.
+func TestKey(path string, slugs ...string) string {
+	return PathKey("test", path) + "#" + strings.Join(slugs, "/")
+}
+
+// SplitKey takes a key that holds a path apart. ok is false for other keys, such as a package's.
+func SplitKey(key string) (path, fragment string, ok bool) {
+	prefix, rest, _ := strings.Cut(key, ":")
+	switch prefix {
+	case "module", "symbol", "test", "doc":
+		path, fragment, _ = strings.Cut(rest, "#")
+		return pathUnescaper.Replace(path), fragment, true
+	}
+	return "", "", false
+}
+
+// Slug lowers a title and joins its runs of letters and digits, of any script, with hyphens.
+// A title with neither gives "untitled".
+func Slug(title string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFC.String(title)), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
+	})
+	if len(words) == 0 {
+		return "untitled"
+	}
+	return strings.Join(words, "-")
+}

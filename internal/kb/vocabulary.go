@@ -1,0 +1,122 @@
+// Package kb is the vocabulary that every other package shares: the kinds of
+// entity, fact and relation, and the form of keys. It does no I/O.
+package kb
+
+// EntityType says what an entity is. The values are rows of the entity_type table.
+type EntityType string
+
+// The entity types.
+const (
+	Spec       EntityType = "spec"
+	Rule       EntityType = "rule"
+	Diagnostic EntityType = "diagnostic"
+	Package    EntityType = "package"
+	Module     EntityType = "module"
+	Symbol     EntityType = "symbol"
+	Test       EntityType = "test"
+	Decision   EntityType = "decision"
+	Invariant  EntityType = "invariant"
+	Derived    EntityType = "derived"
+	Document   EntityType = "document"
+	Section    EntityType = "section"
+	Query      EntityType = "query"
+	Table      EntityType = "table"
+)
+
+// EntityTypes lists the entity types in the order of their ids.
+var EntityTypes = []EntityType{
+	Spec, Rule, Diagnostic, Package, Module, Symbol, Test, Decision, Invariant, Derived,
+	Document, Section, Query, Table,
+}
+
+// FactType says what a fact tells. The values are rows of the fact_type table.
+type FactType string
+
+// The fact types.
+const (
+	Summary           FactType = "summary"
+	Signature         FactType = "signature"
+	RuleDefinition    FactType = "rule_definition"
+	DiagnosticMapping FactType = "diagnostic_mapping"
+	Dependency        FactType = "dependency"
+	TestAssertion     FactType = "test_assertion"
+	Behavior          FactType = "behavior"
+)
+
+// FactTypes lists the fact types in the order of their ids.
+var FactTypes = []FactType{Summary, Signature, RuleDefinition, DiagnosticMapping, Dependency, TestAssertion, Behavior}
+
+// RelationType says how two entities are connected. The values are rows of the relation_type table.
+type RelationType string
+
+// The relation types.
+const (
+	DependsOn   RelationType = "depends_on"
+	Implements  RelationType = "implements"
+	Tests       RelationType = "tests"
+	Triggers    RelationType = "triggers"
+	RelatesTo   RelationType = "relates_to"
+	DerivesFrom RelationType = "derives_from"
+	RenamedTo   RelationType = "renamed_to"
+)
+
+// RelationTypes lists the relation types in the order of their ids.
+var RelationTypes = []RelationType{DependsOn, Implements, Tests, Triggers, RelatesTo, DerivesFrom, RenamedTo}
+
+// Strength says how firm a relation is. The values are rows of the strength_type table.
+type Strength string
+
+// The strengths, firmest first.
+const (
+	Contract       Strength = "contract"       // a person declared it
+	Implementation Strength = "implementation" // code does it
+	Convention     Strength = "convention"     // naming shows it
+	Reference      Strength = "reference"      // it is mentioned
+)
+
+// Strengths lists the strengths in the order of their ids.
+var Strengths = []Strength{Contract, Implementation, Convention, Reference}
+
+// Via is the finer kind of a relation.
+type Via string
+
+// The finer kinds of depends_on and tests.
+const (
+	ViaImport     Via = "import"
+	ViaReexport   Via = "reexport"
+	ViaCall       Via = "call"
+	ViaNew        Via = "new"
+	ViaType       Via = "type"
+	ViaUse        Via = "use"
+	ViaExtends    Via = "extends"
+	ViaImplements Via = "implements"
+	ViaOverrides  Via = "overrides"
+	ViaManifest   Via = "manifest"
+)
+
+// SourceKind says what sort of file declares an entity.
+type SourceKind string
+
+// The source kinds.
+const (
+	SourceSpec   SourceKind = "spec"
+	SourceCode   SourceKind = "code"
+	SourceTest   SourceKind = "test"
+	SourceConfig SourceKind = "config"
+	SourceDoc    SourceKind = "doc"
+)
+
+// FileStatus says what the index holds for a file.
+type FileStatus string
+
+// The file statuses. Every one but Indexed and Deleted comes with a reason.
+const (
+	Indexed FileStatus = "indexed"
+	Partial FileStatus = "partial" // syntax errors: the graph has what the parser recovered
+	Failed  FileStatus = "failed"  // unreadable or unparsable: the graph keeps the last good facts
+	Skipped FileStatus = "skipped" // left out on purpose
+	Deleted FileStatus = "deleted" // gone; the row stays for its tombstones
+)
+
+// NoParser is the reason given for a skipped file of a kind that no enabled parser reads.
+const NoParser = "no parser reads this kind of file"

@@ -1,0 +1,151 @@
+// Package parsers defines how a language joins the index. A Parser turns one
+// file into entities and references by name; a Resolver turns those references
+// into relations. Neither ever touches the disk or the database.
+package parsers
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// A Parser extracts what one file says. It is called from many goroutines at once.
+type Parser interface {
+	// Name is the parser's key under "parsers" in the configuration.
+	Name() string
+	// Priority orders the parsers of one file: the highest runs first.
+	Priority() int
+	// CanHandle decides by path alone, so that files which nobody parses are never read.
+	CanHandle(path string) bool
+	// Extract adds to out, which holds what earlier parsers found in the same file.
+	// It is a pure function of the file. An error fails the file, which keeps its
+	// last good facts; a *SkipError leaves it out instead.
+	Extract(file *File, out *Output) error
+}
+
+// SkipError says that a file is better left out, such as a minified bundle.
+type SkipError struct{ Reason string }
+
+func (e *SkipError) Error() string { return e.Reason }
+
+// File is the input of a Parser.
+type File struct {
+	// Path is relative to the root, slash-separated and in NFC.
+	Path string
+	// Text is valid UTF-8 with no byte order mark, and every line ends in "\n" alone.
+	Text string
+
+	parsers    []string
+	lineStarts []int
+	shared     map[string]any
+}
+
+// NewFile returns a file that the named parsers will read.
+func NewFile(path, text string, parsers ...string) *File {
+	return &File{Path: path, Text: text, parsers: parsers}
+}
+
+// HandledBy reports whether the named parser is among those that read this file.
+func (f *File) HandledBy(parser string) bool { return slices.Contains(f.parsers, parser) }
+
+// Line returns the line, counted from 1, that holds a byte offset.
+func (f *File) Line(offset int) int {
+	if f.lineStarts == nil {
+		f.lineStarts = make([]int, 1, strings.Count(f.Text, "\n")+1)
+		for at := 0; ; {
+			i := strings.IndexByte(f.Text[at:], '\n')
+			if i < 0 {
+				break
+			}
+			at += i + 1
+			f.lineStarts = append(f.lineStarts, at)
+		}
+	}
+	return sort.SearchInts(f.lineStarts, offset+1)
+}
+
+// Shared computes a value once for all the parsers of this file, such as its syntax tree.
+func (f *File) Shared(key string, compute func() any) any {
+	value, ok := f.shared[key]
+	if !ok {
+		if f.shared == nil {
+			f.shared = map[string]any{}
+		}
+		value = compute()
+		f.shared[key] = value
+	}
+	return value
+}
+
+// Output collects what the parsers of one file found.
+type Output struct {
+	// Kind is the kind of every source in the file; code when empty.
+	Kind kb.SourceKind
+	// Entities have distinct keys, and a parent comes before its children.
+	Entities []*Entity
+	// Partial names the first syntax error, as "line 3: …", when the parser had to recover.
+	Partial string
+
+	// Interface is all that the resolvers of other files can see of this one, through Host.Entry.
+	// Entries are compared one by one, and a changed one relinks the files that asked for it.
+	// So an entry holds no positions, and nothing that an edit inside a function body changes
+	// unless that edit changes what other files resolve to.
+	Interface map[string][]byte
+	// Provides lists names by which Host.Providers finds this file from anywhere, such as a package's name.
+	Provides []string
+	// References holds, by language, what that language's Resolver needs to link this file.
+	References map[string][]byte
+}
+
+// SetEntry adds an entry to the file's interface.
+func (o *Output) SetEntry(name string, value []byte) {
+	if o.Interface == nil {
+		o.Interface = map[string][]byte{}
+	}
+	o.Interface[name] = value
+}
+
+// SetReferences stores the data that the Resolver of a language will get for this file.
+func (o *Output) SetReferences(language string, data []byte) {
+	if o.References == nil {
+		o.References = map[string][]byte{}
+	}
+	o.References[language] = data
+}
+
+// Span is a range of bytes in File.Text, End excluded.
+type Span struct{ Start, End int }
+
+// Entity is something that a file declares. Its content hash and its search words
+// are derived from its spans, facts and meta; a parser need not supply them.
+type Entity struct {
+	Key  string
+	Type kb.EntityType
+	// Name is what a person calls it: "get" for the member Container.get, the title of a test.
+	Name string
+	// Parent is the key of the entity of the same file that contains it, if any.
+	Parent string
+	// Summary is one line.
+	Summary string
+	// Meta is stored as a JSON object. It holds no positions. By convention "kind" is the finer
+	// sort of entity and "exported" says that other files can name it.
+	Meta any
+	// Spans has one element for each declaration, and at least one.
+	Spans []Span
+	// Anchor is the offset whose line stands for the entity, usually its name's. Zero means the first span's start.
+	Anchor int
+	Facts  []Fact
+}
+
+// Fact is one statement about an entity.
+type Fact struct {
+	Type kb.FactType
+	// Key is unique within the entity and does not depend on positions: "signature:get", "export:Container".
+	Key  string
+	Text string
+	// JSON is an optional structured payload. It holds no positions.
+	JSON any
+	Span Span
+}
