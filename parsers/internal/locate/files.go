@@ -1,0 +1,161 @@
+// Package locate finds the file behind a path as a program or a manifest writes
+// it: without its extension, as a folder, as a package's entry point, or as build
+// output that does not exist yet. It never gives a file that the scan did not find.
+package locate
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
+)
+
+// Finder probes for files. Its methods return a path, or "" when they find none.
+type Finder struct {
+	Host parsers.Host
+	// Suffixes is the importing project's "moduleSuffixes".
+	Suffixes []string
+
+	typedOnly bool
+}
+
+var (
+	plainExtensions = []string{".ts", ".tsx", ".d.ts", ".js", ".jsx"}
+	jsxExtensions   = []string{".tsx", ".ts", ".d.ts", ".jsx", ".js"}
+	esmExtensions   = []string{".mts", ".d.mts", ".mjs"}
+	cjsExtensions   = []string{".cts", ".d.cts", ".cjs"}
+
+	// substitutes gives the extensions to try, in tsc's order, for one that is written.
+	substitutes = map[string][]string{
+		".ts": plainExtensions, ".d.ts": plainExtensions, ".js": plainExtensions,
+		".tsx": jsxExtensions, ".jsx": jsxExtensions,
+		".mts": esmExtensions, ".d.mts": esmExtensions, ".mjs": esmExtensions,
+		".cts": cjsExtensions, ".d.cts": cjsExtensions, ".cjs": cjsExtensions,
+	}
+)
+
+// splitExtension counts ".d.ts" and its kin as one extension.
+func splitExtension(p string) (stem, extension string) {
+	extension = path.Ext(p)
+	stem = p[:len(p)-len(extension)]
+	if shorter, ok := strings.CutSuffix(stem, ".d"); ok && substitutes[".d"+extension] != nil {
+		return shorter, p[len(shorter):]
+	}
+	return stem, extension
+}
+
+func typed(extension string) bool {
+	return substitutes[extension] != nil && strings.Contains(extension, "ts")
+}
+
+// TypedFirst runs a search for TypeScript files alone and then for any, as tsc does inside packages and in node10 mode.
+func (f Finder) TypedFirst(search func(Finder) string) string {
+	narrow := f
+	narrow.typedOnly = true
+	if found := search(narrow); found != "" || f.typedOnly {
+		return found
+	}
+	return search(f)
+}
+
+// Exact finds a file whose extension is written and meant.
+func (f Finder) Exact(p string) string {
+	stem, extension := splitExtension(p)
+	if extension == "" || p == "." {
+		return ""
+	}
+	return f.probe(stem, extension)
+}
+
+func (f Finder) probe(stem string, extensions ...string) string {
+	if relpath.Outside(stem) {
+		return ""
+	}
+	suffixes := f.Suffixes
+	if len(suffixes) == 0 {
+		suffixes = []string{""}
+	}
+	for _, extension := range extensions {
+		if f.typedOnly && !typed(extension) {
+			continue
+		}
+		for _, suffix := range suffixes {
+			if file := stem + suffix + extension; f.Host.Exists(file) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// File finds the file that an import of p means, which may be an asset such as a style sheet.
+func (f Finder) File(p string) string {
+	if p == "." {
+		return ""
+	}
+	stem, extension := splitExtension(p)
+	known := substitutes[extension]
+	if found := f.probe(stem, known...); found != "" {
+		return found
+	}
+	if extension == "" || known != nil {
+		return f.probe(p, plainExtensions...)
+	}
+	if found := f.probe(stem+".d"+extension, ".ts"); found != "" {
+		return found
+	}
+	if extension == ".json" {
+		if found := f.Exact(p); found != "" {
+			return found
+		}
+	}
+	if found := f.probe(p, plainExtensions...); found != "" || f.typedOnly || relpath.Outside(p) || !f.Host.Exists(p) {
+		return found
+	}
+	return p
+}
+
+// Folder finds the entry of a folder: what its own package.json names, else its index.
+func (f Finder) Folder(dir string) string {
+	// Most paths tried as folders are none, so only a manifest that the scan saw is read.
+	if !relpath.Outside(dir) && f.Host.Exists(path.Join(dir, manifest.FileName)) {
+		if m := manifest.At(f.Host, dir); m != nil {
+			return f.Unexported(m, "")
+		}
+	}
+	return f.index(dir)
+}
+
+// Path finds p as a file, else as a folder.
+func (f Finder) Path(p string) string {
+	if found := f.File(p); found != "" {
+		return found
+	}
+	return f.Folder(p)
+}
+
+func (f Finder) index(dir string) string { return f.probe(path.Join(dir, "index"), plainExtensions...) }
+
+// named finds what a field of package.json names. It ignores a further package.json there, so it cannot loop.
+func (f Finder) named(p string) string {
+	if _, extension := splitExtension(p); typed(extension) {
+		if found := f.Exact(p); found != "" {
+			return found
+		}
+	}
+	if found := f.File(p); found != "" {
+		return found
+	}
+	return f.index(p)
+}
+
+func first(candidates []string, find func(string) string) string {
+	for _, candidate := range candidates {
+		if found := find(candidate); found != "" {
+			return found
+		}
+	}
+	return ""
+}

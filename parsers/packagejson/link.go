@@ -1,0 +1,59 @@
+package packagejson
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/locate"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
+)
+
+func (parser) Link(file string, data []byte, host parsers.Host, out *parsers.Links) error {
+	refs, err := decode(data)
+	if err != nil {
+		return fmt.Errorf("link %s: %w", file, err)
+	}
+	dir, src := path.Dir(file), kb.PackageKey(refs.name)
+	link := func(ref reference, dst string, external bool) {
+		out.Edges = append(out.Edges, parsers.Edge{
+			Src: src, Dst: dst, Type: kb.DependsOn, Strength: kb.Contract, Via: kb.ViaManifest,
+			Name: ref.name, Line: ref.line, External: external,
+		})
+	}
+
+	for _, ref := range refs.dependencies {
+		b := manifest.Dependency(host, dir, ref.name, ref.spec)
+		if b.Local != nil && host.Entry(b.Local.Path(), keyEntry) == nil {
+			b.Problem = fmt.Sprintf("the folder %s has no indexed package.json with a name", b.Local.Dir)
+		}
+		if b.Problem != "" {
+			out.Unresolved = append(out.Unresolved, parsers.Unresolved{Src: src, Name: ref.name, Line: ref.line, Reason: b.Problem})
+			continue
+		}
+		link(ref, kb.PackageKey(b.Name), b.Local == nil)
+	}
+
+	// An entry point without a module is not reported: it is usually an asset or a bundle.
+	own := cmp.Or(manifest.At(host, dir), &manifest.Manifest{Dir: dir})
+	for _, ref := range refs.entries {
+		if source := (locate.Finder{Host: host}).Entry(own, ref.name); source != "" && host.HasEntity(kb.ModuleKey(source)) {
+			link(ref, kb.ModuleKey(source), false)
+		}
+	}
+	return nil
+}
+
+// Container returns the key of the nearest indexed, named package that holds a file, or "".
+func Container(host parsers.Host, file string) string { return packageOver(host, path.Dir(file)) }
+
+func packageOver(host parsers.Host, dir string) string {
+	return parsers.Memo(host, "container\x00"+dir, func() string {
+		if key := host.Entry(path.Join(dir, manifest.FileName), keyEntry); key != nil || dir == "." {
+			return string(key)
+		}
+		return packageOver(host, path.Dir(dir))
+	})
+}

@@ -1,0 +1,74 @@
+package packagejson
+
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/wire"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
+)
+
+// references is what Extract stores for Link.
+type references struct {
+	name         string
+	dependencies []reference
+	entries      []reference
+}
+
+// A reference is a dependency with its specifier, or the path of an entry point.
+type reference struct {
+	name, spec string
+	line       int
+}
+
+func collect(file *parsers.File, m *manifest.Manifest) references {
+	refs := references{name: m.Name}
+	installed := map[string]string{}
+	for _, section := range manifest.Sections {
+		for _, entry := range m.JSON.Get(section).Members() {
+			// A peer's range says what would do; the same name in an earlier section says what is used here.
+			if _, listed := installed[entry.Key]; !listed {
+				installed[entry.Key] = entry.Text()
+			}
+			if entry.Key != "" {
+				refs.dependencies = append(refs.dependencies, reference{entry.Key, installed[entry.Key], file.Line(entry.Start)})
+			}
+		}
+	}
+	for _, field := range entryFields {
+		for _, leaf := range m.JSON.Get(field).Leaves() {
+			// A resolver cannot list files, so a pattern gets no edge.
+			if target := leaf.Text(); target != "" && !strings.Contains(target, "*") {
+				refs.entries = append(refs.entries, reference{name: target, line: file.Line(leaf.End - 1)})
+			}
+		}
+	}
+	return refs
+}
+
+func (refs references) encode() []byte {
+	var w wire.Writer
+	w.String(refs.name)
+	for _, list := range [][]reference{refs.dependencies, refs.entries} {
+		w.Int(len(list))
+		for _, ref := range list {
+			w.String(ref.name)
+			w.String(ref.spec)
+			w.Int(ref.line)
+		}
+	}
+	return w.Data
+}
+
+func decode(data []byte) (references, error) {
+	r := wire.Reader{Data: data}
+	list := func() []reference {
+		list := make([]reference, r.Len())
+		for i := range list {
+			list[i] = reference{name: r.Text(), spec: r.Text(), line: r.Int()}
+		}
+		return list
+	}
+	refs := references{name: r.Text(), dependencies: list(), entries: list()}
+	return refs, r.Err
+}

@@ -1,0 +1,143 @@
+// Package modules tells which file or package an import's specifier means, as tsc
+// would once the workspace was installed and built, though it needs neither. It
+// never leaves the root, and never takes a file because its name is similar.
+package modules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/locate"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/tsconfig"
+)
+
+// Result is where a specifier leads. Exactly one field is set.
+type Result struct {
+	// Path is a file of the workspace, which may be an asset such as JSON or a style sheet.
+	Path string
+	// Package is the name of an external package: "lodash", "@scope/x", "node:fs", "bun:test".
+	Package string
+	// Reason says why the specifier leads nowhere.
+	Reason string
+}
+
+// Resolve follows a specifier from the file that holds it. require says that it is the argument of require().
+func Resolve(host parsers.Host, importer, specifier string, require bool) Result {
+	config := parsers.Memo(host, "project\x00"+importer, func() *tsconfig.Config { return tsconfig.For(host, importer) })
+	r := resolver{
+		host:   host,
+		dir:    path.Dir(importer),
+		config: config,
+		files:  locate.Finder{Host: host, Suffixes: config.ModuleSuffixes},
+	}
+	// Bundlers take what follows a "?" as an instruction for loading the file.
+	specifier, _, _ = strings.Cut(specifier, "?")
+	relative := relpath.Relative(specifier)
+	if !relative {
+		r.loader = r.loaderOf(importer, require)
+	}
+	return parsers.Memo(host, "import\x00"+r.dir+"\x00"+config.Path+"\x00"+r.loader+"\x00"+specifier, func() Result {
+		if relative {
+			return r.relative(specifier)
+		}
+		return r.bare(specifier)
+	})
+}
+
+// A resolver serves the files of one folder that share a project and a loader.
+type resolver struct {
+	host   parsers.Host
+	dir    string
+	config *tsconfig.Config
+	files  locate.Finder
+	// loader is the condition "import" or "require".
+	loader string
+}
+
+// loaderOf knows that an import statement becomes a require() in a file that is compiled to CommonJS.
+func (r resolver) loaderOf(importer string, require bool) string {
+	switch extension := path.Ext(importer); {
+	case require || extension == ".cts" || extension == ".cjs":
+		return "require"
+	case r.config.Resolution != tsconfig.Node16 || extension == ".mts" || extension == ".mjs":
+		return "import"
+	}
+	if m := manifest.Nearest(r.host, r.dir); m != nil && m.JSON.Get("type").Text() == "module" {
+		return "import"
+	}
+	return "require"
+}
+
+func (r resolver) relative(specifier string) Result {
+	target := relpath.Join(r.dir, specifier)
+	if relpath.Outside(target) {
+		return unresolved("the path leads outside the workspace")
+	}
+	last := specifier[strings.LastIndexAny(specifier, `/\`)+1:]
+	folder := last == "" || last == "." || last == ".."
+	for _, candidate := range append([]string{target}, r.inOtherRoots(target)...) {
+		if found := r.find(candidate, folder); found != "" {
+			return Result{Path: found}
+		}
+	}
+	// Node and bundlers add these extensions, though tsc does not.
+	for _, extension := range []string{".json", ".mts", ".mjs"} {
+		if !folder && r.host.Exists(target+extension) {
+			return Result{Path: target + extension}
+		}
+	}
+	if name := installed(target); name != "" {
+		return Result{Package: name}
+	}
+	return unresolved("no indexed file matches %s: it is missing, ignored or not built", target)
+}
+
+func (r resolver) find(target string, folder bool) string {
+	search := func(files locate.Finder) string {
+		if folder {
+			return files.Folder(target)
+		}
+		return files.Path(target)
+	}
+	if r.config.Resolution == tsconfig.Node10 {
+		return r.files.TypedFirst(search)
+	}
+	return search(r.files)
+}
+
+// inOtherRoots returns the places that "rootDirs" merges with a path.
+func (r resolver) inOtherRoots(target string) []string {
+	own, rest := "", ""
+	for _, root := range r.config.RootDirs {
+		if inner, ok := relpath.Under(root, target); ok && (own == "" || len(inner) < len(rest)) {
+			own, rest = root, inner
+		}
+	}
+	var others []string
+	for _, root := range r.config.RootDirs {
+		if own != "" && root != own {
+			others = append(others, path.Join(root, rest))
+		}
+	}
+	return others
+}
+
+// installed returns the package that a path through node_modules leads into, or "".
+func installed(target string) string {
+	const folder = "/node_modules/"
+	target = "/" + target
+	if i := strings.LastIndex(target, folder); i >= 0 {
+		if name, _, ok := manifest.Split(target[i+len(folder):]); ok && !strings.HasPrefix(name, "@types/") {
+			return name
+		}
+	}
+	return ""
+}
+
+func unresolved(format string, arguments ...any) Result {
+	return Result{Reason: fmt.Sprintf(format, arguments...)}
+}
