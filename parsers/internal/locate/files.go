@@ -52,12 +52,15 @@ func typed(extension string) bool {
 
 // TypedFirst runs a search for TypeScript files alone and then for any, as tsc does inside packages and in node10 mode.
 func (f Finder) TypedFirst(search func(Finder) string) string {
-	narrow := f
-	narrow.typedOnly = true
-	if found := search(narrow); found != "" || f.typedOnly {
+	if found := search(f.narrowed()); found != "" {
 		return found
 	}
 	return search(f)
+}
+
+func (f Finder) narrowed() Finder {
+	f.typedOnly = true
+	return f
 }
 
 // Exact finds a file whose extension is written and meant.
@@ -122,7 +125,7 @@ func (f Finder) Folder(dir string) string {
 	// Most paths tried as folders are none, so only a manifest that the scan saw is read.
 	if !relpath.Outside(dir) && f.Host.Exists(path.Join(dir, manifest.FileName)) {
 		if m := manifest.At(f.Host, dir); m != nil {
-			return f.Unexported(m, "")
+			return f.main(m)
 		}
 	}
 	return f.index(dir)
@@ -149,6 +152,15 @@ func (f Finder) named(p string) string {
 		return found
 	}
 	return f.index(p)
+}
+
+// target finds what "exports" or "imports" names, where a path must be spelled out.
+func (f Finder) target(p string) string {
+	if _, extension := splitExtension(p); extension == "" || typed(extension) {
+		f.Suffixes = nil
+		return f.Exact(p)
+	}
+	return f.File(p)
 }
 
 func first(candidates []string, find func(string) string) string {

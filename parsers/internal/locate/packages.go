@@ -16,11 +16,15 @@ var mainFields = []string{"typings", "types", "main", "source", "module"}
 
 // Exported finds a subpath of a package through its "exports". The subpath is empty for the package itself.
 func (f Finder) Exported(m *manifest.Manifest, subpath string, conditions []string) string {
-	found := f.conditional(m, conditions, func(active manifest.Conditions) []string { return m.Exported(subpath, active) })
-	if found == "" && subpath == "" {
-		return f.bundled(m, m.Exported("", Active(conditions)))
+	targets := func(active manifest.Conditions) []string { return m.Exported(subpath, active) }
+	own := targets(Active(conditions))
+	if found := f.narrowed().declared(m, within(m, own), Finder.target); found != "" {
+		return found
 	}
-	return found
+	if found := f.conditional(m, conditions, targets); found != "" || subpath != "" {
+		return found
+	}
+	return f.bundled(m, own)
 }
 
 // Imported finds the file of a package that a specifier such as "#db" stands for.
@@ -54,11 +58,10 @@ func (f Finder) conditional(m *manifest.Manifest, conditions []string, targets f
 	anyLoader := Active(append([]string{"import", "require", "node", "module"}, conditions...))
 	own, others := within(m, targets(strict)), within(m, targets(anyLoader))
 	for _, search := range []func() string{
-		func() string { return f.declared(m, own) },
-		func() string { return f.declared(m, within(m, targets(withSource))) },
+		func() string { return f.declared(m, own, Finder.target) },
+		func() string { return f.declared(m, within(m, targets(withSource)), Finder.named) },
 		func() string { return f.conventional(m, own) },
-		func() string { return f.declared(m, others) },
-		func() string { return f.conventional(m, others) },
+		func() string { return f.built(m, others) },
 	} {
 		if found := search(); found != "" {
 			return found
@@ -69,38 +72,38 @@ func (f Finder) conditional(m *manifest.Manifest, conditions []string, targets f
 
 // Unexported finds a subpath of a package without regard to its "exports". The subpath is empty for the package itself.
 func (f Finder) Unexported(m *manifest.Manifest, subpath string) string {
-	if subpath != "" {
-		written := append(versioned(m, subpath), subpath)
-		targets := within(m, written)
-		if found := f.declared(m, targets[:len(targets)-1]); found != "" {
+	if subpath == "" {
+		return f.TypedFirst(func(f Finder) string { return f.main(m) })
+	}
+	redirected, plain := within(m, versioned(m, subpath)), within(m, []string{subpath})
+	for _, targets := range [][]string{redirected, plain} {
+		// Path also takes a folder with a package.json of its own, which is how subpaths were offered before "exports".
+		if found := f.TypedFirst(func(f Finder) string { return f.declared(m, targets, Finder.Path) }); found != "" {
 			return found
 		}
-		// A folder with a package.json of its own is how subpaths were offered before "exports".
-		if dir := targets[len(targets)-1]; dir != m.Dir && f.File(dir) == "" {
-			if found := f.Folder(dir); found != "" {
-				return found
-			}
-		}
-		return f.built(m, targets)
 	}
+	return f.conventional(m, append(redirected, plain...))
+}
 
+// main finds the entry that a package's fields name. Unlike tsc, it tries the next field when one names nothing.
+func (f Finder) main(m *manifest.Manifest) string {
 	var written []string
 	for _, field := range mainFields {
 		if target := m.JSON.Get(field).Text(); target != "" {
 			written = append(written, target)
 		}
 	}
-	entry := path.Clean(cmp.Or(append(slices.Clone(written), "index")...))
-	written = append(versioned(m, entry), written...)
+	if len(written) == 0 {
+		written = []string{"index.js"}
+	}
+	written = append(versioned(m, path.Clean(written[0])), written...)
 	targets := within(m, written)
-	if found := f.declared(m, append(slices.Clone(targets), path.Join(m.Dir, "index"))); found != "" {
+	// Convention must wait until JavaScript files, too, have had their turn.
+	if found := cmp.Or(f.declared(m, targets, Finder.named), f.index(m.Dir)); found != "" || f.typedOnly {
 		return found
 	}
 	if found := f.conventional(m, targets); found != "" {
 		return found
-	}
-	if len(written) == 0 {
-		written = []string{"index.js"}
 	}
 	return f.bundled(m, written)
 }
@@ -114,7 +117,7 @@ func (f Finder) Entry(m *manifest.Manifest, written string) string {
 }
 
 func (f Finder) built(m *manifest.Manifest, targets []string) string {
-	if found := f.declared(m, targets); found != "" {
+	if found := f.declared(m, targets, Finder.named); found != "" {
 		return found
 	}
 	return f.conventional(m, targets)
@@ -122,14 +125,12 @@ func (f Finder) built(m *manifest.Manifest, targets []string) string {
 
 // declared finds the first target that a project of the package emits, or that exists. The source comes first,
 // so that the answer is the same before and after a build.
-func (f Finder) declared(m *manifest.Manifest, targets []string) string {
-	return f.TypedFirst(func(f Finder) string {
-		return first(targets, func(target string) string {
-			if found := f.emitted(m, target); found != "" {
-				return found
-			}
-			return f.named(target)
-		})
+func (f Finder) declared(m *manifest.Manifest, targets []string, existing func(Finder, string) string) string {
+	return first(targets, func(target string) string {
+		if found := f.emitted(m, target); found != "" {
+			return found
+		}
+		return existing(f, target)
 	})
 }
 

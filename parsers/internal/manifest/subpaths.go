@@ -59,7 +59,6 @@ type targetWalk struct {
 	active  Conditions
 	star    string // what the key's "*" stood for
 	tail    string // what followed a key that ends in "/"
-	blocked bool   // a null target hides all that follows it
 	targets []string
 }
 
@@ -85,12 +84,10 @@ func (w *targetWalk) table(table *jsontree.Value, wanted string) {
 	w.walk(best)
 }
 
+// walk passes over a null to the next condition, as tsc does, though Node would stop there.
 func (w *targetWalk) walk(target *jsontree.Value) {
-	switch {
-	case w.blocked:
-	case target.Kind() == jsontree.Null:
-		w.blocked = true
-	case target.Kind() == jsontree.String:
+	switch target.Kind() {
+	case jsontree.String:
 		w.targets = append(w.targets, strings.ReplaceAll(target.Text(), "*", w.star)+w.tail)
 	default:
 		for _, item := range target.Items() {

@@ -17,7 +17,8 @@ func (r resolver) bare(specifier string) Result {
 		return unresolved("the specifier is empty")
 	}
 	pattern, targets := locate.Substitute(r.config.Paths, specifier)
-	if found := r.aliased(specifier, pattern, targets); found != "" {
+	found := r.search(func(files locate.Finder) string { return r.aliased(files, specifier, pattern, targets) })
+	if found != "" {
 		return Result{Path: found}
 	}
 	result, certain := r.unaliased(specifier)
@@ -33,21 +34,21 @@ func (r resolver) bare(specifier string) Result {
 }
 
 // aliased applies "paths", or "baseUrl" when no pattern matched.
-func (r resolver) aliased(specifier, pattern string, targets []string) string {
+func (r resolver) aliased(files locate.Finder, specifier, pattern string, targets []string) string {
 	folder := strings.HasSuffix(specifier, "/")
 	if pattern == "" && r.config.BaseURL != "" {
-		return r.find(relpath.Join(r.config.BaseURL, specifier), folder)
+		return find(files, relpath.Join(r.config.BaseURL, specifier), folder)
 	}
 	written := r.config.Paths.Get(pattern).Texts()
 	for i, target := range targets {
 		target = r.config.Alias(target)
 		// An extension in the table is meant as written; one from the specifier is open to substitution.
 		if extension := path.Ext(written[i]); extension != "" && !strings.Contains(extension, "*") {
-			if found := r.files.Exact(target); found != "" {
+			if found := files.Exact(target); found != "" {
 				return found
 			}
 		}
-		if found := r.find(target, folder); found != "" {
+		if found := find(files, target, folder); found != "" {
 			return found
 		}
 	}

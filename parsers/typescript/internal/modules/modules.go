@@ -6,6 +6,7 @@ package modules
 import (
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
@@ -36,16 +37,16 @@ func Resolve(host parsers.Host, importer, specifier string, require bool) Result
 	}
 	// Bundlers take what follows a "?" as an instruction for loading the file.
 	specifier, _, _ = strings.Cut(specifier, "?")
-	relative := relpath.Relative(specifier)
-	if !relative {
-		r.loader = r.loaderOf(importer, require)
+	if relpath.Relative(specifier) {
+		last := specifier[strings.LastIndexAny(specifier, `/\`)+1:]
+		target, folder := relpath.Join(r.dir, specifier), last == "" || last == "." || last == ".."
+		// Keyed by where it leads, the answer serves every folder of the project.
+		key := "import-path\x00" + config.Path + "\x00" + strconv.FormatBool(folder) + "\x00" + target
+		return parsers.Memo(host, key, func() Result { return r.relative(target, folder) })
 	}
-	return parsers.Memo(host, "import\x00"+r.dir+"\x00"+config.Path+"\x00"+r.loader+"\x00"+specifier, func() Result {
-		if relative {
-			return r.relative(specifier)
-		}
-		return r.bare(specifier)
-	})
+	r.loader = r.loaderOf(importer, require)
+	key := "import-name\x00" + config.Path + "\x00" + r.dir + "\x00" + r.loader + "\x00" + specifier
+	return parsers.Memo(host, key, func() Result { return r.bare(specifier) })
 }
 
 // A resolver serves the files of one folder that share a project and a loader.
@@ -72,17 +73,22 @@ func (r resolver) loaderOf(importer string, require bool) string {
 	return "require"
 }
 
-func (r resolver) relative(specifier string) Result {
-	target := relpath.Join(r.dir, specifier)
+// relative finds what is at the end of a relative specifier. folder says that its form rules out a file.
+func (r resolver) relative(target string, folder bool) Result {
 	if relpath.Outside(target) {
 		return unresolved("the path leads outside the workspace")
 	}
-	last := specifier[strings.LastIndexAny(specifier, `/\`)+1:]
-	folder := last == "" || last == "." || last == ".."
-	for _, candidate := range append([]string{target}, r.inOtherRoots(target)...) {
-		if found := r.find(candidate, folder); found != "" {
-			return Result{Path: found}
+	found := r.search(func(files locate.Finder) string {
+		found := find(files, target, folder)
+		for _, other := range r.inOtherRoots(target) {
+			if found == "" {
+				found = find(files, other, folder)
+			}
 		}
+		return found
+	})
+	if found != "" {
+		return Result{Path: found}
 	}
 	// Node and bundlers add these extensions, though tsc does not.
 	for _, extension := range []string{".json", ".mts", ".mjs"} {
@@ -96,13 +102,15 @@ func (r resolver) relative(specifier string) Result {
 	return unresolved("no indexed file matches %s: it is missing, ignored or not built", target)
 }
 
-func (r resolver) find(target string, folder bool) string {
-	search := func(files locate.Finder) string {
-		if folder {
-			return files.Folder(target)
-		}
-		return files.Path(target)
+func find(files locate.Finder, target string, folder bool) string {
+	if folder {
+		return files.Folder(target)
 	}
+	return files.Path(target)
+}
+
+// search makes the passes over the files that the project's mode calls for.
+func (r resolver) search(search func(locate.Finder) string) string {
 	if r.config.Resolution == tsconfig.Node10 {
 		return r.files.TypedFirst(search)
 	}

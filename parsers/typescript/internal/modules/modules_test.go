@@ -91,7 +91,8 @@ func TestRelative(t *testing.T) {
 			a.ts ./x/ -> x/index.ts
 			a.ts ./y.js -> y.d.ts
 			a.ts ./z -> z.js`},
-		{"node10 seeks TypeScript first", files{"tsconfig.json": `{"compilerOptions":{"moduleResolution":"Node"}}`, "z.js z/index.ts j.js": ""}, `
+		{"node10 seeks TypeScript first", files{"tsconfig.json": `{"compilerOptions":{"moduleResolution":"Node"}}`, "z.js z/index.ts j.js index.js src/index.ts": "", "package.json": "{}"}, `
+			a.ts . -> index.js
 			a.ts ./z -> z/index.ts
 			a.ts ./j -> j.js`},
 		{"folders", files{

@@ -8,7 +8,7 @@ func TestExportsAndImports(t *testing.T) {
 			"packages/p/package.json": `{"name":"p","main":"main.ts","exports":{
 				".":"./a.ts", "./list":["bad","./missing.ts","./b.js"], "./f/*":"./f/*.ts", "./f/*.js":"./g/*.js",
 				"./f/secret/*":null, "./old/":"./f/", "./up":"./../q/x.ts", "./package.json":"./package.json",
-				"./hidden":{"import":null,"default":"./a.ts"}}}`,
+				"./hidden":{"import":null}, "./next":[null,"./a.ts"]}}`,
 			"packages/p/a.ts packages/p/b.ts packages/p/main.ts packages/p/f/x.ts packages/p/g/x.ts packages/p/f/secret/k.ts packages/q/x.ts": "",
 		}), `
 			m.ts p -> packages/p/a.ts
@@ -19,6 +19,7 @@ func TestExportsAndImports(t *testing.T) {
 			m.ts p/package.json -> packages/p/package.json
 			m.ts p/f/secret/k -> unresolved does not export "./f/secret/k"
 			m.ts p/hidden -> unresolved does not export
+			m.ts p/next -> packages/p/a.ts
 			m.ts p/up -> unresolved does not export
 			m.ts p/f/../../q/x -> unresolved does not export
 			m.ts p/main -> unresolved does not export
