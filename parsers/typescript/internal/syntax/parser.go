@@ -1,0 +1,298 @@
+package syntax
+
+import (
+	"math"
+	"strings"
+)
+
+const (
+	// maxDepth is far above what people or generators write, and far below what would exhaust a stack.
+	maxDepth = 2500
+	// A chain such as a.b().c() is read by a loop but makes a deep tree, which later stages
+	// walk by recursion. Links past the first freeLinks of a chain count against maxLinks.
+	freeLinks = 64
+	maxLinks  = 400_000
+	// rereadFactor bounds how many times over a file may be read again after wrong guesses and errors.
+	rereadFactor = 24
+)
+
+// Dialect says which syntax a file may hold.
+type Dialect struct {
+	// Types allows type arguments and casts in expressions, where plain JavaScript reads comparisons.
+	// Annotations are accepted everywhere, since they are never ambiguous.
+	Types bool
+	JSX   bool
+}
+
+// DialectOf returns the dialect that a file's extension stands for. ok is false for other languages.
+func DialectOf(path string) (dialect Dialect, ok bool) {
+	switch path[strings.LastIndexByte(path, '.')+1:] {
+	case "ts", "mts", "cts":
+		dialect = Dialect{Types: true}
+	case "tsx":
+		dialect = Dialect{Types: true, JSX: true}
+	case "js", "jsx", "mjs", "cjs":
+		dialect = Dialect{JSX: true}
+	default:
+		return dialect, false
+	}
+	return dialect, strings.Contains(path, ".")
+}
+
+type parser struct {
+	cursor
+	Dialect
+	src  string
+	tree *Tree
+	free []Node
+
+	failed   bool // unwinding, to a guess or to a list that can recover
+	failedAt int
+	fatal    *Error
+	guesses  int          // how many calls of try are under way
+	wrong    map[int]bool // offsets at which a guess has already failed
+	budget   int
+	depth    int
+	links    int
+
+	noIn          bool // in the head of a for statement
+	noConditional bool // in the pattern of a conditional type
+}
+
+// Parse reads a file. It fails only when the file is beyond the parser's limits, with an *Error.
+func Parse(source string, dialect Dialect) (*Tree, error) {
+	if len(source) > math.MaxInt32/2 {
+		return nil, &Error{Message: "the file is too large to parse"}
+	}
+	p := &parser{Dialect: dialect, src: source, tree: &Tree{Source: source}}
+	p.budget = int(min(rereadFactor*int64(len(source))+1<<20, math.MaxInt32))
+	if strings.HasPrefix(source, "#!") {
+		p.end = p.lineEnd(0)
+	}
+	p.next()
+	p.tree.Statements = p.items(-1, (*parser).statement)
+	if p.fatal != nil {
+		p.tree.Release()
+		return nil, p.fatal
+	}
+	return p.tree, nil
+}
+
+func (p *parser) node(kind Kind, start int) *Node {
+	if len(p.free) == 0 {
+		s := slabs.Get().(*slab)
+		clear(s[:])
+		p.tree.slabs = append(p.tree.slabs, s)
+		p.free = s[:]
+	}
+	n := &p.free[0]
+	p.free = p.free[1:]
+	n.Kind, n.Start, n.End = kind, int32(start), int32(start)
+	return n
+}
+
+// finish ends a node at the last token read.
+func (p *parser) finish(n *Node) *Node {
+	n.End = max(n.Start, int32(p.prevEnd))
+	return n
+}
+
+// leaf turns the current token into a node.
+func (p *parser) leaf(kind Kind) *Node {
+	n := p.node(kind, p.start)
+	n.Op, n.End = p.tok, int32(max(p.start, p.end))
+	p.next()
+	return n
+}
+
+// wrap begins a node whose first part, already read, goes in Expr.
+func (p *parser) wrap(kind Kind, first *Node) *Node {
+	n := p.node(kind, int(first.Start))
+	n.Expr = first
+	return n
+}
+
+func (p *parser) eat(tok Token) bool {
+	if p.tok != tok {
+		return false
+	}
+	p.next()
+	return true
+}
+
+// flag reads a token if it is there, and returns the flag that it stands for.
+func (p *parser) flag(tok Token, flag Flags) Flags {
+	if p.eat(tok) {
+		return flag
+	}
+	return 0
+}
+
+var spellings = map[Token]string{
+	openParen: "(", closeParen: ")", openBracket: "[", closeBracket: "]", openBrace: "{", closeBrace: "}",
+	colon: ":", question: "?", semicolon: ";", less: "<", greater: ">", Equals: "=", fatArrow: "=>", slash: "/",
+	ellipsis: "...", KwFrom: "from", KwWhile: "while", KwIn: "in",
+}
+
+func (p *parser) expect(tok Token) {
+	if !p.eat(tok) {
+		p.missing(tok)
+	}
+}
+
+func (p *parser) missing(tok Token) {
+	if p.guesses > 0 {
+		p.fail("")
+	} else {
+		p.expected(`"` + spellings[tok] + `"`)
+	}
+}
+
+// expected fails, and returns a node to stand for what was not there.
+func (p *parser) expected(what string) *Node {
+	switch {
+	case p.failed || p.guesses > 0:
+		p.fail("")
+	case p.tok == endOfFile:
+		p.fail("expected " + what + " but the file ends")
+	default:
+		found := strings.ToValidUTF8(p.src[p.start:min(p.end, p.start+30)], "")
+		p.fail("expected " + what + ` but found "` + found + `"`)
+	}
+	return p.node(Missing, p.prevEnd)
+}
+
+func (p *parser) fail(message string) {
+	if p.failed {
+		return
+	}
+	if p.guesses == 0 && p.tree.Recovered == nil {
+		p.tree.Recovered = &Error{p.start, message}
+	}
+	p.failed, p.failedAt, p.tok = true, p.start, endOfFile
+}
+
+func (p *parser) abort(message string) {
+	if p.fatal == nil {
+		p.fatal = &Error{p.start, message}
+	}
+	p.fail(message)
+}
+
+func (p *parser) enter() {
+	if p.depth++; p.depth > maxDepth {
+		p.abort("the code is nested too deeply")
+	}
+}
+
+func (p *parser) leave() { p.depth-- }
+
+// link accounts for the nth link of a chain.
+func (p *parser) link(n int) {
+	if n > freeLinks {
+		if p.links++; p.links > maxLinks {
+			p.abort("a chain of expressions is too long")
+		}
+	}
+}
+
+// spend accounts for bytes that will be read again.
+func (p *parser) spend(bytes int) {
+	if p.budget -= max(bytes, 0); p.budget < 0 {
+		p.abort("the code is too ambiguous or too broken to parse")
+	}
+}
+
+// look reports what test finds further on, and consumes nothing.
+func (p *parser) look(test func() bool) bool {
+	if p.failed {
+		return false
+	}
+	saved, comments := p.cursor, len(p.tree.Comments)
+	p.guesses++
+	found := test() && !p.failed
+	p.guesses--
+	p.rewind(saved, comments)
+	return found
+}
+
+// peek returns the token after the current one.
+func (p *parser) peek() (after cursor) {
+	p.look(func() bool {
+		p.next()
+		after = p.cursor
+		return true
+	})
+	return after
+}
+
+// try keeps what parse read if it succeeds, and otherwise consumes nothing. A wrong
+// guess is never made twice, which keeps nested guesses from taking exponential time.
+func (p *parser) try(parse func() bool) bool {
+	if p.failed || p.wrong[p.start] {
+		return false
+	}
+	saved, comments := p.cursor, len(p.tree.Comments)
+	p.guesses++
+	ok := parse() && !p.failed
+	p.guesses--
+	if ok {
+		return true
+	}
+	read := p.start - saved.start
+	if read > 16 {
+		if p.wrong == nil {
+			p.wrong = map[int]bool{}
+		}
+		p.wrong[saved.start] = true
+	}
+	p.rewind(saved, comments)
+	p.spend(read)
+	return false
+}
+
+func (p *parser) rewind(to cursor, comments int) {
+	if p.fatal == nil {
+		p.cursor, p.failed, p.tree.Comments = to, false, p.tree.Comments[:comments]
+	}
+}
+
+// separated reads items with commas between them, up to and including a closing token.
+func (p *parser) separated(closer Token, item func(*parser) *Node) *Node {
+	noIn, noConditional := p.noIn, p.noConditional
+	p.noIn, p.noConditional = false, false
+	var list nodeList
+	for p.tok != closer && p.tok != endOfFile {
+		list.add(item(p))
+		if !p.eat(Comma) {
+			break
+		}
+	}
+	p.noIn, p.noConditional = noIn, noConditional
+	p.expect(closer)
+	return list.first
+}
+
+func (p *parser) atStatementEnd() bool {
+	return p.newline || p.tok == semicolon || p.tok == closeBrace || p.tok == endOfFile
+}
+
+func (p *parser) endStatement() {
+	if !p.eat(semicolon) && !p.atStatementEnd() {
+		p.missing(semicolon)
+	}
+}
+
+func (p *parser) name() *Node {
+	if !p.tok.isName() {
+		return p.expected("a name")
+	}
+	return p.leaf(Ident)
+}
+
+func (p *parser) memberName() *Node {
+	if !p.tok.isWord() && p.tok != privateName {
+		return p.expected("a name")
+	}
+	return p.leaf(Ident)
+}

@@ -1,0 +1,340 @@
+package syntax
+
+func (p *parser) annotation() *Node {
+	if p.eat(colon) {
+		return p.typ()
+	}
+	return nil
+}
+
+// typ reads any type.
+func (p *parser) typ() *Node { return p.typeWith(false) }
+
+func (p *parser) typeWith(noConditional bool) *Node {
+	outer := p.noConditional
+	p.noConditional = noConditional
+	p.enter()
+	n := p.typeList(UnionType, pipe)
+	if p.tok == KwExtends && !noConditional && !p.newline {
+		parts := nodeList{n, n}
+		n = p.node(ConditionalType, int(n.Start))
+		p.next()
+		parts.add(p.typeWith(true))
+		p.expect(question)
+		parts.add(p.typ())
+		p.expect(colon)
+		parts.add(p.typ())
+		n.List = parts.first
+		p.finish(n)
+	}
+	p.leave()
+	p.noConditional = outer
+	return n
+}
+
+// resultType reads a type, or a predicate such as "x is T" or "asserts x".
+func (p *parser) resultType() *Node {
+	if !p.tok.isName() && p.tok != KwThis {
+		return p.typ()
+	}
+	after := p.peek()
+	asserts := p.tok == KwAsserts && (after.tok.isName() || after.tok == KwThis)
+	if after.newline || !asserts && after.tok != KwIs {
+		return p.typ()
+	}
+	n := p.node(Predicate, p.start)
+	if after.tok != KwIs {
+		n.Flags = Asserts
+		p.next()
+	}
+	if n.Name = p.leaf(Ident); !p.newline && p.eat(KwIs) {
+		n.Type = p.typ()
+	}
+	return p.finish(n)
+}
+
+// typeList reads a union or an intersection, or the single type that stands in its place.
+func (p *parser) typeList(kind Kind, separator Token) *Node {
+	start := p.start
+	p.eat(separator)
+	var parts nodeList
+	for more := true; more; more = p.eat(separator) {
+		if kind == UnionType {
+			parts.add(p.typeList(Intersection, ampersand))
+		} else {
+			parts.add(p.typeOperator())
+		}
+	}
+	if parts.first == parts.last {
+		return parts.first
+	}
+	n := p.node(kind, start)
+	n.List = parts.first
+	return p.finish(n)
+}
+
+func (p *parser) typeOperator() *Node {
+	start := p.start
+	switch op := p.tok; op {
+	case KwKeyof, KwReadonly, KwUnique:
+		if after := p.peek().tok; !after.startsExpression() || after == less {
+			break
+		}
+		p.next()
+		p.enter()
+		operand := p.typeOperator()
+		p.leave()
+		if op != KwKeyof {
+			return operand
+		}
+		n := p.node(KeyOf, start)
+		n.Type = operand
+		return p.finish(n)
+	case KwInfer:
+		if p.peek().tok.isName() {
+			return p.inferType()
+		}
+	case KwAbstract:
+		if p.peek().tok == KwNew {
+			p.next()
+			return p.functionType(start)
+		}
+	case less, KwNew:
+		return p.functionType(start)
+	case openParen:
+		if p.look(p.parametersFollow) {
+			return p.functionType(start)
+		}
+	}
+	n := p.primaryType()
+	for links := 0; p.tok == openBracket && !p.newline; links++ {
+		element := n
+		n = p.node(ArrayType, start)
+		n.Type = element
+		if p.next(); p.tok != closeBracket {
+			n.Kind, n.List = IndexedType, p.typ()
+		}
+		p.expect(closeBracket)
+		p.finish(n)
+		p.link(links)
+	}
+	return n
+}
+
+func (p *parser) inferType() *Node {
+	n := p.node(Infer, p.start)
+	p.next()
+	n.Head = p.node(TypeParam, p.start)
+	n.Head.Name = p.name()
+	if p.tok == KwExtends {
+		// Outside a pattern, "infer U extends X ?" begins a conditional type instead.
+		var constraint *Node
+		if p.try(func() bool { p.next(); constraint = p.typeWith(true); return p.noConditional || p.tok != question }) {
+			n.Head.Type = constraint
+		}
+	}
+	p.finish(n.Head)
+	return p.finish(n)
+}
+
+// parametersFollow tells a function type from a type in parentheses.
+func (p *parser) parametersFollow() bool {
+	start := p.start
+	switch p.next(); {
+	case p.tok == closeParen || p.tok == ellipsis:
+		return true
+	case p.tok.isName() || p.tok == KwThis:
+		p.next()
+	case p.tok == openBrace || p.tok == openBracket:
+		p.pattern()
+		p.spend(p.start - start)
+	default:
+		return false
+	}
+	if p.eat(closeParen) {
+		return p.tok == fatArrow
+	}
+	return p.tok == colon || p.tok == Comma || p.tok == question || p.tok == Equals
+}
+
+func (p *parser) functionType(start int) *Node {
+	n := p.node(CallSignature, start)
+	n.Flags = p.flag(KwNew, Construct)
+	p.parameters(n)
+	p.expect(fatArrow)
+	n.Type = p.resultType()
+	return p.finish(n)
+}
+
+func (p *parser) primaryType() *Node {
+	start := p.start
+	switch p.tok {
+	case KwAny, KwUnknown, KwNever, KwString, KwNumber, KwBoolean, KwBigint, KwSymbol, KwObject, KwUndefined:
+		if p.byteAt(p.end) != '.' {
+			return p.leaf(KeywordType)
+		}
+	case KwVoid, KwNull, KwTrue, KwFalse:
+		return p.leaf(KeywordType)
+	case KwThis:
+		return p.leaf(This)
+	case stringToken:
+		return p.leaf(String)
+	case minus, numberToken:
+		if p.eat(minus); p.tok == numberToken {
+			return p.leaf(Number)
+		}
+	case backtick:
+		return p.template(TemplateType, (*parser).typ)
+	case openParen:
+		p.next()
+		n := p.typ()
+		p.expect(closeParen)
+		return n
+	case openBracket:
+		n := p.node(TupleType, start)
+		p.next()
+		n.List = p.separated(closeBracket, (*parser).tupleElement)
+		return p.finish(n)
+	case openBrace:
+		if p.look(p.mappingFollows) {
+			return p.mappedType()
+		}
+		n := p.node(ObjectType, start)
+		n.List = p.braced((*parser).member)
+		return p.finish(n)
+	case KwImport:
+		return p.importType(start, 0)
+	case KwTypeof:
+		if p.next(); p.tok == KwImport {
+			return p.importType(start, KwTypeof)
+		}
+		return p.namedType(TypeQuery, start)
+	}
+	if !p.tok.isName() {
+		return p.expected("a type")
+	}
+	return p.namedType(TypeRef, start)
+}
+
+func (p *parser) namedType(kind Kind, start int) *Node {
+	n := p.node(kind, start)
+	n.Expr = p.qualifiedName()
+	if p.tok == less && !p.newline {
+		n.Head = p.typeArguments()
+	}
+	return p.finish(n)
+}
+
+func (p *parser) qualifiedName() *Node {
+	n := p.memberName()
+	if n.Op == KwThis {
+		n.Kind = This
+	}
+	for links := 0; p.eat(dot); links++ {
+		n = p.wrap(Member, n)
+		n.Name = p.memberName()
+		p.finish(n)
+		p.link(links)
+	}
+	return n
+}
+
+func (p *parser) importType(start int, op Token) *Node {
+	n := p.node(ImportType, start)
+	n.Op = op
+	p.next()
+	p.expect(openParen)
+	n.List = p.separated(closeParen, (*parser).assignment)
+	if p.eat(dot) {
+		n.Expr = p.qualifiedName()
+	}
+	if p.tok == less && !p.newline {
+		n.Head = p.typeArguments()
+	}
+	return p.finish(n)
+}
+
+// tupleElement drops an element's label, and flags its type Rest or Optional.
+func (p *parser) tupleElement() *Node {
+	flags := p.flag(ellipsis, Rest)
+	if p.tok.isWord() && p.look(func() bool { p.next(); p.eat(question); return p.tok == colon }) {
+		p.next()
+		flags |= p.flag(question, Optional)
+		p.next()
+		flags |= p.flag(ellipsis, Rest)
+	}
+	n := p.typ()
+	n.Flags |= flags | p.flag(question, Optional)
+	return n
+}
+
+func (p *parser) mappingFollows() bool {
+	p.next()
+	if p.tok == plus || p.tok == minus {
+		return true
+	}
+	p.eat(KwReadonly)
+	if !p.eat(openBracket) || !p.tok.isName() {
+		return false
+	}
+	p.next()
+	return p.tok == KwIn
+}
+
+func (p *parser) mappedType() *Node {
+	n := p.node(MappedType, p.start)
+	p.next()
+	p.skipMappingModifier(KwReadonly)
+	p.expect(openBracket)
+	n.Head = p.node(TypeParam, p.start)
+	n.Head.Name = p.name()
+	p.expect(KwIn)
+	n.Head.Type = p.typ()
+	p.finish(n.Head)
+	if p.eat(KwAs) {
+		n.Name = p.typ()
+	}
+	p.expect(closeBracket)
+	p.skipMappingModifier(question)
+	n.Type = p.annotation()
+	if !p.eat(semicolon) {
+		p.eat(Comma)
+	}
+	p.expect(closeBrace)
+	return p.finish(n)
+}
+
+func (p *parser) skipMappingModifier(modifier Token) {
+	if p.tok == plus || p.tok == minus {
+		p.next()
+	}
+	p.eat(modifier)
+}
+
+func (p *parser) typeArguments() *Node {
+	if p.end > p.start+1 { // already joined into "<=" or "<<"
+		p.missing(less)
+	}
+	p.next()
+	return p.separated(greater, (*parser).typ)
+}
+
+func (p *parser) typeParameters() *Node {
+	if !p.eat(less) {
+		return nil
+	}
+	return p.separated(greater, func(p *parser) *Node {
+		n := p.node(TypeParam, p.start)
+		for p.tok == KwConst || p.tok == KwIn || p.tok == KwOut && p.peek().tok.isName() {
+			p.next()
+		}
+		n.Name = p.name()
+		if p.eat(KwExtends) {
+			n.Type = p.typ()
+		}
+		if p.eat(Equals) {
+			n.Expr = p.typ()
+		}
+		return p.finish(n)
+	})
+}
