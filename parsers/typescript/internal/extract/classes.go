@@ -1,0 +1,284 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// owner is a class, an interface or an object type whose members are being walked.
+type owner struct {
+	entity  *entity  // nil when its members are not entities
+	members *ir.Term // an Object
+	derived bool     // it extends or implements something
+
+	// What "this" and "super" are, in instance and in static members.
+	this, static, super, staticSuper *ir.Term
+}
+
+func (w *walker) classExpression(n *node, e *entity) *ir.Term {
+	mark := w.open()
+	b := w.declare(w.tree.Value(n.Name), valueMeaning|typeMeaning)
+	w.define(b, w.class(n, w.termOf(b), e))
+	w.close(mark)
+	return b.term
+}
+
+// class lowers a class or an interface, of which name is the name.
+func (w *walker) class(n *node, name *ir.Term, e *entity) *ir.Term {
+	w.decorators(n.Head)
+	mark := w.open()
+	t := w.term(ir.Class, w.typeParameters(n.Head), w.term(ir.List), w.term(ir.List), w.sized(ir.Object, n.List))
+	self := w.term(ir.TypeRef, name)
+	self.Kids = append(self.Kids, t.Kids[ir.TypeParams].Kids...)
+	o := &owner{
+		entity: e, members: t.Kids[ir.Members], derived: n.Type != nil,
+		this: w.term(ir.This, self), static: name, super: w.unknown, staticSuper: w.unknown,
+	}
+	erased := w.erased
+	if n.Kind == syntax.Interface {
+		t.Op = ir.Interface
+		w.erased++
+	}
+	for base := n.Type; base != nil; base = base.Next {
+		w.heritage(t, base, o)
+	}
+	w.members(n.List, o)
+	w.erased = erased
+	w.close(mark)
+	return t
+}
+
+func (w *walker) heritage(class *ir.Term, base *node, o *owner) {
+	list, via := class.Kids[ir.Bases], kb.ViaExtends
+	if base.Kind == syntax.Implements {
+		list, via = class.Kids[ir.Implemented], kb.ViaImplements
+	} else if class.Op == ir.Class {
+		o.staticSuper = w.operand(base.Expr, via, 0)
+		o.super = w.withArguments(ir.Extends, o.staticSuper, base.Head)
+		list.Kids = append(list.Kids, o.super)
+		return
+	}
+	w.erased++
+	list.Kids = append(list.Kids, w.withArguments(ir.TypeRef, w.qualified(base.Expr, typeMeaning, via, 0), base.Head))
+	w.erased--
+}
+
+func (w *walker) decorators(list *node) {
+	for n := list; n != nil; n = n.Next {
+		if n.Kind == syntax.Decorator {
+			w.operand(n.Expr, kb.ViaCall, 0)
+		}
+	}
+}
+
+func (w *walker) members(list *node, o *owner) {
+	this, super, user := w.this, w.super, w.user
+	for m := list; m != nil; m = m.Next {
+		if w.this, w.super = o.this, o.super; m.Has(syntax.Static) {
+			w.this, w.super = o.static, o.staticSuper
+		}
+		switch {
+		case m.Kind == syntax.CallSignature:
+			o.add(w.signature(m, nil, w.this))
+		case m.Kind == syntax.IndexSignature:
+			for key := m.List; key != nil; key = key.Next {
+				w.typ(key.Type)
+			}
+			o.add(w.term(ir.Indexer, w.typ(m.Type)))
+		case m.Name == nil:
+			w.statement(m.Expr, nil)
+		default:
+			w.member(m, o)
+		}
+		w.user = user
+	}
+	w.this, w.super = this, super
+}
+
+func (o *owner) add(member *ir.Term) { o.members.Kids = append(o.members.Kids, member) }
+
+// memberName returns the name of a member. A computed one that is a string counts
+// as that string; one such as [Symbol.iterator] keeps its brackets; any other has none.
+func (w *walker) memberName(name *node) string {
+	if !name.Is(syntax.Computed) {
+		return w.tree.Value(name)
+	}
+	if name.Expr.Is(syntax.String) {
+		return w.tree.Value(name.Expr)
+	}
+	if text := w.tree.Text(name.Expr); len(text) <= 80 && dotted(text) && !strings.ContainsAny(text, "+-?") {
+		return "[" + text + "]"
+	}
+	return ""
+}
+
+// newProp begins a member. When it is an entity, the uses that follow count for it.
+func (w *walker) newProp(m, name *node, kind string, parent *entity) (*ir.Term, *entity) {
+	prop := w.named(ir.Prop, w.memberName(name), w.unknown)
+	if m.Has(syntax.Static) {
+		prop.Flags |= ir.Static
+	}
+	if m.Has(syntax.Optional) {
+		prop.Flags |= ir.Optional
+	}
+	var e *entity
+	if parent != nil && prop.Name != "" {
+		e = w.memberEntity(parent, prop.Name, m, name, kind)
+		prop.Text = e.fragment
+		w.newUser(e.Key, false)
+	}
+	if name.Is(syntax.Computed) {
+		w.expr(name.Expr, nil)
+	}
+	return prop, e
+}
+
+func memberKind(m *node) string {
+	switch {
+	case m.Has(syntax.Getter | syntax.Setter):
+		return "accessor"
+	case m.Kind == syntax.Method:
+		return "method"
+	}
+	return "property"
+}
+
+func (w *walker) member(m *node, o *owner) {
+	kind := memberKind(m)
+	if kind == "method" && !m.Has(syntax.Static) && w.tree.Value(m.Name) == "constructor" {
+		kind = "constructor"
+	}
+	prop, e := w.newProp(m, m.Name, kind, o.entity)
+	if kind != "constructor" {
+		w.overrides(prop, m, o)
+	}
+	w.decorators(m.Head)
+	switch {
+	case kind == "constructor":
+		prop.Flags |= ir.Construct
+		w.constructor(prop, m, o)
+	case m.Kind == syntax.Method:
+		w.method(prop, m, nil, w.this)
+	case m.Type != nil:
+		prop.Kids[0] = w.typ(m.Type)
+		w.expr(m.Expr, prop.Kids[0])
+	default:
+		prop.Kids[0] = w.expr(m.Expr, nil)
+	}
+	if e != nil && m.Kind == syntax.Method {
+		w.sign(e, m)
+	} else if e != nil {
+		w.signVariable(e, m, m, m.Expr)
+	}
+	// The signature of an implementation is hidden by the overloads before it.
+	if all := o.members.Kids; len(all) > 0 && m.Expr != nil && prop.Has(ir.Method) {
+		if last := all[len(all)-1]; last.Name == prop.Name && last.Flags&^ir.Optional == prop.Flags&^ir.Optional {
+			return
+		}
+	}
+	o.add(prop)
+}
+
+// overrides asks for the members of the same name in what the owner extends and implements.
+func (w *walker) overrides(prop *ir.Term, m *node, o *owner) {
+	if o.derived && prop.Text != "" && prop.Name[0] != '#' {
+		t := w.named(ir.Member, prop.Name, o.static)
+		t.Flags = prop.Flags & ir.Static
+		w.use(t, m.Name, kb.ViaOverrides, 0)
+	}
+}
+
+// method gives a method or an accessor its type.
+func (w *walker) method(prop *ir.Term, m *node, context, this *ir.Term) {
+	signature := w.signature(m, context, this)
+	switch params := signature.Kids[ir.Params].Kids; {
+	case m.Has(syntax.Getter):
+		prop.Kids[0] = signature.Kids[ir.Result]
+	case !m.Has(syntax.Setter):
+		prop.Kids[0] = signature
+		prop.Flags |= ir.Method
+	case len(params) > 0:
+		prop.Kids[0] = params[0].Kids[0]
+	}
+}
+
+func (w *walker) constructor(prop *ir.Term, m *node, o *owner) {
+	f := &function{}
+	if !w.typed {
+		f.fieldsOf = o
+	}
+	signature := w.lowerFunction(m, nil, w.this, f)
+	signature.Kids[ir.Result] = w.void
+	prop.Kids[0] = signature
+	prop.Flags |= ir.Method
+
+	const propertyModifiers = syntax.Public | syntax.Protected | syntax.Private | syntax.Readonly | syntax.Override
+	for _, p := range f.parameters {
+		if !p.node.Has(propertyModifiers) || !p.node.Name.Is(syntax.Ident) {
+			continue
+		}
+		field, e := w.newProp(p.node, p.node.Name, "property", o.entity)
+		field.Kids[0] = p.typ
+		o.add(field)
+		if e == nil {
+			continue
+		}
+		w.signVariable(e, p.node, p.node, p.node.Expr)
+		w.overrides(field, p.node, o)
+		for _, use := range w.refs.Uses[p.firstUse:p.endUse] {
+			use.User = w.user
+			w.refs.Uses = append(w.refs.Uses, use)
+		}
+	}
+}
+
+// object lowers an object literal. Its members are entities when e is not nil.
+func (w *walker) object(n *node, context *ir.Term, e *entity) *ir.Term {
+	t := w.sized(ir.Object, n.List)
+	t.Flags = ir.Fresh
+	o := &owner{entity: e, members: t, this: t}
+	if context != nil {
+		o.this = w.term(ir.Intersection, context, t)
+	}
+	for m := n.List; m != nil; m = m.Next {
+		if member := w.objectMember(m, context, o); member.Op != ir.Prop || member.Name != "" {
+			o.add(member)
+		}
+	}
+	return t
+}
+
+func (w *walker) objectMember(m *node, context *ir.Term, o *owner) *ir.Term {
+	if m.Kind == syntax.Spread {
+		return w.term(ir.Spread, w.expr(m.Expr, nil))
+	}
+	if o == nil {
+		o = &owner{this: w.unknown}
+	}
+	user := w.user
+	prop, e := w.newProp(m, m.Name, memberKind(m), o.entity)
+	if context != nil && (m.Kind == syntax.Method || takesContext(m.Expr)) {
+		context = w.derive(ir.Member, prop.Name, context)
+	} else {
+		context = nil
+	}
+	switch m.Kind {
+	case syntax.Method:
+		w.method(prop, m, context, o.this)
+	case syntax.Shorthand:
+		prop.Kids[0] = w.expr(m.Name, nil)
+		w.expr(m.Expr, nil)
+	default:
+		prop.Kids[0] = w.expr(m.Expr, context)
+	}
+	if e != nil && m.Kind == syntax.Method {
+		w.sign(e, m)
+	} else if e != nil {
+		w.signVariable(e, m, m, m.Expr)
+	}
+	w.user = user
+	return prop
+}

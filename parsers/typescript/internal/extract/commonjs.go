@@ -1,0 +1,167 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+func (w *walker) isRequire(n *node) bool {
+	if !n.Is(syntax.Call) || n.List == nil || n.List.Next != nil || !w.isName(n.Expr, "require") {
+		return false
+	}
+	b := w.lookup("require", valueMeaning)
+	return b == nil || b.loader
+}
+
+// moduleValue returns the Import that require("x"), await import("x") or one member of either stands for.
+func (w *walker) moduleValue(n *node) *ir.Term {
+	name := ir.Whole
+	if n = uncast(n); n.Is(syntax.Member) {
+		name, n = w.tree.Value(n.Name), uncast(n.Expr)
+	}
+	if w.isRequire(n) && n.List.Kind == syntax.String {
+		return w.imported(w.tree.Value(n.List), name, ir.Require)
+	}
+	if n.Is(syntax.Await) && n.Expr.Is(syntax.ImportCall) && n.Expr.List.Is(syntax.String) {
+		return w.imported(w.tree.Value(n.Expr.List), name, 0)
+	}
+	return nil
+}
+
+// hoistLoaded declares the names that take a loaded module, or exports of it, as
+// imports. It reports false for a pattern that has no equivalent among imports.
+func (w *walker) hoistLoaded(pattern *node, source *ir.Term, c *container) bool {
+	if pattern.Is(syntax.Ident) {
+		w.declareIn(c, w.tree.Value(pattern), valueMeaning).alias = source
+		return true
+	}
+	if !pattern.Is(syntax.ObjectBind) || source.Name != ir.Whole {
+		return false
+	}
+	for element := pattern.List; element != nil; element = element.Next {
+		name := w.tree.Value(keyOf(element))
+		if name == "" || !element.Name.Is(syntax.Ident) || element.Has(syntax.Rest) {
+			w.hoistPattern(element.Name, c)
+			continue
+		}
+		w.declareIn(c, w.tree.Value(element.Name), valueMeaning).alias = w.imported(source.Text, name, source.Flags)
+	}
+	return true
+}
+
+// keyOf returns the property that an element of an object pattern reads.
+func keyOf(element *node) *node {
+	if element.List != nil {
+		return element.List
+	}
+	return element.Name
+}
+
+// require lowers a call of require. dropped says that its value is dropped.
+func (w *walker) require(n *node, dropped bool) *ir.Term {
+	flags := ir.Required
+	if w.function != nil {
+		flags |= ir.Dynamic
+	}
+	if dropped {
+		flags |= ir.SideEffect
+	}
+	w.load(n.List, flags)
+	if n.List.Kind != syntax.String {
+		w.expr(n.List, nil)
+		return w.unknown
+	}
+	return w.imported(w.tree.Value(n.List), ir.Whole, ir.Require)
+}
+
+func (w *walker) importCall(n *node) *ir.Term {
+	if n.List == nil {
+		return w.unknown
+	}
+	w.load(n.List, ir.Dynamic)
+	w.each(n.List)
+	if n.List.Kind != syntax.String {
+		return w.term(ir.TypeRef, w.promise, w.unknown)
+	}
+	return w.term(ir.TypeRef, w.promise, w.imported(w.tree.Value(n.List), ir.Whole, 0))
+}
+
+func (w *walker) isModuleExports(n *node) bool {
+	return n.Is(syntax.Member) && w.isName(n.Name, "exports") && w.isGlobal(n.Expr, "module")
+}
+
+// exportTarget returns the export that an assignment to n sets, or "".
+func (w *walker) exportTarget(n *node) string {
+	switch {
+	case w.isModuleExports(n) || w.isGlobal(n, "exports"):
+		return ir.Assigned
+	case n.Is(syntax.Member) && (w.isModuleExports(n.Expr) || w.isGlobal(n.Expr, "exports")):
+		return w.tree.Value(n.Name)
+	}
+	return ""
+}
+
+// commonExport handles a top-level assignment to the exports of a CommonJS module, and reports whether n is one.
+// Exports made by a call, such as Object.defineProperty, or inside a function are not seen.
+func (w *walker) commonExport(n *node, c *container) bool {
+	var names []string
+	value := n
+	for value.Is(syntax.Assign) && value.Op == syntax.Equals {
+		name := w.exportTarget(value.Name)
+		if name == "" {
+			break
+		}
+		names, value = append(names, name), value.Expr
+	}
+	if len(names) == 0 {
+		return false
+	}
+	w.unit.stars.Flags |= ir.CommonJS
+	name := names[len(names)-1]
+	switch {
+	case value.Op == syntax.KwVoid: // compilers announce every export with "void 0"
+		return true
+	case name != ir.Assigned:
+		w.exportExpression(name, name, n, value, c)
+	case value.Is(syntax.Object):
+		w.exportProperties(value, c)
+		return true
+	case (isFunction(value) || value.Is(syntax.ClassExpr)) && value.Name != nil:
+		w.exportExpression(name, w.tree.Value(value.Name), n, value, c)
+	default:
+		w.exportExpression(name, "default", n, value, c)
+	}
+	for _, other := range names[:len(names)-1] {
+		w.export(other, w.entry(w.unit, name).Kids[ir.Exported])
+	}
+	return true
+}
+
+// exportProperties treats the properties of "module.exports = { … }" as named exports.
+func (w *walker) exportProperties(object *node, c *container) {
+	for p := object.List; p != nil; p = p.Next {
+		name := w.tree.Value(p.Name)
+		switch {
+		case p.Kind == syntax.Spread:
+			if t := w.expr(p.Expr, nil); t.Op == ir.Import && t.Name == ir.Whole {
+				w.unit.stars.Kids = append(w.unit.stars.Kids, t)
+			}
+		case name == "" || name == ir.Whole:
+			w.objectMember(p, nil, nil)
+		case p.Kind == syntax.Shorthand:
+			w.exportExpression(name, name, p, p.Name, c)
+		case p.Kind == syntax.Method:
+			w.exportExpression(name, name, p, p, c)
+		default:
+			w.exportExpression(name, name, p, p.Expr, c)
+		}
+	}
+}
+
+// ownExport lowers "exports.name" in the module that sets it.
+func (w *walker) ownExport(n *node, name string, via kb.Via, flags ir.UseFlags) *ir.Term {
+	t := w.imported("", name, 0)
+	w.use(t, n, via, flags|ir.Tentative)
+	return t
+}

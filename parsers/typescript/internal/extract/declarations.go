@@ -1,0 +1,136 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+var declarationKinds = [...]string{
+	syntax.Function: "function", syntax.Class: "class", syntax.Interface: "interface",
+	syntax.Alias: "type", syntax.Enum: "enum", syntax.Namespace: "namespace",
+}
+
+// declaration walks any declaration but a variable's.
+func (w *walker) declaration(n *node, c *container) {
+	if n.Kind == syntax.Namespace && n.Name.Is(syntax.String) {
+		w.moduleBlock(n)
+		return
+	}
+	if n.Has(syntax.Global) {
+		// Globals are not entities, since nothing could be bound to one but by its name.
+		w.block(n.List)
+		return
+	}
+	name := w.declaredName(n)
+	b := w.lookup(name, meanings[n.Kind])
+	if b == nil || b.depth != w.depth {
+		b = w.declare(name, meanings[n.Kind])
+	}
+	var e *entity
+	user := w.user
+	if c != nil && b.home == c {
+		e = w.declareEntity(b, n, n.Name, declarationKinds[n.Kind])
+		e.meta.Abstract = e.meta.Abstract || n.Has(syntax.Abstract)
+		w.sign(e, n)
+		w.exportDeclared(b, n, e)
+		w.newUser(e.Key, false)
+		if n.Kind == syntax.Interface && c.unit != nil && c.unit.augments != "" && n.Name != nil {
+			w.augment(b, n.Name)
+		}
+	}
+	switch n.Kind {
+	case syntax.Function:
+		signature := w.signature(n, nil, w.unknown)
+		if w.termOf(b); n.Expr == nil || !overloaded(b.symbol) {
+			w.define(b, signature)
+		}
+	case syntax.Class, syntax.Interface:
+		w.define(b, w.class(n, w.termOf(b), e))
+	case syntax.Alias:
+		mark := w.open()
+		w.define(b, w.term(ir.Alias, w.typeParameters(n.Head), w.typ(n.Type)))
+		w.close(mark)
+	case syntax.Enum:
+		w.enum(n, b, e)
+	case syntax.Namespace:
+		w.namespace(n, b, e)
+	}
+	w.user = user
+}
+
+// overloaded reports whether a function already has a signature, which hides that of its implementation.
+func overloaded(symbol *ir.Term) bool {
+	return symbol != nil && len(symbol.Kids) > 0 && symbol.Kids[len(symbol.Kids)-1].Op == ir.Signature
+}
+
+// exportDeclared exports a declaration if its modifiers or its place say so.
+func (w *walker) exportDeclared(b *binding, n *node, e *entity) {
+	switch c := b.home; {
+	case !n.Has(syntax.Exported) && !c.ambient:
+	case c.unit == nil:
+		e.public = true
+	case n.Has(syntax.Default):
+		w.exportBinding("default", b)
+	default:
+		w.exportBinding(b.name, b)
+	}
+}
+
+// inside returns the container of the members of a namespace or enum, or nil when it is a local.
+func (w *walker) inside(b *binding, e *entity, body *ir.Term) *container {
+	if e == nil {
+		return nil
+	}
+	return &container{key: e.Key, fragment: e.fragment + ".", name: b.term, body: body, ambient: b.home.ambient}
+}
+
+func (w *walker) enum(n *node, b *binding, e *entity) {
+	body := w.term(ir.Namespace)
+	body.Flags = ir.Enum
+	w.define(b, body)
+	c := w.inside(b, e, body)
+	mark := w.open()
+	for m := n.List; m != nil; m = m.Next {
+		name := w.tree.Value(m.Name)
+		if name == "" {
+			continue
+		}
+		member, user := w.declareIn(c, name, valueMeaning), w.user
+		w.defineVariable(member, w.some)
+		if c != nil {
+			child := w.declareEntity(member, m, m.Name, "enum-member")
+			child.public = true
+			w.sign(child, m)
+			w.newUser(child.Key, false)
+		}
+		w.expr(m.Expr, nil)
+		w.user = user
+	}
+	w.close(mark)
+}
+
+// maxBlocks bounds the blocks of one namespace that see each other's exports, since each looks at all.
+const maxBlocks = 64
+
+func (w *walker) namespace(n *node, b *binding, e *entity) {
+	body := w.term(ir.Namespace)
+	w.define(b, body)
+	c := w.inside(b, e, body)
+	if c == nil {
+		w.block(n.List)
+		return
+	}
+	c.ambient = (c.ambient || n.Has(syntax.Declare)) && exportsAll(n.List)
+	mark := w.open()
+	for _, other := range b.blocks[:min(len(b.blocks), maxBlocks)] {
+		for s := other.List; s != nil && other != n; s = s.Next {
+			if s.Has(syntax.Exported) || c.ambient {
+				sibling, alone := *c, *s
+				sibling.body, alone.Next = w.term(ir.Namespace), nil
+				w.hoist(&alone, &sibling)
+			}
+		}
+	}
+	w.body(n.List, c)
+	w.close(mark)
+}

@@ -1,0 +1,185 @@
+// Package extract walks the syntax tree of one file and finds its entities, its
+// interface and its references. Names are bound to lexical scopes here; whatever
+// needs another file is left as a term for linking. It never sees a second file.
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// Result is what one file holds.
+type Result struct {
+	// Symbols begins with the module.
+	Symbols []*parsers.Entity
+	// Tests are the suites and cases. The outermost have the module as their parent.
+	Tests      []*parsers.Entity
+	Partial    string
+	Interface  map[string][]byte
+	Provides   []string
+	References []byte
+}
+
+type node = syntax.Node
+
+// walker holds the state of the single pass over a file.
+type walker struct {
+	file    *parsers.File
+	tree    *syntax.Tree
+	typed   bool // TypeScript, as opposed to JavaScript
+	library bool // the file is the built-in library itself
+
+	terms
+	scopes
+	tests testState
+
+	symbolPrefix string
+	result       Result
+	entities     map[string]*entity
+	order        []*entity
+	refs         ir.References
+	units        []*unit
+	unit         *unit // the module, or the "declare module" block, being walked
+	imports      []importedName
+
+	user     int // who the uses being met count for
+	erased   int // above zero within a type
+	function *function
+	this     *ir.Term
+	super    *ir.Term
+	narrowed []narrowing
+	inferred *ir.Term // lists the "infer" parameters of a conditional type's pattern
+}
+
+// File extracts a file. Suites and cases are looked for only when withTests is set.
+func File(file *parsers.File, withTests bool) (*Result, error) {
+	dialect, _ := syntax.DialectOf(file.Path)
+	if !dialect.Types && minified(file.Text) {
+		return nil, &parsers.SkipError{Reason: "minified JavaScript"}
+	}
+	tree, err := syntax.Parse(file.Text, dialect)
+	if failure := (*syntax.Error)(nil); errors.As(err, &failure) {
+		return nil, fmt.Errorf("line %d: %w", file.Line(failure.Offset), err)
+	}
+	defer tree.Release()
+
+	w := newWalker(file, tree)
+	defer w.release()
+	w.typed, w.tests.enabled = dialect.Types, withTests
+	if e := tree.Recovered; e != nil {
+		w.result.Partial = fmt.Sprintf("line %d: %s", file.Line(e.Offset), e.Message)
+	}
+	w.module()
+	w.result.Symbols = append(w.result.Symbols, w.moduleEntity())
+	for _, e := range w.order {
+		w.result.Symbols = append(w.result.Symbols, e.finish())
+	}
+	w.result.Interface = w.entries()
+	w.result.References = w.encoder.References(&w.refs)
+	result := w.result
+	return &result, nil
+}
+
+func newWalker(file *parsers.File, tree *syntax.Tree) *walker {
+	w := &walker{file: file, tree: tree, entities: map[string]*entity{}}
+	w.terms.init()
+	w.names = map[string]*binding{}
+	w.refs.Users = []ir.User{{Key: kb.ModuleKey(file.Path)}}
+	w.this, w.super = w.unknown, w.unknown
+	return w
+}
+
+// minified reports whether most of a sizeable text lies on very long lines of dense code.
+// A long string or table among ordinary lines does not count.
+func minified(text string) bool {
+	const longLine, leastSize = 500, 2000
+	dense := 0
+	for line := range strings.Lines(text) {
+		if len(line) > longLine && strings.Count(line, ";")+strings.Count(line, "(") > len(line)/200 {
+			dense += len(line)
+		}
+	}
+	return dense > leastSize && dense > len(text)/2
+}
+
+func (w *walker) line(n *node) int { return w.file.Line(int(n.Start)) }
+
+// newUser makes the following uses count for an entity, and returns the previous user.
+func (w *walker) newUser(key string, tests bool) (previous int) {
+	previous, w.user = w.user, len(w.refs.Users)
+	w.refs.Users = append(w.refs.Users, ir.User{Key: key, Tests: tests})
+	return previous
+}
+
+// use records that the name at n leads to what t stands for.
+func (w *walker) use(t *ir.Term, n *node, via kb.Via, flags ir.UseFlags) {
+	if w.erased > 0 {
+		flags |= ir.TypeOnly
+		if via == kb.ViaUse {
+			via = kb.ViaType
+		}
+	}
+	name := w.tree.Text(n)
+	if n.Kind == syntax.Member {
+		if n = n.Name; len(name) > 80 || !dotted(name) {
+			name = w.tree.Text(n)
+		}
+	}
+	w.refs.Uses = append(w.refs.Uses, ir.Use{Term: t, Name: name, User: w.user, Line: w.line(n), Via: via, Flags: flags})
+}
+
+// dotted reports whether an expression is only names and dots.
+func dotted(text string) bool {
+	for i := range len(text) {
+		switch text[i] {
+		case ' ', '\n', '(', '[', '`', '"', '\'', '/':
+			return false
+		}
+	}
+	return true
+}
+
+// load records an import of the module that a string names.
+func (w *walker) load(specifier *node, flags ir.UseFlags) {
+	load := ir.Load{User: w.user, Line: w.line(specifier), Flags: flags}
+	if specifier.Kind == syntax.String {
+		if load.Specifier = w.tree.Value(specifier); load.Specifier == "" {
+			return
+		}
+	}
+	w.refs.Loads = append(w.refs.Loads, load)
+}
+
+// unwrap looks through parentheses.
+func unwrap(n *node) *node {
+	for n.Is(syntax.Paren) {
+		n = n.Expr
+	}
+	return n
+}
+
+// uncast looks through parentheses and casts.
+func uncast(n *node) *node {
+	for n.Is(syntax.Paren) || n.Is(syntax.As) || n.Is(syntax.Satisfies) {
+		n = n.Expr
+	}
+	return n
+}
+
+func isFunction(n *node) bool { return n.Is(syntax.Arrow) || n.Is(syntax.FunctionExpr) }
+
+// isName reports whether n is the identifier name.
+func (w *walker) isName(n *node, name string) bool {
+	return n.Is(syntax.Ident) && w.tree.Text(n) == name
+}
+
+// isGlobal reports whether n is the identifier name, and nothing in the file declares it.
+func (w *walker) isGlobal(n *node, name string) bool {
+	return w.isName(n, name) && w.lookup(name, valueMeaning) == nil
+}

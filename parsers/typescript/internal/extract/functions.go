@@ -1,0 +1,196 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// function is the state of a function whose body is being walked.
+type function struct {
+	expected   *ir.Term // the type that its results are expected to have, if any
+	returns    []*ir.Term
+	parameters []parameter // kept for a constructor only
+	fieldsOf   *owner      // in a JavaScript constructor, where "this.x = …" declares a field
+}
+
+// parameter is a lowered parameter, with the range of the uses in its declaration.
+type parameter struct {
+	node             *node
+	typ              *ir.Term
+	firstUse, endUse int
+}
+
+// signature lowers a function of any form. context is the type that it is expected to have, if any.
+func (w *walker) signature(n *node, context, this *ir.Term) *ir.Term {
+	return w.lowerFunction(n, context, this, &function{})
+}
+
+func (w *walker) lowerFunction(n *node, context, this *ir.Term, f *function) *ir.Term {
+	outer, outerThis, narrowed := w.function, w.this, len(w.narrowed)
+	w.function, w.this = f, this
+	typeScope := w.open()
+	t := w.term(ir.Signature, w.typeParameters(n.Head), w.sized(ir.List, n.List), w.unknown)
+	if n.Has(syntax.Construct) {
+		t.Flags = ir.Construct
+	}
+	w.open()
+	for p := n.List; p != nil; p = p.Next {
+		w.hoistPattern(p.Name, nil)
+	}
+	w.noteTestContext(n)
+	for p := n.List; p != nil; p = p.Next {
+		w.parameter(t, p, context, n.Kind == syntax.Method && w.isName(n.Name, "constructor"))
+	}
+	if n.Type != nil {
+		t.Kids[ir.Result] = w.resultType(n)
+		f.expected = t.Kids[ir.Result]
+	} else if context != nil {
+		f.expected = w.derive(ir.ResultOf, "", context)
+	}
+	if f.expected != nil && n.Has(syntax.Async) {
+		f.expected = w.derive(ir.Await, "", f.expected)
+	}
+	if n.Expr != nil {
+		w.functionBody(n.Expr)
+		if n.Type == nil {
+			t.Kids[ir.Result] = w.inferredResult(n, f)
+		}
+	}
+	w.depth-- // the scope of the parameters closes with that of the type parameters
+	w.close(typeScope)
+	w.function, w.this, w.narrowed = outer, outerThis, w.narrowed[:narrowed]
+	return t
+}
+
+func (w *walker) functionBody(body *node) {
+	if body.Kind != syntax.Block {
+		w.noteAssertion(body)
+		w.returned(body)
+		return
+	}
+	mark := w.open()
+	w.hoistVars(body.List, nil)
+	w.hoist(body.List, nil)
+	w.statements(body.List, nil)
+	w.close(mark)
+}
+
+func (w *walker) returned(value *node) {
+	if f := w.function; f == nil {
+		w.expr(value, nil)
+	} else if value != nil {
+		f.returns = alternative(f.returns, w.expr(value, f.expected))
+	}
+}
+
+func (w *walker) inferredResult(n *node, f *function) *ir.Term {
+	result := w.void
+	if len(f.returns) > 0 {
+		result = w.oneOf(f.returns)
+	}
+	switch {
+	case n.Has(syntax.Generator):
+		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.unknown)
+	case n.Has(syntax.Async):
+		return w.term(ir.TypeRef, w.promise, w.derive(ir.Await, "", result))
+	}
+	return result
+}
+
+func (w *walker) parameter(signature *ir.Term, p *node, context *ir.Term, keep bool) {
+	if p.Name.Is(syntax.This) {
+		w.this = w.typ(p.Type)
+		return
+	}
+	firstUse, params := len(w.refs.Uses), signature.Kids[ir.Params]
+	w.decorators(p.Head)
+	param := w.term(ir.Param, w.unknown)
+	switch {
+	case p.Type != nil:
+		param.Kids[0] = w.typ(p.Type)
+		w.expr(p.Expr, param.Kids[0])
+	case context != nil:
+		if context.Op != ir.Unknown && context.Op != ir.Opaque && !p.Has(syntax.Rest) {
+			param.Kids[0] = w.nth(ir.ParamOf, len(params.Kids), context)
+		}
+		param.Flags, signature.Flags = ir.Contextual, signature.Flags|ir.Contextual
+		w.expr(p.Expr, nil)
+	default:
+		param.Kids[0] = w.expr(p.Expr, nil)
+	}
+	if p.Has(syntax.Optional) || p.Expr != nil {
+		param.Flags |= ir.Optional
+	}
+	if p.Has(syntax.Rest) {
+		if param.Flags |= ir.Rest; p.Type == nil {
+			param.Kids[0] = w.arrayOf(w.unknown)
+		}
+	}
+	params.Kids = append(params.Kids, param)
+	w.bind(p.Name, param.Kids[0], nil)
+	if keep {
+		w.function.parameters = append(w.function.parameters, parameter{p, param.Kids[0], firstUse, len(w.refs.Uses)})
+	}
+}
+
+func (w *walker) resultType(function *node) *ir.Term {
+	n := function.Type
+	if n.Kind != syntax.Predicate {
+		return w.typ(n)
+	}
+	t := w.term(ir.Predicate, w.typ(n.Type))
+	if n.Has(syntax.Asserts) {
+		t.Flags = ir.Asserts
+	}
+	position := int32(0)
+	for p := function.List; p != nil; p = p.Next {
+		if p.Name.Is(syntax.This) {
+			continue
+		}
+		if position++; w.isName(p.Name, w.tree.Text(n.Name)) {
+			t.N = position
+		}
+	}
+	return t
+}
+
+func (w *walker) functionExpression(n *node, context *ir.Term) *ir.Term {
+	switch {
+	case n.Kind == syntax.Arrow:
+		return w.signature(n, context, w.this)
+	case n.Kind == syntax.Method || n.Name == nil:
+		return w.signature(n, context, w.unknown)
+	}
+	mark := w.open()
+	b := w.declare(w.tree.Value(n.Name), valueMeaning)
+	t := w.signature(n, context, w.unknown)
+	w.defineVariable(b, t)
+	w.close(mark)
+	return t
+}
+
+// typeParameters declares the type parameters of a list in the current scope.
+func (w *walker) typeParameters(list *node) *ir.Term {
+	params := w.sized(ir.List, list)
+	for n := list; n != nil; n = n.Next {
+		if n.Kind == syntax.TypeParam {
+			params.Kids = append(params.Kids, w.declareTypeParameter(n))
+		}
+	}
+	i := 0
+	for n := list; n != nil; n = n.Next {
+		if n.Kind == syntax.TypeParam {
+			params.Kids[i].Kids[0], params.Kids[i].Kids[1] = w.typ(n.Type), w.typ(n.Expr)
+			i++
+		}
+	}
+	return params
+}
+
+func (w *walker) declareTypeParameter(n *node) *ir.Term {
+	b := w.declare(w.tree.Value(n.Name), typeMeaning)
+	if b.term == nil || b.term.Op != ir.TypeParam {
+		b.term = w.term(ir.TypeParam, w.unknown, w.unknown)
+	}
+	return b.term
+}

@@ -1,0 +1,188 @@
+package extract
+
+import (
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// Only instanceof and calls of type guards narrow a type. After a comparison
+// of a discriminant, a member of a union is still a member of every alternative.
+
+// narrowing is a type that a variable or a path such as this.a.b has for a while.
+type narrowing struct {
+	binding *binding // nil for a path
+	path    string
+	typ     *ir.Term // nil once an assignment has undone it
+}
+
+// maxNarrowings bounds the list that every reference is looked up in.
+const maxNarrowings = 48
+
+func (w *walker) narrow(more []narrowing) {
+	w.narrowed = append(w.narrowed, more[:min(len(more), maxNarrowings-len(w.narrowed))]...)
+}
+
+func (w *walker) narrows(entry *narrowing, b *binding, n *node) bool {
+	return entry.binding == b && (b != nil || entry.path == w.tree.Text(n))
+}
+
+func (w *walker) narrowedType(b *binding, n *node, declared *ir.Term) *ir.Term {
+	for i := len(w.narrowed) - 1; i >= 0; i-- {
+		if entry := &w.narrowed[i]; entry.typ != nil && w.narrows(entry, b, n) {
+			return entry.typ
+		}
+	}
+	return declared
+}
+
+func (w *walker) forget(b *binding, n *node) {
+	for i := range w.narrowed {
+		if entry := &w.narrowed[i]; w.narrows(entry, b, n) {
+			entry.typ = nil
+		}
+	}
+}
+
+// guarded returns what a guard tells about a reference of the given type when it holds, and when it does not.
+func (w *walker) guarded(reference *node, t, guard *ir.Term, flags ir.Flags, position int32) (yes, no []narrowing) {
+	var entry narrowing
+	switch reference = unwrap(reference); {
+	case reference.Is(syntax.Ident):
+		if entry.binding = w.lookup(w.tree.Value(reference), valueMeaning); entry.binding == nil {
+			return nil, nil
+		}
+	case reference.Is(syntax.This) || reference.Is(syntax.Member) && reference.End-reference.Start < 200:
+		entry.path = w.tree.Text(reference)
+	default:
+		return nil, nil
+	}
+	both := []narrowing{entry, entry}
+	for i, negated := range [...]ir.Flags{0, ir.Negated} {
+		both[i].typ = w.term(ir.Narrow, t, guard)
+		both[i].typ.Flags, both[i].typ.N = flags|negated, position
+	}
+	return both[:1:1], both[1:]
+}
+
+// guardCall returns what a call may tell about its first argument, or without one about its receiver.
+func (w *walker) guardCall(n *node, call *ir.Term, flags ir.Flags) (yes, no []narrowing) {
+	switch {
+	case n.Kind != syntax.Call || call.Op != ir.Call:
+	case n.List != nil && len(call.Kids) > 2 && !inert(call.Kids[2]):
+		return w.guarded(n.List, call.Kids[2], call, flags, 1)
+	case n.List == nil && n.Expr.Is(syntax.Member) && call.Kids[0].Op == ir.Member && flags == 0:
+		return w.guarded(n.Expr.Expr, call.Kids[0].Kids[0], call, flags, 0)
+	}
+	return nil, nil
+}
+
+// assume narrows after a statement such as assertIsUser(value). To keep every other call
+// out of the types that follow it, only functions named for asserting are considered.
+func (w *walker) assume(n *node, call *ir.Term) {
+	if n.Kind != syntax.Call {
+		return
+	}
+	name := n.Expr
+	if name.Kind == syntax.Member {
+		name = name.Name
+	}
+	if text := w.tree.Text(name); len(text) > len("assert") && text[:len("assert")] == "assert" {
+		yes, _ := w.guardCall(n, call, ir.Asserts)
+		w.narrow(yes)
+	}
+}
+
+// condition lowers an expression, and returns what is known when it is true and when it is false.
+func (w *walker) condition(n *node, context *ir.Term) (t *ir.Term, yes, no []narrowing) {
+	switch n = unwrap(n); {
+	case n.Is(syntax.Unary) && n.Op == syntax.Not:
+		_, no, yes = w.condition(n.Expr, nil)
+		return w.boolean, yes, no
+	case n.Is(syntax.InstanceOf):
+		subject := w.expr(n.Expr, nil)
+		yes, no = w.guarded(n.Expr, subject, w.expr(n.List, nil), ir.Construct, 0)
+		return w.boolean, yes, no
+	case n.Is(syntax.Binary) && (n.Op == syntax.And || n.Op == syntax.Or):
+		return w.logical(n, context)
+	}
+	if t = w.expr(n, context); n != nil {
+		yes, no = w.guardCall(n, t, 0)
+	}
+	return t, yes, no
+}
+
+// logical lowers a run of &&, || or ??, each operand knowing how those before it came out.
+func (w *walker) logical(n *node, context *ir.Term) (t *ir.Term, yes, no []narrowing) {
+	var buffer [maxAlternatives]*ir.Term
+	types, mark := buffer[:0], len(w.narrowed)
+	var some []narrowing // what holds when any one operand ends the run
+	for operand := n.List; operand != nil; operand = operand.Next {
+		t, goesOn, stops := w.condition(operand, context)
+		if n.Op == syntax.And {
+			types = types[:0]
+		} else {
+			goesOn, stops = stops, goesOn
+		}
+		types = alternative(types, t)
+		if n.Op == syntax.Coalesce {
+			continue
+		}
+		if operand == n.List {
+			some = stops
+		} else {
+			some = w.either(some, stops)
+		}
+		w.narrow(goesOn)
+	}
+	yes, no = slices.Clone(w.narrowed[mark:]), some
+	if w.narrowed = w.narrowed[:mark]; n.Op != syntax.And {
+		yes, no = no, yes
+	}
+	return w.oneOf(types), yes, no
+}
+
+// either returns what is known when one of two sets of narrowings holds.
+func (w *walker) either(a, b []narrowing) (common []narrowing) {
+	for _, x := range a {
+		for _, y := range b {
+			if x.binding == y.binding && x.path == y.path && x.typ != nil && y.typ != nil {
+				x.typ = w.term(ir.Union, x.typ, y.typ)
+				common = append(common, x)
+				break
+			}
+		}
+	}
+	return common
+}
+
+// ifStatement leaves in force what the failed conditions tell, for as long as their branches all jump away.
+func (w *walker) ifStatement(n *node) {
+	lasting, allJump := len(w.narrowed), true
+	for part := n.List; part != nil; part = part.Next.Next {
+		if part.Next == nil {
+			w.statement(part, nil)
+			break
+		}
+		mark := len(w.narrowed)
+		_, yes, no := w.condition(part, nil)
+		w.narrow(yes)
+		w.statement(part.Next, nil)
+		w.narrowed = w.narrowed[:mark]
+		w.narrow(no)
+		if allJump = allJump && jumps(part.Next); allJump {
+			lasting = len(w.narrowed)
+		}
+	}
+	w.narrowed = w.narrowed[:lasting]
+}
+
+func jumps(n *node) bool {
+	if n.Kind == syntax.Block && n.List != nil {
+		for n = n.List; n.Next != nil; {
+			n = n.Next
+		}
+	}
+	return n.Kind == syntax.Return || n.Kind == syntax.Jump
+}

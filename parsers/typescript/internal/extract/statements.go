@@ -1,0 +1,299 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// statements walks a list whose declarations are already hoisted. c is nil where they are locals.
+func (w *walker) statements(list *node, c *container) {
+	narrowed := len(w.narrowed)
+	for n := list; n != nil; n = n.Next {
+		w.statement(n, c)
+		if c != nil {
+			// What is known after a statement of a module does not hold inside its declarations.
+			w.narrowed = w.narrowed[:narrowed]
+		}
+	}
+	w.narrowed = w.narrowed[:narrowed]
+}
+
+func (w *walker) block(list *node) {
+	mark := w.open()
+	w.hoist(list, nil)
+	w.statements(list, nil)
+	w.close(mark)
+}
+
+func (w *walker) statement(n *node, c *container) {
+	if n == nil {
+		return
+	}
+	switch n.Kind {
+	case syntax.Block, syntax.Try:
+		w.block(n.List)
+	case syntax.Variables:
+		w.variables(n, c)
+	case syntax.Function, syntax.Class, syntax.Interface, syntax.Alias, syntax.Enum, syntax.Namespace:
+		w.declaration(n, c)
+	case syntax.If:
+		w.ifStatement(n)
+	case syntax.For:
+		mark := w.open()
+		w.hoist(n.List, nil)
+		w.statements(n.List, nil)
+		w.statement(n.Expr, nil)
+		w.close(mark)
+	case syntax.ForEach:
+		w.forEach(n)
+	case syntax.Switch:
+		w.expr(n.Expr, nil)
+		w.block(n.List)
+	case syntax.Catch:
+		mark := w.open()
+		if n.Name != nil {
+			w.hoistPattern(n.Name.Name, nil)
+			w.bind(n.Name.Name, w.typ(n.Name.Type), nil)
+		}
+		w.statement(n.Expr, nil)
+		w.close(mark)
+	case syntax.Return:
+		w.returned(n.Expr)
+	case syntax.Jump:
+		w.expr(n.Expr, nil)
+	case syntax.Import:
+	case syntax.ImportEquals:
+		w.importEquals(n, c)
+	case syntax.Export:
+		w.exportDeclaration(n, c)
+	case syntax.ExportValue:
+		w.exportValue(n, c)
+	default:
+		w.expressionStatement(n, c)
+	}
+}
+
+func (w *walker) expressionStatement(n *node, c *container) {
+	switch {
+	case !w.typed && c != nil && c.unit != nil && w.commonExport(n, c):
+	case w.isRequire(n):
+		w.require(n, true)
+	default:
+		w.noteAssertion(n)
+		w.assume(n, w.expr(n, nil))
+	}
+}
+
+func (w *walker) forEach(n *node) {
+	element := w.derive(ir.Element, "", w.expr(n.List, nil))
+	if n.Op == syntax.KwIn {
+		element = w.text
+	} else if n.Has(syntax.Async) {
+		element = w.derive(ir.Await, "", element)
+	}
+	mark := w.open()
+	if n.Name.Is(syntax.Variables) {
+		w.hoist(n.Name, nil)
+		w.bind(n.Name.List.Name, element, nil)
+	} else {
+		w.expr(n.Name, nil)
+	}
+	w.statement(n.Expr, nil)
+	w.close(mark)
+}
+
+// variableSite is the declaration that a pattern belongs to, when its names are entities.
+type variableSite struct {
+	statement, variable *node
+	home                *container
+}
+
+func (w *walker) variables(n *node, c *container) {
+	for v := n.List; v != nil; v = v.Next {
+		if !v.Name.Is(syntax.Ident) {
+			w.destructure(n, v, c)
+			continue
+		}
+		b := w.lookup(w.tree.Value(v.Name), valueMeaning)
+		if b == nil { // a declaration where none may stand, as in "if (a) let b"
+			w.expr(v.Expr, nil)
+			continue
+		}
+		var e *entity
+		user := w.user
+		if c != nil && b.home == c {
+			e = w.variableEntity(b, v.Name, &variableSite{n, v, c})
+			w.newUser(e.Key, false)
+		}
+		w.variable(b, v, e)
+		w.user = user
+	}
+}
+
+func (w *walker) variable(b *binding, v *node, e *entity) {
+	if w.tests.enabled && v.Expr != nil {
+		b.runner = w.runnerOf(v.Expr)
+	}
+	switch value := unwrap(v.Expr); {
+	case v.Type != nil:
+		t := w.typ(v.Type)
+		if literal := w.initializer(v.Expr, t, e); e != nil && literal.Has(ir.Fresh) {
+			// The members of the literal are entities, and a use of one is a use of both.
+			t = w.term(ir.Intersection, t, literal)
+		}
+		w.defineVariable(b, t)
+	case value == nil || value.Kind == syntax.Null || w.isName(value, "undefined"):
+		b.evolving = b.symbol != nil || b.term == nil
+		w.termOf(b)
+	default:
+		w.defineVariable(b, w.initializer(v.Expr, nil, e))
+	}
+}
+
+// destructure walks a declaration with a pattern. Each name is a user of the whole value.
+func (w *walker) destructure(statement, v *node, c *container) {
+	first := len(w.refs.Uses)
+	var t *ir.Term
+	if v.Type != nil {
+		t = w.typ(v.Type)
+		w.expr(v.Expr, t)
+	} else if value := unwrap(v.Expr); value.Is(syntax.Ident) {
+		t = w.reference(value, valueMeaning, kb.ViaUse, ir.Receiver)
+	} else {
+		t = w.expr(v.Expr, nil)
+	}
+	if c == nil {
+		w.bind(v.Name, t, nil)
+		return
+	}
+	last, users := len(w.refs.Uses), len(w.refs.Users)
+	w.bind(v.Name, t, &variableSite{statement, v, c})
+	const maxCopies = 4096
+	for user := users; user < len(w.refs.Users) && (user-users)*(last-first) <= maxCopies; user++ {
+		for i := first; i < last; i++ {
+			if user > users {
+				w.refs.Uses = append(w.refs.Uses, w.refs.Uses[i])
+				w.refs.Uses[len(w.refs.Uses)-1].User = user
+			} else {
+				w.refs.Uses[i].User = user
+			}
+		}
+	}
+}
+
+// bind gives the names of a pattern their parts of a value's type.
+func (w *walker) bind(pattern *node, t *ir.Term, site *variableSite) {
+	if pattern.Is(syntax.Ident) {
+		if b := w.lookup(w.tree.Value(pattern), valueMeaning); b != nil {
+			w.defineVariable(b, t)
+		}
+		return
+	}
+	if pattern == nil {
+		return
+	}
+	position := 0
+	for element := pattern.List; element != nil; element, position = element.Next, position+1 {
+		if element.Kind != syntax.Binding {
+			continue
+		}
+		user := w.user
+		var b *binding
+		if element.Name.Is(syntax.Ident) {
+			b = w.lookup(w.tree.Value(element.Name), valueMeaning)
+		}
+		if b != nil && site != nil && b.home == site.home {
+			w.newUser(w.variableEntity(b, element.Name, site).Key, false)
+		}
+		part := t
+		switch {
+		case element.Has(syntax.Rest):
+		case b != nil && b.alias != nil:
+			part = b.alias
+			w.nameImported(b, keyOf(element))
+		case pattern.Kind == syntax.ArrayBind:
+			part = w.nth(ir.Element, position+1, t)
+		default:
+			part = w.property(t, keyOf(element))
+		}
+		if element.Expr != nil {
+			if fallback := w.expr(element.Expr, part); part.Op == ir.Unknown && !inert(fallback) {
+				part = fallback
+			}
+		}
+		w.bind(element.Name, part, site)
+		w.user = user
+	}
+}
+
+// property lowers the reading of a property by destructuring.
+func (w *walker) property(t *ir.Term, key *node) *ir.Term {
+	if key.Kind == syntax.Computed {
+		return w.term(ir.Index, t, w.key(key.Expr))
+	}
+	part := w.derive(ir.Member, w.tree.Value(key), t)
+	if part.Op == ir.Member {
+		w.use(part, key, kb.ViaUse, 0)
+	}
+	return part
+}
+
+func (w *walker) variableEntity(b *binding, name *node, site *variableSite) *entity {
+	statement, v := site.statement, site.variable
+	span := v
+	if statement.List.Next == nil {
+		span = statement
+	}
+	kind := "variable"
+	if statement.Has(syntax.Const) {
+		kind = "const"
+	}
+	if name == v.Name {
+		kind = valueKind(v.Expr, kind)
+	}
+	e := w.declareEntity(b, span, name, kind)
+	if statement.List == v {
+		w.document(e, statement)
+	}
+	w.signVariable(e, statement, v, v.Expr)
+	w.exportDeclared(b, statement, e)
+	return e
+}
+
+// valueKind names a variable after its value when that is a function or a class.
+func valueKind(value *node, otherwise string) string {
+	switch value = uncast(value); {
+	case isFunction(value) || value.Is(syntax.Method):
+		return "function"
+	case value.Is(syntax.ClassExpr):
+		return "class"
+	}
+	return otherwise
+}
+
+// initializer lowers the value of a variable. When that is the entity e, the
+// members of an object literal or of a class expression are entities as well.
+func (w *walker) initializer(n *node, context *ir.Term, e *entity) *ir.Term {
+	switch {
+	case n == nil || e == nil:
+	case n.Kind == syntax.Object:
+		return w.object(n, context, e)
+	case n.Kind == syntax.ClassExpr:
+		return w.classExpression(n, e)
+	case n.Kind == syntax.Paren || n.Kind == syntax.As && n.Type == nil:
+		return w.initializer(n.Expr, context, e)
+	case n.Kind == syntax.Satisfies:
+		return w.initializer(n.Expr, w.typ(n.Type), e)
+	case n.Kind == syntax.As:
+		t := w.typ(n.Type)
+		if literal := w.initializer(n.Expr, t, e); literal.Has(ir.Fresh) {
+			return w.term(ir.Intersection, t, literal)
+		}
+		return t
+	case n.Kind == syntax.Call && n.Expr.Is(syntax.Member) && w.isName(n.Expr.Name, "freeze") &&
+		w.isGlobal(n.Expr.Expr, "Object") && n.Head == nil && n.List != nil && n.List.Next == nil:
+		return w.initializer(n.List, context, e)
+	}
+	return w.expr(n, context)
+}

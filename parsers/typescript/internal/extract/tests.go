@@ -1,0 +1,251 @@
+package extract
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// TestMeta is the meta of a suite or case.
+type TestMeta struct {
+	// Kind is suite or case.
+	Kind    string `json:"kind"`
+	Skipped bool   `json:"skipped,omitempty"`
+	Todo    bool   `json:"todo,omitempty"`
+	// Each says that it runs once for each row of a table.
+	Each bool `json:"each,omitempty"`
+}
+
+type testState struct {
+	enabled bool
+	current *test
+	taken   map[string]int // how often each key has been asked for
+	body    *node          // the function of the case that is being entered
+}
+
+type test struct {
+	parsers.Entity
+	meta       TestMeta
+	assertions []string
+	omitted    int
+	asserted   parsers.Span
+}
+
+const (
+	maxSlug       = 120
+	maxAssertion  = 160
+	maxAssertions = 8
+)
+
+// testCall walks a call that declares a suite, a case or a hook, and reports whether n is one.
+func (w *walker) testCall(n *node) bool {
+	r := w.runnerOf(n.Expr)
+	if r.curried || n.List == nil {
+		return false
+	}
+	outer, user := w.tests.current, w.user
+	switch r.role {
+	case hookRole:
+		if outer != nil && outer.meta.Kind == "case" {
+			return false
+		}
+		// A hook outside any suite runs for every test of the file.
+		if outer == nil {
+			w.newUser(w.refs.Users[0].Key, true)
+		}
+		w.operand(n.Expr, kb.ViaCall, 0)
+		w.each(n.List)
+	case suiteRole, caseRole:
+		title, body, ok := w.testArguments(n, &r)
+		if !ok {
+			return false
+		}
+		t := w.newTest(n, title, r)
+		w.tests.current = t
+		w.testCallee(n.Expr, t)
+		if r.role == caseRole && !r.each {
+			w.tests.body = body
+		}
+		w.each(n.List)
+		t.finish()
+	default:
+		return false
+	}
+	w.tests.current, w.user = outer, user
+	return true
+}
+
+// testCallee walks what is called to declare a test, and makes the test the user from there on.
+// A runner from a framework is no use worth a relation; a table of rows or a project's own fixture is.
+func (w *walker) testCallee(callee *node, t *test) {
+	w.newUser(t.Key, !t.meta.Skipped && !t.meta.Todo)
+	root := callee
+	for root.Is(syntax.Member) {
+		root = root.Expr
+	}
+	if root.Is(syntax.Ident) {
+		if b := w.lookup(w.tree.Value(root), valueMeaning); b != nil && b.alias != nil && isFramework(b.alias.Text) {
+			b.used = true
+			return
+		}
+	}
+	w.operand(callee, kb.ViaCall, 0)
+}
+
+// testArguments finds the title and the function of a test, and applies its options to r.
+// ok is false for other calls, such as test.skip(condition, reason) inside a case.
+func (w *walker) testArguments(n *node, r *runner) (title string, body *node, ok bool) {
+	first := uncast(n.List)
+	for argument := n.List; argument != nil; argument = argument.Next {
+		switch value := uncast(argument); {
+		case isFunction(value):
+			body = value
+		case value.Is(syntax.Object):
+			if name, function := w.testOptions(value, r); argument == n.List {
+				title, body = name, function
+			}
+		}
+	}
+	switch second := n.List.Next; {
+	case isFunction(first):
+		title = w.tree.Value(first.Name)
+		return title, body, second == nil && (title != "" || r.role == suiteRole && !r.skipped)
+	case first.Is(syntax.Object):
+		return title, body, title != ""
+	case second == nil:
+		r.todo = r.todo || r.role == caseRole && !r.skipped
+		return w.title(first), nil, first.Is(syntax.String) || first.Is(syntax.Template)
+	case body == nil && (second.Is(syntax.String) || second.Is(syntax.Template)):
+		return "", nil, false
+	}
+	return w.title(first), body, true
+}
+
+func (w *walker) testOptions(options *node, r *runner) (title string, body *node) {
+	for p := options.List; p != nil; p = p.Next {
+		set := p.Expr.Is(syntax.String) || p.Expr.Is(syntax.Boolean) && p.Expr.Op == syntax.KwTrue
+		switch w.tree.Value(p.Name) {
+		case "skip", "ignore":
+			r.skipped = r.skipped || set
+		case "todo":
+			r.todo = r.todo || set
+		case "name":
+			if title = "name"; p.Kind == syntax.Property {
+				title = w.title(p.Expr)
+			}
+		case "fn":
+			if body = p.Expr; p.Kind == syntax.Method {
+				body = p
+			}
+		}
+	}
+	return title, body
+}
+
+// title returns a test's title. One that is computed is given as it is written.
+func (w *walker) title(n *node) string {
+	switch {
+	case n.Is(syntax.String):
+		return collapse(w.tree.Value(n), maxSignature)
+	case n.Is(syntax.Template):
+		return w.code(n.Start+1, n.End-1, maxSignature)
+	case n.Is(syntax.Member) && w.isName(n.Name, "name") && n.Expr.Is(syntax.Ident):
+		n = n.Expr
+	case n == nil:
+		return ""
+	}
+	return w.code(n.Start, n.End, maxSignature)
+}
+
+func (w *walker) newTest(n *node, title string, r runner) *test {
+	if title == "" {
+		title = "untitled"
+	}
+	t := &test{meta: TestMeta{Kind: "case", Skipped: r.skipped, Todo: r.todo, Each: r.each}}
+	if r.role == suiteRole {
+		t.meta.Kind = "suite"
+	}
+	slug := strings.TrimRight(cut(kb.Slug(title), maxSlug), "-…")
+	if outer := w.tests.current; outer != nil {
+		t.Parent, t.Key = outer.Key, outer.Key+"/"+slug
+		t.meta.Skipped, t.meta.Todo = r.skipped || outer.meta.Skipped, r.todo || outer.meta.Todo
+	} else {
+		t.Parent, t.Key = w.refs.Users[0].Key, kb.TestKey(w.file.Path, slug)
+	}
+	if w.tests.taken == nil {
+		w.tests.taken = map[string]int{}
+	}
+	w.tests.taken[t.Key]++
+	if count := w.tests.taken[t.Key]; count > 1 {
+		t.Key += "~" + strconv.Itoa(count)
+	}
+	t.Type, t.Name, t.Summary, t.Meta = kb.Test, title, title, t.meta
+	t.Spans, t.Anchor = []parsers.Span{span(n)}, int(n.List.Start)
+	w.result.Tests = append(w.result.Tests, &t.Entity)
+	return t
+}
+
+func (t *test) finish() {
+	if len(t.assertions) == 0 {
+		return
+	}
+	text := strings.Join(t.assertions, "\n")
+	if t.omitted > 0 {
+		text += "\n… and " + strconv.Itoa(t.omitted) + " more"
+	}
+	t.Facts = []parsers.Fact{{Type: kb.TestAssertion, Key: "assertions", Text: text, Span: t.asserted}}
+}
+
+// noteTestContext marks the first parameter of a case's function, through which subtests are declared.
+func (w *walker) noteTestContext(function *node) {
+	if function == w.tests.body && function.List != nil && function.List.Name.Is(syntax.Ident) {
+		w.lookup(w.tree.Value(function.List.Name), valueMeaning).runner = runner{role: contextRole}
+	}
+}
+
+// noteAssertion adds a statement to what the current case asserts, if it is an assertion.
+func (w *walker) noteAssertion(n *node) {
+	t := w.tests.current
+	if t == nil || t.meta.Kind != "case" || !w.isAssertion(n) {
+		return
+	}
+	if len(t.assertions) == 0 {
+		t.asserted = span(n)
+	}
+	t.asserted.End = max(t.asserted.End, int(n.End))
+	if len(t.assertions) == maxAssertions {
+		t.omitted++
+	} else if text := w.code(n.Start, n.End, maxAssertion); !slices.Contains(t.assertions, text) {
+		t.assertions = append(t.assertions, text)
+	}
+}
+
+// isAssertion recognises chains that hold expect…, assert… or should, and names imported from an assert module.
+func (w *walker) isAssertion(n *node) bool {
+	for ; n != nil; n = n.Expr {
+		name := n
+		switch n.Kind {
+		case syntax.Call, syntax.Await, syntax.Paren, syntax.Index:
+			continue
+		case syntax.Member:
+			name = n.Name
+		case syntax.Ident:
+			b := w.lookup(w.tree.Value(n), valueMeaning)
+			if b != nil && b.alias != nil && strings.Contains(b.alias.Text, "assert") {
+				return true
+			}
+		default:
+			return false
+		}
+		text := w.tree.Text(name)
+		if text == "should" || strings.HasPrefix(text, "assert") ||
+			strings.HasPrefix(text, "expect") && !strings.HasPrefix(text, "expected") {
+			return true
+		}
+	}
+	return false
+}

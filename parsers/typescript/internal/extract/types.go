@@ -1,0 +1,217 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// typ lowers a type, which may be absent, and records the names that it uses.
+func (w *walker) typ(n *node) *ir.Term {
+	if n == nil {
+		return w.unknown
+	}
+	w.erased++
+	t := w.lowerType(n)
+	w.erased--
+	return t
+}
+
+func (w *walker) lowerType(n *node) *ir.Term {
+	switch n.Kind {
+	case syntax.KeywordType:
+		return w.keywordType(n.Op)
+	case syntax.String:
+		return w.literal("string", w.tree.Value(n))
+	case syntax.Number:
+		return w.literal("number", w.tree.Value(n))
+	case syntax.This:
+		return w.this
+	case syntax.TypeRef:
+		name := w.qualified(n.Expr, typeMeaning, kb.ViaType, 0)
+		if name.Op == ir.TypeParam {
+			return name
+		}
+		return w.withArguments(ir.TypeRef, name, n.Head)
+	case syntax.TypeQuery:
+		t := w.operand(n.Expr, kb.ViaType, 0)
+		w.types(ir.List, n.Head)
+		return t
+	case syntax.ImportType:
+		return w.importType(n)
+	case syntax.ArrayType:
+		return w.arrayOf(w.typ(n.Type))
+	case syntax.TupleType:
+		return w.types(ir.Tuple, n.List)
+	case syntax.UnionType:
+		return w.types(ir.Union, n.List)
+	case syntax.Intersection:
+		return w.types(ir.Intersection, n.List)
+	case syntax.TemplateType:
+		w.types(ir.List, n.List)
+		return w.text
+	case syntax.ObjectType:
+		t := w.sized(ir.Object, n.List)
+		w.members(n.List, &owner{members: t, this: w.this, static: w.unknown, super: w.unknown, staticSuper: w.unknown})
+		return t
+	case syntax.CallSignature:
+		return w.signature(n, nil, w.this)
+	case syntax.IndexedType:
+		return w.term(ir.Index, w.typ(n.Type), w.typ(n.List))
+	case syntax.KeyOf:
+		return w.term(ir.KeyOf, w.typ(n.Type))
+	case syntax.MappedType:
+		keys := w.typ(n.Head.Type)
+		mark := w.open()
+		key := w.declareTypeParameter(n.Head)
+		key.Kids[0] = keys
+		w.typ(n.Name)
+		t := w.term(ir.Mapped, key, w.typ(n.Type))
+		w.close(mark)
+		return t
+	case syntax.ConditionalType:
+		return w.conditionalType(n)
+	case syntax.Infer:
+		return w.inferType(n.Head)
+	}
+	return w.unknown
+}
+
+func (w *walker) keywordType(keyword syntax.Token) *ir.Term {
+	switch keyword {
+	case syntax.KwString:
+		return w.text
+	case syntax.KwNumber:
+		return w.number
+	case syntax.KwBoolean:
+		return w.boolean
+	case syntax.KwTrue:
+		return w.literal("boolean", "true")
+	case syntax.KwFalse:
+		return w.literal("boolean", "false")
+	case syntax.KwVoid, syntax.KwNull, syntax.KwUndefined:
+		return w.void
+	case syntax.KwBigint:
+		return w.named(ir.Primitive, "bigint")
+	case syntax.KwSymbol:
+		return w.named(ir.Primitive, "symbol")
+	case syntax.KwNever:
+		return w.term(ir.Union)
+	case syntax.KwObject:
+		return w.term(ir.Object)
+	}
+	return w.unknown
+}
+
+// types lowers a list of types into the kids of one term, after the given ones.
+func (w *walker) types(op ir.Op, list *node, first ...*ir.Term) *ir.Term {
+	t := w.sized(op, list, first...)
+	for n := list; n != nil; n = n.Next {
+		kid := w.typ(n)
+		if n.Has(syntax.Rest) {
+			kid = w.term(ir.Spread, kid)
+		}
+		t.Kids = append(t.Kids, kid)
+	}
+	return t
+}
+
+func (w *walker) withArguments(op ir.Op, name *ir.Term, arguments *node) *ir.Term {
+	if t := w.types(op, arguments, name); name.Op != ir.Opaque {
+		return t
+	}
+	return name
+}
+
+// qualified lowers a name, or names joined by dots, that stands for a declaration.
+func (w *walker) qualified(n *node, m meaning, via kb.Via, flags ir.UseFlags) *ir.Term {
+	switch {
+	case n.Is(syntax.Ident):
+		return w.reference(n, m, via, flags)
+	case n.Is(syntax.Member):
+		left := namespaceMeaning
+		if m == anyMeaning {
+			left = m
+		}
+		return w.qualifiedMember(w.qualified(n.Expr, left, kb.ViaUse, ir.Receiver), n, via, flags)
+	}
+	return w.expr(n, nil)
+}
+
+func (w *walker) qualifiedMember(left *ir.Term, n *node, via kb.Via, flags ir.UseFlags) *ir.Term {
+	name := n
+	if n.Kind == syntax.Member {
+		name = n.Name
+	}
+	if left.Op == ir.Opaque {
+		return left
+	}
+	t := w.named(ir.Member, w.tree.Value(name), left)
+	w.use(t, n, via, flags|ir.Named)
+	return t
+}
+
+func (w *walker) importType(n *node) *ir.Term {
+	if !n.List.Is(syntax.String) {
+		return w.unknown
+	}
+	w.load(n.List, ir.TypeOnly)
+	t := w.importedPath(w.imported(w.tree.Value(n.List), ir.Whole, 0), n.Expr, 0)
+	if generic := w.withArguments(ir.TypeRef, t, n.Head); n.Op != syntax.KwTypeof {
+		return generic
+	}
+	return t
+}
+
+func (w *walker) importedPath(module *ir.Term, n *node, flags ir.UseFlags) *ir.Term {
+	if n == nil {
+		return module
+	}
+	if n.Kind == syntax.Member {
+		module = w.importedPath(module, n.Expr, ir.Receiver)
+	}
+	return w.qualifiedMember(module, n, kb.ViaType, flags)
+}
+
+// conditionalType scopes the "infer" parameters to the pattern and the true branch.
+func (w *walker) conditionalType(n *node) *ir.Term {
+	checked := w.typ(n.List)
+	pattern := n.List.Next
+	mark, outer := w.open(), w.inferred
+	inferred := w.term(ir.List)
+	w.hoistInferred(pattern, inferred)
+	w.inferred = inferred
+	patternType := w.typ(pattern)
+	w.inferred = outer
+	yes := w.typ(pattern.Next)
+	w.close(mark)
+	return w.term(ir.Conditional, inferred, checked, patternType, yes, w.typ(pattern.Next.Next))
+}
+
+// hoistInferred declares the "infer" parameters of a pattern, which may lie in scopes of their own.
+func (w *walker) hoistInferred(n *node, into *ir.Term) {
+	if n.Kind == syntax.Infer {
+		into.Kids = append(into.Kids, w.declareTypeParameter(n.Head))
+		return
+	}
+	if n.Kind == syntax.ConditionalType {
+		return
+	}
+	for _, list := range [...]*node{n.Head, n.List, n.Type} {
+		for kid := list; kid != nil; kid = kid.Next {
+			w.hoistInferred(kid, into)
+		}
+	}
+}
+
+func (w *walker) inferType(param *node) *ir.Term {
+	constraint := w.typ(param.Type)
+	b := w.lookup(w.tree.Value(param.Name), typeMeaning)
+	if w.inferred == nil || b == nil || b.term == nil || b.term.Op != ir.TypeParam {
+		return w.unknown
+	}
+	if param.Type != nil {
+		b.term.Kids[0] = constraint
+	}
+	return b.term
+}

@@ -1,0 +1,163 @@
+// Package ir is what extraction stores for linking: terms that say where a name
+// leads or how the type of something is found. It defines and encodes them, and
+// never evaluates one.
+package ir
+
+import "github.com/bunner-kb/bunner-kb/internal/kb"
+
+// Op says what a term is, and so what its Kids are.
+type Op uint8
+
+// The operations. Types and values share them: a value's term gives its type, so "typeof x" is just x.
+const (
+	Unknown   Op = iota
+	Opaque       // something that certainly is not declared in the workspace
+	Primitive    // Name; Text when flagged Literal
+	List         // any terms
+
+	// Names. Each gives the value of that name, or its type under a TypeRef.
+
+	Ref    // Name: an entry of the same file
+	Import // Text is the specifier, Name the export or Whole
+	Global // Name: a declaration of the built-in library
+	Member // receiver; Name
+	Symbol // one kid for each declaration; Name, and Text when it is an entity
+
+	// Declarations.
+
+	Variable  // type
+	Alias     // type parameters, type
+	Class     // type parameters, bases, implemented types, Object
+	Interface // as Class
+	Namespace // Symbols
+	Signature // type parameters, Params, result
+	Param     // type
+	TypeParam // constraint, default
+	Prop      // type; Name, and Text when it is an entity
+	Indexer   // type
+	Spread    // operand
+
+	// Types.
+
+	TypeRef      // name, type arguments...
+	Extends      // the base class as a value, type arguments...
+	This         // the type to assume when no receiver is known
+	Object       // Props, Signatures, Indexers and Spreads
+	Tuple        // elements
+	Union        // alternatives; with none it is "never"
+	Intersection // parts
+	KeyOf        // operand
+	Mapped       // TypeParam of the key, type
+	Conditional  // inferred TypeParams, checked, pattern, true and false types
+	Predicate    // type; N is the parameter's position, plus one; zero stands for "this"
+
+	// Operations on types.
+
+	Call     // callee, type arguments, arguments...
+	Index    // receiver, key
+	Element  // what is iterated over
+	Await    // operand
+	Narrow   // type, guard: a Call, or a constructor when flagged Construct
+	ArgOf    // a Call; the type that its Nth argument is expected to have
+	ParamOf  // a function type; the type of its Nth parameter
+	ResultOf // a function type
+
+	opCount
+)
+
+// Flags qualify a term.
+type Flags uint16
+
+// The flags.
+const (
+	Literal Flags = 1 << iota
+	Static
+	Method
+	Optional
+	Rest
+	Construct
+	Require    // an import by require(), which sees "export =" and other package conditions
+	Contextual // a parameter, or a function with a parameter, whose type comes from where it is passed
+	Negated
+	Asserts
+	Enum
+	CommonJS
+	Fresh // an object literal
+)
+
+// Term is a node of a graph that may have cycles. A kid is never nil.
+type Term struct {
+	Op    Op
+	Flags Flags
+	N     int32
+	Name  string
+	Text  string
+	Kids  []*Term
+	// Home is the file that the term was decoded for.
+	Home *Home
+
+	index int32 // the encoder's number for the term, plus one
+}
+
+// Home is a file. The built-in library has none.
+type Home struct {
+	Path string
+	// Prefix is the key of the file's symbols up to their name.
+	Prefix string
+}
+
+// NewHome returns the home of the terms of a file.
+func NewHome(path string) *Home { return &Home{path, kb.SymbolKey(path, "")} }
+
+// Has reports whether the term has any of the flags.
+func (t *Term) Has(flags Flags) bool { return t.Flags&flags != 0 }
+
+// Key returns the entity that a Symbol or Prop declares, or "".
+func (t *Term) Key() string {
+	if t.Text == "" || t.Home == nil {
+		return ""
+	}
+	return t.Home.Prefix + t.Text
+}
+
+// The positions of the kids of a Class, Interface, Alias or Signature.
+const (
+	TypeParams  = 0
+	Bases       = 1
+	Implemented = 2
+	Members     = 3
+	Aliased     = 1
+	Params      = 1
+	Result      = 2
+)
+
+// Names of exports and entries that no identifier can collide with.
+const (
+	// Whole is the module itself. The entry of this name lists the module's "export *" Imports, and every module has one.
+	Whole = "*"
+	// Assigned is what "export =" or "module.exports =" gives.
+	Assigned = "="
+)
+
+// The positions of the kids of a name's entry, a List. An absent one is Unknown.
+const (
+	Exported = 0 // what importing the name gives
+	Declared = 1 // the Symbol that the file declares under the name
+)
+
+// AmbientPrefix begins the entries of the block `declare module "specifier"`.
+func AmbientPrefix(specifier string) string { return `"` + specifier + `" ` }
+
+// AmbientName is provided by the files that hold a block for the specifier.
+func AmbientName(specifier string) string { return "typescript module " + specifier }
+
+// AugmentName is provided by the files that add to another module's declaration of this name.
+// Their entry of the same name lists, in turn, an Import of the original and a Ref to the addition.
+func AugmentName(name string) string { return "typescript addition " + name }
+
+// arity is the least number of kids of each operation.
+var arity = [opCount]int{
+	Member: 1, Variable: 1, Alias: 2, Class: 4, Interface: 4, Signature: 3, Param: 1, TypeParam: 2, Prop: 1,
+	Indexer: 1, Spread: 1, TypeRef: 1, Extends: 1, This: 1, KeyOf: 1, Mapped: 2, Conditional: 5, Predicate: 1,
+	Call: 2, Index: 2, Element: 1, Await: 1, Narrow: 2, ArgOf: 1, ParamOf: 1, ResultOf: 1,
+}

@@ -1,0 +1,174 @@
+package link
+
+import "github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+
+// fit is how sure it is that one type is assignable to another.
+type fit uint8
+
+const (
+	no fit = iota
+	maybe
+	yes
+)
+
+const maxFitDepth = 3
+
+// fits compares two types as far as choosing an overload or a branch needs.
+func (l *linker) fits(source, target *typ, depth int) fit {
+	if !l.enter() {
+		return maybe
+	}
+	defer l.leave()
+	switch {
+	case source == target && !source.vague() || target.kind == unknownKind && depth < maxFitDepth || source.isNever():
+		return yes
+	case target.kind == unknownKind && !source.vague():
+		return yes
+	case target.isNever():
+		if source.kind == variableKind {
+			return maybe
+		}
+		return no
+	case source.vague() || target.vague() || depth == 0:
+		return maybe
+	case source.kind == unionKind:
+		result := yes
+		for _, item := range source.items {
+			result = min(result, l.fits(item, target, depth))
+		}
+		return result
+	case target.kind == unionKind:
+		result := no
+		for i := 0; i < len(target.items) && result != yes; i++ {
+			result = max(result, l.fits(source, target.items[i], depth))
+		}
+		return result
+	case target.kind == intersectionKind:
+		result := yes
+		for _, item := range target.items {
+			result = min(result, l.fits(source, item, depth))
+		}
+		return result
+	case source.kind == keysKind || source.isVoid() && !target.isVoid() && depth < maxFitDepth:
+		return maybe
+	case target.kind == keysKind:
+		return l.fitsKeys(source, l.force(target.items[0]))
+	case target.kind == primitiveKind:
+		return fitsPrimitive(source, target.term)
+	}
+	return l.fitsShape(source, target, depth)
+}
+
+func (l *linker) fitsKeys(source, of *typ) fit {
+	switch {
+	case source.kind != primitiveKind:
+		return no
+	case !source.isLiteral() || of.vague():
+		return maybe
+	case l.lookup(of, source.term.Text, of).typ != nil:
+		return yes
+	case l.indexer(of) != nil || l.foreign(of):
+		return maybe
+	}
+	return no
+}
+
+func fitsPrimitive(source *typ, target *ir.Term) fit {
+	if source.kind != primitiveKind {
+		return no
+	}
+	switch from := source.term; {
+	case from.Name == "" || target.Name == "":
+		return maybe
+	case from.Name != target.Name:
+		return no
+	case !target.Has(ir.Literal):
+		return yes
+	case !from.Has(ir.Literal): // the literal may have been dropped when it was stored
+		return maybe
+	case from.Text == target.Text:
+		return yes
+	}
+	return no
+}
+
+func (l *linker) fitsShape(source, target *typ, depth int) fit {
+	switch target.kind {
+	case tupleKind:
+		if source.kind == tupleKind && len(source.items) == len(target.items) {
+			return l.fitsAll(source.items, target.items, depth)
+		}
+		if source.kind == tupleKind && (len(source.items) == 0 || len(source.items) > len(target.items)) || l.asBuiltin(source, "Array") == nil {
+			return no
+		}
+		return maybe
+	case instanceKind:
+		if same := l.ancestor(source, target.term); same != nil {
+			return l.fitsAll(same.items, target.items, depth)
+		}
+		if target.term.Home == nil {
+			if target.term.Name == "Iterable" || target.term.Name == "PromiseLike" && l.lookup(source, "then", source).typ != nil {
+				return maybe
+			}
+			return no
+		}
+	case objectKind, functionKind:
+	default:
+		if source.kind == primitiveKind || source.kind == functionKind && target.kind != valueKind {
+			return no
+		}
+		return maybe
+	}
+	result, callable := yes, false
+	for _, construct := range [...]bool{false, true} {
+		if len(l.signatures(target, construct)) > 0 {
+			if callable = true; len(l.signatures(source, construct)) == 0 {
+				return no
+			}
+		}
+	}
+	named, shared := 0, 0
+	complete := l.properties(target, func(prop *ir.Term, e *env) {
+		if named++; result == no {
+			return
+		}
+		m := l.lookup(source, prop.Name, source)
+		switch {
+		case m.typ != nil:
+			if shared++; !prop.Has(ir.Method) {
+				result = min(result, l.fits(l.force(m.typ), l.eval(prop.Kids[0], e), depth-1))
+			}
+		case prop.Has(ir.Optional):
+		case l.open(source):
+			result = min(result, maybe)
+		default:
+			result = no
+		}
+	})
+	if named > 0 && shared == 0 && !callable && (source.kind == functionKind || source.kind == primitiveKind) {
+		return no
+	}
+	if !complete {
+		return min(result, maybe)
+	}
+	return result
+}
+
+// open reports whether a type may have members that cannot be seen.
+func (l *linker) open(t *typ) bool {
+	return l.search(t, t, func(part *typ) bool {
+		spread := false
+		l.ownMembers(part, t, func(kid *ir.Term, _ *env) { spread = spread || kid.Op == ir.Spread })
+		return spread || part.vague() || part.kind == mappedKind
+	})
+}
+
+func (l *linker) fitsAll(sources, targets []*typ, depth int) fit {
+	result := yes
+	for i := 0; i < min(len(sources), len(targets)) && result != no; i++ {
+		if target := l.force(targets[i]); target.kind != unknownKind {
+			result = min(result, l.fits(l.force(sources[i]), target, depth-1))
+		}
+	}
+	return result
+}

@@ -1,0 +1,354 @@
+package link
+
+import (
+	"strconv"
+
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+)
+
+// eval returns the type of a term, never a lazy one. A term that depends on itself is unknown.
+func (l *linker) eval(t *ir.Term, e *env) *typ {
+	switch t.Op {
+	case ir.Unknown:
+		return unknown
+	case ir.Opaque:
+		return opaque
+	case ir.Primitive, ir.Ref, ir.Import, ir.Global:
+		e = nil
+	case ir.Symbol:
+		e = lexical(t, e)
+	case ir.This:
+		for at := e; at != nil; at = at.parent {
+			if at.this != nil {
+				return at.this
+			}
+		}
+	}
+	key := closure{t, e}
+	if known := l.types[key]; known != nil {
+		return known
+	}
+	if !l.enter() {
+		return unknown
+	}
+	l.types[key] = unknown
+	result := l.force(l.compute(t, e))
+	if l.types[key] = result; l.steps < 0 && result == unknown {
+		delete(l.types, key) // the next use has steps of its own
+	}
+	l.leave()
+	return result
+}
+
+// lexical returns the environment that a symbol's declarations see: only a local sees any.
+func lexical(symbol *ir.Term, e *env) *env {
+	if symbol.Name != "" {
+		return nil
+	}
+	return e
+}
+
+func (l *linker) compute(t *ir.Term, e *env) *typ {
+	switch t.Op {
+	case ir.Primitive:
+		return &typ{kind: primitiveKind, term: t}
+	case ir.Ref, ir.Import, ir.Global:
+		return l.valueAt(l.resolve(t), nil)
+	case ir.Symbol:
+		return l.valueOf(t, e)
+	case ir.Member:
+		return l.member(l.eval(t.Kids[0], e), t.Name).orUnknown()
+	case ir.TypeParam:
+		return l.typeParameter(t, e)
+	case ir.TypeRef:
+		return l.named(l.resolve(t.Kids[0]), t.Kids[1:], e)
+	case ir.Extends:
+		return l.instanceOf(l.eval(t.Kids[0], e), lazyAll(t.Kids[1:], e))
+	case ir.This:
+		return l.eval(t.Kids[0], e)
+	case ir.Signature:
+		return &typ{kind: functionKind, term: t, env: e}
+	case ir.Object:
+		return &typ{kind: objectKind, term: t, env: e}
+	case ir.Tuple:
+		return l.tuple(t, e)
+	case ir.Union:
+		return l.union(lazyAll(t.Kids, e))
+	case ir.Intersection:
+		if len(t.Kids) > 0 {
+			return l.intersection(lazyAll(t.Kids, e))
+		}
+	case ir.KeyOf:
+		return &typ{kind: keysKind, items: lazyAll(t.Kids, e)}
+	case ir.Mapped:
+		return l.mapped(t, e)
+	case ir.Conditional:
+		return l.conditional(t, e)
+	case ir.Predicate:
+		return boolean
+	case ir.Call:
+		return l.result(t, e)
+	case ir.Index:
+		return l.index(l.eval(t.Kids[0], e), l.eval(t.Kids[1], e))
+	case ir.Element, ir.Spread:
+		return l.element(l.eval(t.Kids[0], e), int(t.N)-1)
+	case ir.Await:
+		return l.await(l.eval(t.Kids[0], e))
+	case ir.Narrow:
+		return l.narrow(t, e)
+	case ir.ArgOf:
+		return l.expected(t.Kids[0], int(t.N), e)
+	case ir.ParamOf, ir.ResultOf:
+		return l.ofFunction(t, l.eval(t.Kids[0], e))
+	}
+	return unknown
+}
+
+// valueAt returns the type of the value that a name leads to.
+func (l *linker) valueAt(p *place, e *env) *typ {
+	switch {
+	case p.symbol != nil:
+		return l.eval(p.symbol, e)
+	case p.module != nil:
+		return &typ{kind: moduleKind, module: p.module}
+	case p.pkg != "":
+		return opaque
+	case p.typ != nil:
+		return l.force(p.typ)
+	}
+	return unknown
+}
+
+func (l *linker) valueOf(symbol *ir.Term, e *env) *typ {
+	var assigned []*typ
+	declared := false
+	for _, declaration := range symbol.Kids {
+		switch declaration.Op {
+		case ir.Variable:
+			assigned = append(assigned, lazy(declaration.Kids[0], e))
+		case ir.Class, ir.Signature, ir.Namespace:
+			declared = true
+		}
+	}
+	switch {
+	case len(assigned) > 0:
+		return l.union(assigned)
+	case declared:
+		return &typ{kind: valueKind, term: symbol, env: e}
+	}
+	return unknown
+}
+
+// named returns the type that a name with type arguments stands for.
+func (l *linker) named(p *place, arguments []*ir.Term, e *env) *typ {
+	symbol := p.symbol
+	if symbol == nil {
+		if p.pkg != "" || p.typ == opaque {
+			return opaque
+		}
+		return unknown
+	}
+	if len(arguments) > 0 || lexical(symbol, e) != nil {
+		return l.declaredType(symbol, lazyAll(arguments, e), lexical(symbol, e))
+	}
+	t := l.instances[symbol]
+	if t == nil {
+		if t = l.declaredType(symbol, nil, nil); t != unknown {
+			l.instances[symbol] = t
+		}
+	}
+	return t
+}
+
+func (l *linker) declaredType(symbol *ir.Term, args []*typ, e *env) *typ {
+	if symbol.Home == nil && len(args) > 0 {
+		switch {
+		case symbol.Name == "Awaited":
+			return l.await(l.force(args[0]))
+		case symbol.Name == "Omit" && len(args) == 2:
+			return &typ{kind: omitKind, items: args}
+		case symbol.Name == "Pick" && len(args) == 2:
+			return &typ{kind: pickKind, items: args}
+		case symbol.Name == "Partial":
+			return &typ{kind: overlayKind, items: args[:1]} // an overlay requires no member
+		}
+	}
+	for _, declaration := range symbol.Kids {
+		switch {
+		case isShape(declaration):
+			return &typ{kind: instanceKind, term: symbol, env: e, items: args}
+		case declaration.Op == ir.Alias:
+			if params := declaration.Kids[ir.TypeParams].Kids; len(params) > 0 {
+				e = &env{parent: e, params: params, args: args}
+			}
+			return l.eval(declaration.Kids[ir.Aliased], e)
+		case declaration.Has(ir.Enum):
+			return enumValue
+		}
+	}
+	// A variable in the place of a type is an enum's member, or in JavaScript a class expression.
+	value := l.eval(symbol, e)
+	if value.kind == primitiveKind {
+		return value
+	}
+	return l.instanceOf(value, args)
+}
+
+func (l *linker) tuple(t *ir.Term, e *env) *typ {
+	items := make([]*typ, 0, len(t.Kids))
+	for _, kid := range t.Kids {
+		if kid.Op != ir.Spread {
+			items = append(items, lazy(kid, e))
+		} else if spread := l.eval(kid.Kids[0], e); spread.kind == tupleKind && len(items) < maxUnion {
+			items = append(items, spread.items...)
+		} else {
+			return builtin("Array", l.union(lazyAll(t.Kids, e)))
+		}
+	}
+	return &typ{kind: tupleKind, items: items}
+}
+
+// mapped evaluates a mapped type. One over the keys of an array or a tuple is one again.
+func (l *linker) mapped(t *ir.Term, e *env) *typ {
+	m := &typ{kind: mappedKind, term: t, env: e}
+	keys := t.Kids[0].Kids[0]
+	if keys.Op != ir.KeyOf || keys.Kids[0].Op != ir.TypeParam {
+		return m
+	}
+	switch source := l.eval(keys.Kids[0], e); {
+	case source.kind == primitiveKind || source.kind == opaqueKind:
+		return source
+	case source.isBuiltin("Array"):
+		return builtin("Array", mappedValue(m, number))
+	case source.kind == tupleKind:
+		items := make([]*typ, len(source.items))
+		for i := range items {
+			items[i] = mappedValue(m, stringLiteral(strconv.Itoa(i)))
+		}
+		return &typ{kind: tupleKind, items: items}
+	}
+	return m
+}
+
+func mappedValue(m, key *typ) *typ {
+	return lazy(m.term.Kids[1], &env{parent: m.env, params: m.term.Kids[:1], args: []*typ{key}})
+}
+
+// conditional takes both branches when it cannot tell which applies.
+func (l *linker) conditional(t *ir.Term, e *env) *typ {
+	inferred, subject, pattern, ifTrue, ifFalse := t.Kids[0].Kids, t.Kids[1], t.Kids[2], t.Kids[3], t.Kids[4]
+	choose := func(checked *typ, e *env) *typ {
+		inner, matched := e, false
+		if len(inferred) > 0 {
+			in := newInference(l, inferred)
+			in.unify(l.eval(pattern, in.env(e)), checked, maxUnifyDepth)
+			inner, matched = &env{parent: e, params: inferred, args: in.found}, in.count == len(inferred)
+		}
+		switch fit := l.fits(checked, l.eval(pattern, inner), maxFitDepth); {
+		case fit == no:
+			return l.eval(ifFalse, e)
+		case fit == yes || matched && !checked.vague():
+			return l.eval(ifTrue, inner)
+		}
+		return l.union([]*typ{l.eval(ifTrue, inner), l.eval(ifFalse, e)})
+	}
+	checked := l.eval(subject, e)
+	if subject.Op != ir.TypeParam || checked.kind != unionKind {
+		return choose(checked, e)
+	}
+	return l.each(checked, func(alternative *typ) *typ {
+		return choose(alternative, &env{parent: e, params: t.Kids[1:2], args: []*typ{alternative}})
+	})
+}
+
+func (l *linker) await(t *typ) *typ {
+	if !l.enter() {
+		return unknown
+	}
+	defer l.leave()
+	return l.each(t, func(t *typ) *typ {
+		if promise := l.asBuiltin(t, "PromiseLike"); promise != nil {
+			return l.await(l.argument(promise, 0))
+		}
+		return t
+	})
+}
+
+// element returns the type that iterating gives. position is that of the element, or negative for any.
+func (l *linker) element(t *typ, position int) *typ {
+	return l.each(t, func(t *typ) *typ {
+		switch {
+		case t.kind == opaqueKind || t.kind == primitiveKind:
+			return t
+		case t.kind == tupleKind && position >= 0 && position < len(t.items):
+			return l.force(t.items[position])
+		}
+		if iterable := l.asBuiltin(t, "Iterable"); iterable != nil {
+			return l.argument(iterable, 0)
+		}
+		if t.kind == instanceKind && l.enter() {
+			defer l.leave()
+			for _, name := range []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"} {
+				if all := l.signatures(l.member(t, name).forced(l), false); len(all) > 0 {
+					return l.element(l.eval(all[0].term.Kids[ir.Result], all[0].env), -1)
+				}
+			}
+		}
+		return unknown
+	})
+}
+
+// narrow applies instanceof or a type guard.
+func (l *linker) narrow(t *ir.Term, e *env) *typ {
+	base, target := l.eval(t.Kids[0], e), l.guarded(t, e)
+	if target == nil || target.kind == unknownKind {
+		return base
+	}
+	var kept []*typ
+	for _, alternative := range base.alternatives() {
+		if l.belongs(alternative, target, t.Has(ir.Construct)) != t.Has(ir.Negated) {
+			kept = append(kept, alternative)
+		}
+	}
+	switch {
+	case len(kept) > 0:
+		return l.union(kept)
+	case t.Has(ir.Negated):
+		return base
+	case base.vague() || base.kind == unionKind || target.kind == primitiveKind:
+		return target
+	}
+	return &typ{kind: overlayKind, items: []*typ{target, base}}
+}
+
+// belongs reports whether every value of a type passes a guard for target.
+func (l *linker) belongs(t, target *typ, nominal bool) bool {
+	for _, option := range target.alternatives() {
+		switch {
+		case option.kind == opaqueKind && t.kind == opaqueKind:
+			return true
+		case option.kind == instanceKind && l.ancestor(t, option.term) != nil:
+			return true
+		case option.kind != instanceKind && !nominal && !t.vague() && l.fits(t, option, maxFitDepth) == yes:
+			return true
+		}
+	}
+	return false
+}
+
+// guarded returns the type that the guard of a Narrow tests for, or nil when it is no guard.
+func (l *linker) guarded(t *ir.Term, e *env) *typ {
+	guard := t.Kids[1]
+	if t.Has(ir.Construct) {
+		return l.instanceOf(l.eval(guard, e), nil)
+	}
+	for _, s := range l.sitesOf(guard, e) {
+		if s.term == nil {
+			continue
+		}
+		if p := s.term.Kids[ir.Result]; p.Op == ir.Predicate && p.N == t.N && p.Has(ir.Asserts) == t.Has(ir.Asserts) {
+			return l.eval(p.Kids[0], l.bindSite(s, allArguments))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package link
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/modules"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// The functions here that take a host run inside memos. They must ask it for
+// everything, since it would not see a look-up answered by the linker's own caches.
+
+// unit is a set of exports: a file's, or those of its block `declare module "x"`.
+type unit struct{ path, prefix string }
+
+// module is what a specifier leads to.
+type module struct {
+	name   string // for messages
+	path   string // a source file of the workspace
+	units  []unit // where its exports are listed
+	pkg    string // an external package
+	asset  bool   // a file that is not source code
+	reason string
+}
+
+type specifier struct {
+	importer, text string
+	require        bool
+}
+
+type entryName struct{ path, name string }
+
+func (l *linker) module(importer, text string, require bool) *module {
+	key := specifier{importer, text, require}
+	m := l.modules[key]
+	if m == nil {
+		m = findModule(l.host, key)
+		l.modules[key] = m
+	}
+	return m
+}
+
+func findModule(host parsers.Host, s specifier) *module {
+	found := modules.Result{Path: s.importer}
+	if s.text != "" {
+		found = modules.Resolve(host, s.importer, s.text, s.require)
+	}
+	m := &module{name: s.text, pkg: found.Package, reason: found.Reason}
+	if _, source := syntax.DialectOf(found.Path); source {
+		if host.Entry(found.Path, ir.Whole) == nil {
+			m.reason = found.Path + " is not indexed"
+		} else {
+			m.name, m.path, m.units = found.Path, found.Path, []unit{{path: found.Path}}
+		}
+		return m
+	}
+	if m.asset = found.Path != ""; m.asset {
+		return m
+	}
+	if !strings.HasPrefix(s.text, ".") {
+		m.units = ambientUnits(host, s.text)
+	}
+	if extension := path.Ext(s.text); m.units == nil && m.pkg == "" && extension != "" {
+		m.units = ambientUnits(host, "*"+extension)
+	}
+	return m
+}
+
+func ambientUnits(host parsers.Host, specifier string) (units []unit) {
+	for _, provider := range host.Providers(ir.AmbientName(specifier)) {
+		units = append(units, unit{provider, ir.AmbientPrefix(specifier)})
+	}
+	return units
+}
+
+func (l *linker) entry(path, name string) *ir.Term {
+	t, ok := l.entries[entryName{path, name}]
+	if !ok {
+		t = readEntry(l.host, path, name)
+		l.entries[entryName{path, name}] = t
+	}
+	return t
+}
+
+// readEntry returns nil for an entry that is missing or damaged.
+func readEntry(host parsers.Host, path, name string) *ir.Term {
+	if host.Entry(path, name) == nil {
+		return nil
+	}
+	return parsers.Memo(host, "typescript entry\x00"+path+"\x00"+name, func() *ir.Term {
+		t, _ := ir.DecodeTerm(host.Entry(path, name), ir.NewHome(path))
+		return t
+	})
+}
+
+// part returns one half of a name's entry, or nil.
+func part(entry *ir.Term, which int) *ir.Term {
+	if entry == nil || len(entry.Kids) <= which || entry.Kids[which].Op == ir.Unknown {
+		return nil
+	}
+	return entry.Kids[which]
+}
+
+// starred is where "export *" finds a name.
+type starred struct {
+	unit unit
+	// When no unit has it, the name may still come from a package or from a module that is missing.
+	pkg, missing string
+}
+
+func starsOf(host parsers.Host, u unit) []*module {
+	return parsers.Memo(host, "typescript stars\x00"+u.path+"\x00"+u.prefix, func() (all []*module) {
+		if list := readEntry(host, u.path, u.prefix+ir.Whole); list != nil {
+			for _, star := range list.Kids {
+				all = append(all, findModule(host, specifier{u.path, star.Text, star.Has(ir.Require)}))
+			}
+		}
+		return all
+	})
+}
+
+// findStarred searches depth first, in the order written, so the first star that has the name wins.
+func findStarred(host parsers.Host, from unit, name string) starred {
+	return parsers.Memo(host, "typescript starred\x00"+from.path+"\x00"+from.prefix+name, func() (found starred) {
+		visited := map[unit]bool{}
+		var packages []string
+		for stack := []unit{from}; len(stack) > 0; {
+			u := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; visited[u] {
+				continue
+			}
+			visited[u] = true
+			if part(readEntry(host, u.path, u.prefix+name), ir.Exported) != nil {
+				return starred{unit: u}
+			}
+			for _, m := range slices.Backward(starsOf(host, u)) {
+				stack = append(stack, m.units...)
+				if m.pkg != "" && !slices.Contains(packages, m.pkg) {
+					packages = append(packages, m.pkg)
+				} else if m.pkg == "" && m.units == nil {
+					found.missing = m.name
+				}
+			}
+		}
+		if len(packages) == 1 && found.missing == "" {
+			found.pkg = packages[0]
+		} else if len(packages) > 0 && found.missing == "" {
+			found.missing = strings.Join(packages, " or ")
+		}
+		return found
+	})
+}

@@ -1,0 +1,208 @@
+package link
+
+import (
+	"fmt"
+
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/extract"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+)
+
+// place is what a name leads to: declarations, a module, a package, or nothing for a reason.
+type place struct {
+	symbol       *ir.Term
+	declarations []*ir.Term
+	module       *module
+	pkg          string
+	reason       string
+	// secondary says that the reason is a missing module, which its import has reported.
+	secondary bool
+	// typ is the type of its value, when there is no symbol to tell.
+	typ *typ
+}
+
+var (
+	outside  = &place{typ: opaque}
+	unsure   = &place{typ: unknown}
+	circular = &place{reason: "it is exported in a circle"}
+)
+
+func symbolPlace(symbol *ir.Term) *place {
+	if symbol == nil {
+		return unsure
+	}
+	return &place{symbol: symbol, declarations: []*ir.Term{symbol}}
+}
+
+// resolve follows a name to where it is declared.
+func (l *linker) resolve(t *ir.Term) *place {
+	p := l.places[t]
+	if p != nil {
+		return p
+	}
+	// Names are not charged to the step limit: they must resolve however hard the file's types are.
+	if l.depth >= 2*maxDepth {
+		return &place{reason: "it is re-exported through too many modules"}
+	}
+	l.depth++
+	l.places[t] = circular
+	switch t.Op {
+	case ir.Symbol:
+		p = symbolPlace(t)
+	case ir.Ref:
+		p = symbolPlace(part(l.entry(t.Home.Path, t.Name), ir.Declared))
+	case ir.Global:
+		if p = outside; extract.Library()[t.Name] != nil {
+			p = symbolPlace(extract.Library()[t.Name])
+		}
+	case ir.Import:
+		p = l.resolveImport(t)
+	case ir.Member:
+		p = l.within(l.resolve(t.Kids[0]), t.Name)
+	default:
+		p = &place{typ: lazy(t, nil)}
+	}
+	l.places[t] = p
+	l.depth--
+	return p
+}
+
+func (l *linker) resolveImport(t *ir.Term) *place {
+	m := l.module(t.Home.Path, t.Text, t.Has(ir.Require))
+	switch {
+	case m.asset:
+		return outside
+	case m.units == nil && m.pkg != "":
+		return &place{pkg: m.pkg}
+	case m.units == nil:
+		return &place{reason: fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason), secondary: t.Home.Path == l.path}
+	case t.Name != ir.Whole:
+		return l.export(m, t.Name)
+	case t.Has(ir.Require):
+		if assigned := l.ownExport(m, ir.Assigned); assigned != nil {
+			return assigned
+		}
+	}
+	return &place{module: m}
+}
+
+// ownExport returns nil when the module does not list the name itself.
+func (l *linker) ownExport(m *module, name string) *place {
+	for _, u := range m.units {
+		if t := part(l.entry(u.path, u.prefix+name), ir.Exported); t != nil {
+			return l.resolve(t)
+		}
+	}
+	return nil
+}
+
+func (l *linker) export(m *module, name string) *place {
+	if p := l.ownExport(m, name); p != nil {
+		return p
+	}
+	var elsewhere starred
+	commonJS := false
+	for _, u := range m.units {
+		stars := l.entry(u.path, u.prefix+ir.Whole)
+		commonJS = commonJS || stars != nil && stars.Has(ir.CommonJS)
+		if stars == nil || len(stars.Kids) == 0 || name == "default" {
+			continue
+		}
+		if elsewhere = findStarred(l.host, u, name); elsewhere.unit.path != "" {
+			if p := l.ownExport(&module{units: []unit{elsewhere.unit}}, name); p != nil {
+				return p
+			}
+		}
+	}
+	if assigned := l.ownExport(m, ir.Assigned); assigned != nil {
+		if name == "default" {
+			return assigned
+		}
+		if p := l.within(assigned, name); p != unsure {
+			return p
+		}
+	}
+	switch {
+	case name == "default" && commonJS:
+		return &place{module: m}
+	case m.pkg != "":
+		return &place{pkg: m.pkg}
+	case elsewhere.pkg != "":
+		return &place{pkg: elsewhere.pkg}
+	case elsewhere.missing != "":
+		return &place{reason: fmt.Sprintf("%s does not export %q, unless it comes from %s", m.name, name, elsewhere.missing)}
+	}
+	return &place{reason: fmt.Sprintf("%s does not export %q", m.name, name)}
+}
+
+// within resolves the second half of a qualified name.
+func (l *linker) within(left *place, name string) *place {
+	switch {
+	case left.module != nil:
+		if l.depth >= 2*maxDepth {
+			return circular
+		}
+		l.depth++
+		defer l.leave()
+		return l.export(left.module, name)
+	case left.pkg != "":
+		return left
+	case left.reason != "":
+		return unsure
+	case left.symbol != nil:
+		if p := l.inNamespace(left.symbol, name); p != nil {
+			return p
+		}
+	}
+	m := l.member(l.valueAt(left, nil), name)
+	switch {
+	case m.export != nil:
+		return m.export
+	case m.typ == nil || !m.certain:
+		return unsure
+	}
+	return &place{declarations: m.declarations, typ: m.typ}
+}
+
+// inNamespace returns nil when no namespace or enum of the symbol declares the name.
+func (l *linker) inNamespace(symbol *ir.Term, name string) *place {
+	var merged *ir.Term
+	for _, declaration := range symbol.Kids {
+		if declaration.Op != ir.Namespace {
+			continue
+		}
+		for _, kid := range declaration.Kids {
+			switch {
+			case kid.Name != name:
+			case kid.Op == ir.Prop:
+				return l.resolve(kid.Kids[0])
+			case merged == nil:
+				merged = kid
+			default:
+				both := *merged
+				both.Kids = append(merged.Kids[:len(merged.Kids):len(merged.Kids)], kid.Kids...)
+				merged = &both
+			}
+		}
+	}
+	if merged == nil {
+		return nil
+	}
+	return l.resolve(merged)
+}
+
+// additions returns the interfaces that `declare module` blocks merge into a symbol.
+func (l *linker) additions(symbol *ir.Term) (all []*ir.Term) {
+	if symbol.Text == "" {
+		return nil
+	}
+	provided := ir.AugmentName(symbol.Name)
+	for _, path := range l.host.Providers(provided) {
+		pairs := l.entry(path, provided)
+		for i := 0; pairs != nil && i+1 < len(pairs.Kids); i += 2 {
+			if addition := l.resolve(pairs.Kids[i+1]).symbol; addition != nil && addition != symbol && l.resolve(pairs.Kids[i]).symbol == symbol {
+				all = append(all, addition)
+			}
+		}
+	}
+	return all
+}
