@@ -96,7 +96,7 @@ func (w *walker) enum(n *node, b *binding, e *entity) {
 			continue
 		}
 		member, user := w.declareIn(c, name, valueMeaning), w.user
-		w.defineVariable(member, w.some)
+		w.defineVariable(member, w.literal("enum", name))
 		if c != nil {
 			child := w.declareEntity(member, m, m.Name, "enum-member")
 			child.public = true

@@ -100,6 +100,7 @@ func (w *walker) inferredResult(n *node, f *function) *ir.Term {
 func (w *walker) parameter(signature *ir.Term, p *node, context *ir.Term, keep bool) {
 	if p.Name.Is(syntax.This) {
 		w.this = w.typ(p.Type)
+		signature.Kids = append(signature.Kids[:ir.ThisType], w.this)
 		return
 	}
 	firstUse, params := len(w.refs.Uses), signature.Kids[ir.Params]
@@ -155,15 +156,19 @@ func (w *walker) resultType(function *node) *ir.Term {
 }
 
 func (w *walker) functionExpression(n *node, context *ir.Term) *ir.Term {
-	switch {
-	case n.Kind == syntax.Arrow:
+	if n.Kind == syntax.Arrow {
 		return w.signature(n, context, w.this)
-	case n.Kind == syntax.Method || n.Name == nil:
-		return w.signature(n, context, w.unknown)
+	}
+	this := w.unknown
+	if context != nil {
+		this = w.derive(ir.ThisOf, "", context)
+	}
+	if n.Kind == syntax.Method || n.Name == nil {
+		return w.signature(n, context, this)
 	}
 	mark := w.open()
 	b := w.declare(w.tree.Value(n.Name), valueMeaning)
-	t := w.signature(n, context, w.unknown)
+	t := w.signature(n, context, this)
 	w.defineVariable(b, t)
 	w.close(mark)
 	return t

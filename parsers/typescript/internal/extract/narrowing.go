@@ -7,8 +7,8 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
 )
 
-// Only instanceof and calls of type guards narrow a type. After a comparison
-// of a discriminant, a member of a union is still a member of every alternative.
+// A type is narrowed by instanceof, "in", type guards, and tests of a discriminant. Assignments
+// and loops do not narrow, so there a member of a union is a member of every alternative.
 
 // narrowing is a type that a variable or a path such as this.a.b has for a while.
 type narrowing struct {
@@ -47,6 +47,16 @@ func (w *walker) forget(b *binding, n *node) {
 
 // guarded returns what a guard tells about a reference of the given type when it holds, and when it does not.
 func (w *walker) guarded(reference *node, t, guard *ir.Term, flags ir.Flags, position int32) (yes, no []narrowing) {
+	narrow := w.term(ir.Narrow, t, guard)
+	narrow.Flags, narrow.N = flags, position
+	return w.tested(reference, narrow)
+}
+
+// tested returns the narrowing of a reference by a Narrow or a Filter, and by its negation.
+func (w *walker) tested(reference *node, test *ir.Term) (yes, no []narrowing) {
+	if subject := test.Kids[0]; subject.Op == ir.Primitive || test.Op == ir.Filter && (subject.Op == ir.Unknown || subject.Op == ir.Opaque) {
+		return nil, nil
+	}
 	var entry narrowing
 	switch reference = unwrap(reference); {
 	case reference.Is(syntax.Ident):
@@ -59,10 +69,9 @@ func (w *walker) guarded(reference *node, t, guard *ir.Term, flags ir.Flags, pos
 		return nil, nil
 	}
 	both := []narrowing{entry, entry}
-	for i, negated := range [...]ir.Flags{0, ir.Negated} {
-		both[i].typ = w.term(ir.Narrow, t, guard)
-		both[i].typ.Flags, both[i].typ.N = flags|negated, position
-	}
+	both[0].typ, both[1].typ = test, w.term(test.Op)
+	*both[1].typ = *test
+	both[1].typ.Flags |= ir.Negated
 	return both[:1:1], both[1:]
 }
 
@@ -106,11 +115,77 @@ func (w *walker) condition(n *node, context *ir.Term) (t *ir.Term, yes, no []nar
 		return w.boolean, yes, no
 	case n.Is(syntax.Binary) && (n.Op == syntax.And || n.Op == syntax.Or):
 		return w.logical(n, context)
+	case n.Is(syntax.Binary) && n.List.Next.Next == nil && (n.Op == syntax.Same || n.Op == syntax.Different):
+		if yes, no = w.discriminated(n.List, w.expr(n.List, nil), w.discriminant(n.List.Next)); n.Op == syntax.Different {
+			yes, no = no, yes
+		}
+		return w.boolean, yes, no
+	case n.Is(syntax.Binary) && n.List.Next.Next == nil && n.Op == syntax.KwIn && n.List.Kind == syntax.String:
+		yes, no = w.tested(n.List.Next, w.named(ir.Filter, w.tree.Value(n.List), w.expr(n.List.Next, nil)))
+		return w.boolean, yes, no
 	}
-	if t = w.expr(n, context); n != nil {
+	if t = w.expr(n, context); n.Is(syntax.Member) {
+		yes, no = w.discriminated(n, t, w.literal("boolean", "true"))
+	} else if n != nil {
 		yes, no = w.guardCall(n, t, 0)
 	}
 	return t, yes, no
+}
+
+// discriminant lowers what a member is compared with. It gives nil for what cannot tell alternatives apart.
+func (w *walker) discriminant(n *node) *ir.Term {
+	switch n.Kind {
+	case syntax.String, syntax.Number:
+		return w.key(n)
+	case syntax.Boolean:
+		return w.literal("boolean", w.tree.Text(n))
+	}
+	if t := w.expr(n, nil); t.Op == ir.Member {
+		return t
+	}
+	return nil
+}
+
+// discriminated narrows the receiver of the member n, whose term is t, by the values that the member has.
+func (w *walker) discriminated(n *node, t *ir.Term, values ...*ir.Term) (yes, no []narrowing) {
+	if n = unwrap(n); !n.Is(syntax.Member) || t.Op != ir.Member || len(values) == 0 || slices.Contains(values, nil) {
+		return nil, nil
+	}
+	filter := w.named(ir.Filter, t.Name, t.Kids[0])
+	filter.Kids = append(filter.Kids, values...)
+	return w.tested(n.Expr, filter)
+}
+
+func (w *walker) switchStatement(n *node) {
+	subject := w.expr(n.Expr, nil)
+	scope, mark := w.open(), len(w.narrowed)
+	w.hoist(n.List, nil)
+	var reaching, all []*ir.Term // the values of the labels that lead here, and of every label so far
+	for item := n.List; item != nil; item = item.Next {
+		if item.Kind != syntax.Case {
+			if w.statement(item, nil); jumps(item) {
+				reaching = nil
+			}
+			continue
+		}
+		w.narrowed = w.narrowed[:mark]
+		var known []narrowing
+		if item.Expr != nil {
+			value := w.discriminant(item.Expr)
+			reaching, all = append(reaching, value), append(all, value)
+			if len(reaching) <= maxNarrowings && !item.Next.Is(syntax.Case) {
+				known, _ = w.discriminated(n.Expr, subject, reaching...)
+			}
+		} else {
+			if len(reaching) == 0 {
+				_, known = w.discriminated(n.Expr, subject, all...)
+			}
+			reaching = append(reaching, nil)
+		}
+		w.narrow(known)
+	}
+	w.narrowed = w.narrowed[:mark]
+	w.close(scope)
 }
 
 // logical lowers a run of &&, || or ??, each operand knowing how those before it came out.

@@ -48,8 +48,7 @@ func (w *walker) statement(n *node, c *container) {
 	case syntax.ForEach:
 		w.forEach(n)
 	case syntax.Switch:
-		w.expr(n.Expr, nil)
-		w.block(n.List)
+		w.switchStatement(n)
 	case syntax.Catch:
 		mark := w.open()
 		if n.Name != nil {

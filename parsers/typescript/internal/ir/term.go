@@ -30,7 +30,7 @@ const (
 	Class     // type parameters, bases, implemented types, Object
 	Interface // as Class
 	Namespace // Symbols
-	Signature // type parameters, Params, result
+	Signature // type parameters, Params, result, and the type of "this" if it is declared
 	Param     // type
 	TypeParam // constraint, default
 	Prop      // type; Name, and Text when it is an entity
@@ -58,9 +58,11 @@ const (
 	Element  // what is iterated over
 	Await    // operand
 	Narrow   // type, guard: a Call, or a constructor when flagged Construct
+	Filter   // a union, and the values that its member Name has; with none, the member only has to exist
 	ArgOf    // a Call; the type that its Nth argument is expected to have
 	ParamOf  // a function type; the type of its Nth parameter
 	ResultOf // a function type
+	ThisOf   // a function type
 
 	opCount
 )
@@ -129,6 +131,7 @@ const (
 	Aliased     = 1
 	Params      = 1
 	Result      = 2
+	ThisType    = 3
 )
 
 // Names of exports and entries that no identifier can collide with.
@@ -160,4 +163,5 @@ var arity = [opCount]int{
 	Member: 1, Variable: 1, Alias: 2, Class: 4, Interface: 4, Signature: 3, Param: 1, TypeParam: 2, Prop: 1,
 	Indexer: 1, Spread: 1, TypeRef: 1, Extends: 1, This: 1, KeyOf: 1, Mapped: 2, Conditional: 5, Predicate: 1,
 	Call: 2, Index: 2, Element: 1, Await: 1, Narrow: 2, ArgOf: 1, ParamOf: 1, ResultOf: 1,
+	Filter: 1, ThisOf: 1,
 }

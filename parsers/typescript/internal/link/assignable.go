@@ -78,7 +78,7 @@ func fitsPrimitive(source *typ, target *ir.Term) fit {
 		return no
 	}
 	switch from := source.term; {
-	case from.Name == "" || target.Name == "":
+	case from.Name == "" || target.Name == "" || (from.Name == "enum") != (target.Name == "enum"):
 		return maybe
 	case from.Name != target.Name:
 		return no

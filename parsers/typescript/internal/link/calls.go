@@ -221,13 +221,17 @@ func (l *linker) expected(call *ir.Term, i int, e *env) *typ {
 	return l.union(types)
 }
 
-// ofFunction evaluates a ParamOf or a ResultOf.
+// ofFunction evaluates a ParamOf, a ResultOf or a ThisOf.
 func (l *linker) ofFunction(t *ir.Term, function *typ) *typ {
 	var types []*typ
 	for _, alternative := range function.alternatives() {
 		all := l.signatures(alternative, false)
 		switch {
 		case len(all) == 0:
+		case t.Op == ir.ThisOf:
+			if kids := all[0].term.Kids; len(kids) > ir.ThisType {
+				types = append(types, l.eval(kids[ir.ThisType], all[0].env))
+			}
 		case t.Op == ir.ResultOf:
 			types = append(types, l.eval(all[0].term.Kids[ir.Result], all[0].env))
 		default:

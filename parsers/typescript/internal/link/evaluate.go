@@ -98,7 +98,9 @@ func (l *linker) compute(t *ir.Term, e *env) *typ {
 		return l.narrow(t, e)
 	case ir.ArgOf:
 		return l.expected(t.Kids[0], int(t.N), e)
-	case ir.ParamOf, ir.ResultOf:
+	case ir.Filter:
+		return l.filter(t, e)
+	case ir.ParamOf, ir.ResultOf, ir.ThisOf:
 		return l.ofFunction(t, l.eval(t.Kids[0], e))
 	}
 	return unknown
@@ -296,59 +298,4 @@ func (l *linker) element(t *typ, position int) *typ {
 		}
 		return unknown
 	})
-}
-
-// narrow applies instanceof or a type guard.
-func (l *linker) narrow(t *ir.Term, e *env) *typ {
-	base, target := l.eval(t.Kids[0], e), l.guarded(t, e)
-	if target == nil || target.kind == unknownKind {
-		return base
-	}
-	var kept []*typ
-	for _, alternative := range base.alternatives() {
-		if l.belongs(alternative, target, t.Has(ir.Construct)) != t.Has(ir.Negated) {
-			kept = append(kept, alternative)
-		}
-	}
-	switch {
-	case len(kept) > 0:
-		return l.union(kept)
-	case t.Has(ir.Negated):
-		return base
-	case base.vague() || base.kind == unionKind || target.kind == primitiveKind:
-		return target
-	}
-	return &typ{kind: overlayKind, items: []*typ{target, base}}
-}
-
-// belongs reports whether every value of a type passes a guard for target.
-func (l *linker) belongs(t, target *typ, nominal bool) bool {
-	for _, option := range target.alternatives() {
-		switch {
-		case option.kind == opaqueKind && t.kind == opaqueKind:
-			return true
-		case option.kind == instanceKind && l.ancestor(t, option.term) != nil:
-			return true
-		case option.kind != instanceKind && !nominal && !t.vague() && l.fits(t, option, maxFitDepth) == yes:
-			return true
-		}
-	}
-	return false
-}
-
-// guarded returns the type that the guard of a Narrow tests for, or nil when it is no guard.
-func (l *linker) guarded(t *ir.Term, e *env) *typ {
-	guard := t.Kids[1]
-	if t.Has(ir.Construct) {
-		return l.instanceOf(l.eval(guard, e), nil)
-	}
-	for _, s := range l.sitesOf(guard, e) {
-		if s.term == nil {
-			continue
-		}
-		if p := s.term.Kids[ir.Result]; p.Op == ir.Predicate && p.N == t.N && p.Has(ir.Asserts) == t.Has(ir.Asserts) {
-			return l.eval(p.Kids[0], l.bindSite(s, allArguments))
-		}
-	}
-	return nil
 }

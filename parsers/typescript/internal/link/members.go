@@ -75,6 +75,9 @@ func (l *linker) fallback(receiver *typ, name string) member {
 	if universal(name) {
 		return foreignMember
 	}
+	if receiver.kind == moduleKind {
+		return member{typ: unknown, export: l.export(receiver.module, name), certain: true}
+	}
 	if name == "bind" || name == "call" || name == "apply" || name == "name" || name == "length" {
 		if len(l.signatures(receiver, false))+len(l.signatures(receiver, true)) > 0 {
 			switch name {
@@ -136,7 +139,7 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 		return l.mappedMember(t, name)
 	case moduleKind:
 		p := l.export(t.module, name)
-		if p.reason != "" && (name == "then" || universal(name)) {
+		if p.reason != "" {
 			return member{}
 		}
 		if p.symbol != nil {

@@ -1,7 +1,9 @@
 package syntax
 
-func (p *parser) expression() *Node {
-	first := p.assignment()
+func (p *parser) expression() *Node { return p.sequence(p.assignment()) }
+
+// sequence reads the expressions that commas join to the first.
+func (p *parser) sequence(first *Node) *Node {
 	if p.tok != Comma {
 		return first
 	}
@@ -244,7 +246,7 @@ func (p *parser) endsTypeArguments(where place) bool {
 		return true
 	case plus, minus, less, greater:
 		return false
-	case Equals, equality, fatArrow:
+	case Equals, Same, fatArrow:
 		return p.start > p.prevEnd
 	}
 	return where != inHeritage && (p.newline || precedence[p.tok] != 0 || !p.tok.startsExpression())

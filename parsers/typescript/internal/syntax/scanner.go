@@ -173,11 +173,15 @@ func operator(a, b, c byte) (Token, int) {
 		}
 		return dot, 1
 	case '=', '!':
+		comparison := Same
+		if a == '!' {
+			comparison = Different
+		}
 		switch {
 		case b == '=' && c == '=':
-			return equality, 3
+			return comparison, 3
 		case b == '=':
-			return equality, 2
+			return comparison, 2
 		case a == '!':
 			return Not, 1
 		case b == '>':

@@ -145,17 +145,16 @@ func (p *parser) forStatement() *Node {
 }
 
 func (p *parser) switchItem() *Node {
-	var test *Node
-	if p.eat(KwCase) {
-		test = p.assignmentBefore(true)
-		for p.eat(Comma) {
-			test = join(test, p.assignment())
-		}
-	} else if !p.eat(KwDefault) {
+	if p.tok != KwCase && p.tok != KwDefault {
 		return p.statement()
 	}
+	n := p.node(Case, p.start)
+	if !p.eat(KwDefault) {
+		p.next()
+		n.Expr = p.sequence(p.assignmentBefore(true))
+	}
 	p.expect(colon)
-	return test
+	return p.finish(n)
 }
 
 func (p *parser) tryStatement() *Node {

@@ -35,7 +35,6 @@ const (
 	pipe
 	caret
 	ampersand
-	equality
 	shift
 	plus
 	minus
@@ -47,6 +46,8 @@ const (
 	compoundAssign
 	LogicalAssign
 	Equals
+	Same
+	Different
 	Comma
 	Not
 	And
@@ -190,7 +191,7 @@ const relationalPrecedence = 9
 
 // precedence is zero for a token that is no binary operator.
 var precedence = [256]uint8{
-	Coalesce: 2, Or: 3, And: 4, pipe: 5, caret: 6, ampersand: 7, equality: 8,
+	Coalesce: 2, Or: 3, And: 4, pipe: 5, caret: 6, ampersand: 7, Same: 8, Different: 8,
 	less: relationalPrecedence, greater: relationalPrecedence, KwIn: relationalPrecedence,
 	KwInstanceof: relationalPrecedence, KwAs: relationalPrecedence, KwSatisfies: relationalPrecedence,
 	shift: 10, plus: 11, minus: 11, asterisk: 12, slash: 12, percent: 12, power: 13,

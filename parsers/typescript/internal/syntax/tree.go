@@ -72,7 +72,8 @@ const (
 	If         // List: condition, branch, condition, branch, and last the else branch if any
 	For        // List (what stands in the parentheses), Expr (body); also while and do
 	ForEach    // Op (KwOf or KwIn), Name (Variables or target), List (subject), Expr (body)
-	Switch     // Expr, List (tests and statements)
+	Switch     // Expr, List (labels and statements)
+	Case       // Expr (nil for the default)
 	Try        // List of Block and Catch
 	Catch      // Name (Binding), Expr
 	Return     // Expr
