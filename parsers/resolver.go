@@ -44,7 +44,7 @@ func Memo[T any](host Host, key string, compute func() T) T {
 
 // Links collects what the resolvers of one file found, in any order. Repeats are merged.
 type Links struct {
-	// Container is the key of the package that holds the file's outermost entities, if any.
+	// Container is the key of the package that holds the file's module or document, if any.
 	Container  string
 	Edges      []Edge
 	Unresolved []Unresolved

@@ -132,7 +132,7 @@ func dependencyFacts(m *manifest.Manifest) []parsers.Fact {
 			}
 			places[entry.Key] = len(facts)
 			facts = append(facts, parsers.Fact{
-				Type: kb.Dependency, Key: "dependency:" + entry.Key, Text: entry.Key + " " + listing, Span: span(entry),
+				Type: kb.Dependency, Key: "version:" + entry.Key, Text: entry.Key + " " + listing, Span: span(entry),
 			})
 		}
 	}

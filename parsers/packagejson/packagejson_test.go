@@ -52,7 +52,7 @@ func TestExtract(t *testing.T) {
 		"5 signature entry:main = main: dist/index.js",
 		"6 signature bin:core = bin core: cli.js",
 		"8 signature export:. = exports .: ./a.d.ts, ./a.js",
-		"11 dependency dependency:zod = zod ^4 (dependencies), * (peerDependencies)",
+		"11 dependency version:zod = zod ^4 (dependencies), * (peerDependencies)",
 		"13 behavior script:test = test: vitest",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -1,0 +1,187 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+const busyTimeout = 30 * time.Second
+
+// conn is one SQLite connection with its prepared statements. Its first error sticks: later
+// statements do nothing, and the transaction that they belong to reports that error when it ends.
+type conn struct {
+	sqlite     *sqlite3.Conn
+	statements map[string]*sqlite3.Stmt
+	err        error
+}
+
+type row = *sqlite3.Stmt
+
+// connect opens a database file. options is the query of its URI, such as "mode=ro".
+func connect(path, options string) (*conn, error) {
+	const maxMemory = 1 << 30 // the driver's own ceiling is 256 MB, and it panics there
+	sqlite, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), maxMemory), fileURI(path, options))
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{sqlite: sqlite, statements: map[string]*sqlite3.Stmt{}}
+	if err := errors.Join(fts5.Register(sqlite), sqlite.BusyTimeout(busyTimeout)); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+func (c *conn) close() error {
+	for _, statement := range c.statements {
+		_ = statement.Close() // repeats the error of the statement's last step, which was reported then
+	}
+	c.statements = nil
+	return c.sqlite.Close()
+}
+
+func (c *conn) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// script runs statements that have no parameters and are not worth keeping prepared.
+func (c *conn) script(sql string) {
+	if c.err == nil {
+		c.fail(c.sqlite.Exec(sql))
+	}
+}
+
+// rollback ends any open transaction, and returns and clears the sticky error.
+func (c *conn) rollback() error {
+	err := c.err
+	c.err = nil
+	c.sqlite.SetInterrupt(context.Background())
+	if !c.sqlite.GetAutocommit() {
+		err = errors.Join(err, c.sqlite.Exec("ROLLBACK"))
+	}
+	return err
+}
+
+// orNull is text that is stored as NULL when empty, and idOrNull a number that is stored as NULL when zero.
+type (
+	orNull   string
+	idOrNull int64
+)
+
+func (c *conn) prepare(sql string, args []any) *sqlite3.Stmt {
+	if c.err != nil {
+		return nil
+	}
+	statement := c.statements[sql]
+	if statement == nil {
+		if statement, _, c.err = c.sqlite.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT); c.err != nil {
+			return nil
+		}
+		c.statements[sql] = statement
+	}
+	for i, arg := range args {
+		if c.err = bind(statement, i+1, arg); c.err != nil {
+			return nil
+		}
+	}
+	return statement
+}
+
+func bind(s *sqlite3.Stmt, i int, arg any) error {
+	switch v := arg.(type) {
+	case int64:
+		return s.BindInt64(i, v)
+	case int:
+		return s.BindInt(i, v)
+	case string:
+		return s.BindText(i, v)
+	case bool:
+		return s.BindBool(i, v)
+	case []byte:
+		return s.BindBlob(i, v)
+	case orNull:
+		if v == "" {
+			return s.BindNull(i)
+		}
+		return s.BindText(i, string(v))
+	case idOrNull:
+		if v == 0 {
+			return s.BindNull(i)
+		}
+		return s.BindInt64(i, int64(v))
+	}
+	return fmt.Errorf("parameter %d has a type that cannot be bound", i)
+}
+
+// exec runs a statement and returns how many rows it changed.
+func (c *conn) exec(sql string, args ...any) int {
+	statement := c.prepare(sql, args)
+	if statement == nil {
+		return 0
+	}
+	if c.err = statement.Exec(); c.err != nil {
+		return 0
+	}
+	return int(c.sqlite.Changes())
+}
+
+// each calls visit for every row. visit may run other statements, but not this one.
+func (c *conn) each(sql string, visit func(row), args ...any) {
+	statement := c.prepare(sql, args)
+	if statement == nil {
+		return
+	}
+	for c.err == nil && statement.Step() {
+		visit(statement)
+	}
+	c.fail(statement.Reset())
+}
+
+func (c *conn) int(sql string, args ...any) (n int64) {
+	c.each(sql, func(r row) { n = r.ColumnInt64(0) }, args...)
+	return n
+}
+
+func (c *conn) text(sql string, args ...any) (s string) {
+	c.each(sql, func(r row) { s = r.ColumnText(0) }, args...)
+	return s
+}
+
+func collect[T any](c *conn, sql string, scan func(row) T, args ...any) []T {
+	var all []T
+	c.each(sql, func(r row) { all = append(all, scan(r)) }, args...)
+	return all
+}
+
+func firstInt(r row) int64   { return r.ColumnInt64(0) }
+func firstText(r row) string { return r.ColumnText(0) }
+
+func (c *conn) setting(key string) string { return c.text(`SELECT value FROM meta WHERE key = ?`, key) }
+
+func (c *conn) setSetting(key string, value any) {
+	c.exec(`INSERT OR REPLACE INTO meta VALUES (?, ?)`, key, value)
+}
+
+// idOf returns the id of a name in one of the type tables, whose rows are in the order of kb's lists, or 0.
+func idOf[T comparable](all []T, name T) int { return slices.Index(all, name) + 1 }
+
+func nameOf[T ~string](all []T, id int) T {
+	if id < 1 || id > len(all) {
+		return ""
+	}
+	return all[id-1]
+}
+
+var renamedTo = idOf(kb.RelationTypes, kb.RenamedTo)
+
+// Timestamp formats a time as the database stores it. The width is fixed, so text order is time order.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -1,0 +1,126 @@
+package db
+
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Entity is a stored entity. File is empty for an external package.
+type Entity struct {
+	ID, ParentID int64
+	Key          string
+	Type         kb.EntityType
+	Name         string
+	Summary      string
+	Meta         string
+	File         string
+	Line         int
+	Deleted      bool
+	UpdatedAt    string
+}
+
+const (
+	entityColumns = `e.id, e.parent_id, e.entity_key, e.entity_type_id, e.name, e.summary, e.meta, f.path, e.line, e.is_deleted, e.updated_at`
+	selectEntity  = `SELECT ` + entityColumns + ` FROM entity e LEFT JOIN file f ON f.id = e.file_id `
+)
+
+func scanEntity(s row) Entity {
+	return Entity{
+		ID: s.ColumnInt64(0), ParentID: s.ColumnInt64(1), Key: s.ColumnText(2), Type: nameOf(kb.EntityTypes, s.ColumnInt(3)),
+		Name: s.ColumnText(4), Summary: s.ColumnText(5), Meta: s.ColumnText(6), File: s.ColumnText(7), Line: s.ColumnInt(8),
+		Deleted: s.ColumnBool(9), UpdatedAt: s.ColumnText(10),
+	}
+}
+
+func (r *Reader) oneEntity(where string, args ...any) (e Entity, ok bool) {
+	r.c.each(selectEntity+where, func(s row) { e, ok = scanEntity(s), true }, args...)
+	return e, ok
+}
+
+// Entity returns the entity with a key, which may be a tombstone.
+func (r *Reader) Entity(key string) (Entity, bool) {
+	return r.oneEntity(`WHERE e.workspace_id = ? AND e.entity_key = ?`, r.workspace, key)
+}
+
+// EntityByID returns an entity whose id came from this reader.
+func (r *Reader) EntityByID(id int64) (Entity, bool) { return r.oneEntity(`WHERE e.id = ?`, id) }
+
+// EntitiesNamed returns the entities with a name in any letter case, tombstones too, in the order of their keys.
+func (r *Reader) EntitiesNamed(name string) []Entity {
+	return collect(r.c, selectEntity+`WHERE e.name = ? COLLATE NOCASE AND +e.workspace_id = ? ORDER BY e.entity_key`, scanEntity, name, r.workspace)
+}
+
+// Names returns the distinct names of live entities whose length in characters is within a range.
+func (r *Reader) Names(shortest, longest int) []string {
+	return collect(r.c, `SELECT DISTINCT name FROM entity WHERE length(name) BETWEEN ? AND ? AND NOT is_deleted AND +workspace_id = ?`,
+		firstText, shortest, longest, r.workspace)
+}
+
+// EntitiesOfFile returns the entities that a file owns, tombstones too, in the order of their lines.
+func (r *Reader) EntitiesOfFile(file int64) []Entity {
+	return collect(r.c, selectEntity+`WHERE e.file_id = ? ORDER BY e.line, e.id`, scanEntity, file)
+}
+
+// EntityAt returns the innermost live entity of a file that spans a line.
+func (r *Reader) EntityAt(file int64, line int) (Entity, bool) {
+	return r.oneEntity(`JOIN source s ON s.entity_id = e.id AND s.file_id = ?1
+		WHERE e.file_id = ?1 AND NOT e.is_deleted AND ?2 BETWEEN s.line_start AND s.line_end
+		ORDER BY s.line_end - s.line_start, e.entity_type_id = ?3, s.span_end - s.span_start DESC, e.entity_key LIMIT 1`,
+		file, line, idOf(kb.EntityTypes, kb.Module))
+}
+
+// Children returns the live entities that an entity directly contains, in source order.
+func (r *Reader) Children(id int64) []Entity {
+	return collect(r.c, selectEntity+`WHERE e.parent_id = ? AND NOT e.is_deleted ORDER BY f.path, e.line, e.entity_key`, scanEntity, id)
+}
+
+// Contents returns the ids of an entity and of all that it contains. What a live entity
+// contains is live; what a tombstone contains is whatever was deleted with it or before.
+func (r *Reader) Contents(e Entity) []int64 {
+	return collect(r.c, `WITH RECURSIVE inside (id) AS (
+			SELECT ? UNION SELECT e.id FROM entity e JOIN inside ON e.parent_id = inside.id WHERE e.is_deleted = ?
+		) SELECT id FROM inside`, firstInt, e.ID, e.Deleted)
+}
+
+// Source is one declaration of an entity.
+type Source struct {
+	Path string
+	Kind kb.SourceKind
+	Span
+	Hash string
+}
+
+// Sources returns where an entity is declared.
+func (r *Reader) Sources(entity int64) []Source {
+	return collect(r.c, `SELECT file_path, kind, span_start, span_end, line_start, line_end, content_hash FROM source
+		WHERE entity_id = ? ORDER BY file_path, ordinal`, func(s row) Source {
+		return Source{s.ColumnText(0), kb.SourceKind(s.ColumnText(1)), Span{s.ColumnInt(2), s.ColumnInt(3), s.ColumnInt(4), s.ColumnInt(5)}, s.ColumnText(6)}
+	}, entity)
+}
+
+// Fact is a stored fact.
+type Fact struct {
+	Type            kb.FactType
+	Key, Text, JSON string
+	File            string
+	// Lines holds every line of the use for evidence, and else the first and last line.
+	Lines    []int
+	Evidence bool
+}
+
+const selectFact = `SELECT a.fact_type_id, a.fact_key, a.payload_text, a.payload_json, f.path, a.lines, a.content_hash IS NULL
+	FROM fact a LEFT JOIN file f ON f.id = a.file_id `
+
+func scanFact(s row) Fact {
+	return Fact{nameOf(kb.FactTypes, s.ColumnInt(0)), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), s.ColumnText(4), parseLines(s.ColumnText(5)), s.ColumnBool(6)}
+}
+
+// Facts returns an entity's facts of one type, or of all when that is empty: what parsers said first, then evidence.
+func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
+	return collect(r.c, selectFact+`WHERE a.entity_id = ?1 AND ?2 IN (0, a.fact_type_id)
+		ORDER BY a.content_hash IS NULL, a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, idOf(kb.FactTypes, kind))
+}
+
+// Evidence returns the facts that a relation rests on.
+func (r *Reader) Evidence(relation int64) []Fact {
+	return collect(r.c, selectFact+`JOIN relation_evidence v ON v.fact_id = a.id WHERE v.relation_id = ? ORDER BY a.fact_key`, scanFact, relation)
+}

@@ -1,0 +1,192 @@
+package db
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/ncruces/go-sqlite3"
+)
+
+// applicationID is "bnkb" in the file's header.
+const applicationID = 0x626e6b62
+
+// migrations[i] turns format i+1 into format i+2. schema.sql is always the newest format,
+// so a change to a released one is written twice: there, and as a step here.
+var migrations []string
+
+func formatVersion() int { return len(migrations) + 1 }
+
+var errForeign = errors.New("it is not a bunner-kb database, and was left untouched; pass another --db")
+
+// IsCorrupt reports whether an error says that the database file is damaged.
+func IsCorrupt(err error) bool {
+	return errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB)
+}
+
+// explain adds the likely cause and remedy to the errors that SQLite words tersely.
+func explain(err error) error {
+	switch {
+	case errors.Is(err, sqlite3.FULL):
+		return fmt.Errorf("%w: free some space; what was stored before is intact", err)
+	case errors.Is(err, sqlite3.IOERR):
+		return fmt.Errorf("%w: the disk may be full or over its quota; what was stored before is intact", err)
+	case errors.Is(err, sqlite3.READONLY), errors.Is(err, sqlite3.CANTOPEN), errors.Is(err, fs.ErrPermission), isReadOnlyDisk(err):
+		return fmt.Errorf("%w: the database and its folder must be writable; pass --db with a path that is, or use serve --read-only", err)
+	}
+	return err
+}
+
+// withSetupLock runs fn while no other process creates, migrates or moves the file.
+func (d *DB) withSetupLock(fn func() error) error {
+	lock := flock.New(d.options.Path + "-setup.lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(fn(), lock.Unlock())
+}
+
+func (d *DB) missing() bool {
+	info, err := os.Stat(d.options.Path)
+	return err != nil || (info.Mode().IsRegular() && info.Size() == 0)
+}
+
+// create makes the database if there is none. It appears whole or not at all.
+func (d *DB) create() error {
+	if !d.missing() {
+		return nil
+	}
+	dir := filepath.Dir(d.options.Path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if d.options.Owned {
+		if err := createFile(filepath.Join(dir, ".gitignore"), "*\n"); err != nil {
+			return err
+		}
+	}
+	return d.withSetupLock(func() error {
+		if !d.missing() {
+			return nil
+		}
+		fresh := d.options.Path + "-new"
+		// A log left by an earlier file of this name must not be replayed into the new one.
+		removeAll(fresh, fresh+"-wal", fresh+"-shm", d.options.Path+"-wal", d.options.Path+"-shm")
+		if err := initialise(fresh, d.options.Schema, "WAL"); err != nil {
+			removeAll(fresh)
+			return err
+		}
+		return os.Rename(fresh, d.options.Path)
+	})
+}
+
+// createFile writes a file unless the name is taken, by a symbolic link too.
+func createFile(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}
+
+func removeAll(paths ...string) {
+	for _, path := range paths {
+		_ = os.Remove(path) // most do not exist; one that stays fails the step that follows
+	}
+}
+
+func initialise(path, schema, journal string) error {
+	c, err := connect(path, "mode=rwc")
+	if err != nil {
+		return err
+	}
+	c.script("PRAGMA journal_mode = OFF; BEGIN")
+	c.script(schema)
+	c.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT; PRAGMA synchronous = OFF; PRAGMA journal_mode = %s",
+		applicationID, formatVersion(), journal))
+	return errors.Join(c.rollback(), c.close())
+}
+
+// checkHeader reads the file's first bytes itself, because merely opening a foreign database may change it.
+func (d *DB) checkHeader() error {
+	if !d.file.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	file, err := os.Open(d.options.Path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	header := make([]byte, 100)
+	if _, err := io.ReadFull(file, header); err != nil || !bytes.HasPrefix(header, []byte("SQLite format 3\x00")) {
+		if _, err := os.Stat(d.options.Path + "-setup.lock"); err == nil || d.options.Owned {
+			return sqlite3.NOTADB // this path has held our database before
+		}
+		return errForeign
+	}
+	if binary.BigEndian.Uint32(header[68:]) != applicationID {
+		return errForeign
+	}
+	return checkVersion(int(binary.BigEndian.Uint32(header[60:])))
+}
+
+func checkVersion(version int) error {
+	if version > formatVersion() {
+		return fmt.Errorf("it has format %d, newer than this program's %d, and was left untouched; upgrade bunner-kb or pass another --db",
+			version, formatVersion())
+	}
+	if version < 1 {
+		return errForeign
+	}
+	return nil
+}
+
+// upgrade brings an older format up to date in one transaction.
+func (d *DB) upgrade(c *conn) {
+	version := int(c.int("PRAGMA user_version"))
+	c.fail(checkVersion(version))
+	if c.err != nil || version == formatVersion() {
+		return
+	}
+	if d.options.ReadOnly {
+		c.fail(fmt.Errorf("it has the older format %d; open it once without --read-only to upgrade it", version))
+		return
+	}
+	c.script("BEGIN IMMEDIATE")
+	for version = int(c.int("PRAGMA user_version")); c.err == nil && version < formatVersion(); version++ {
+		c.script(migrations[version-1])
+		c.script(fmt.Sprintf("PRAGMA user_version = %d", version+1))
+	}
+	c.script("COMMIT")
+}
+
+// moveAside renames a damaged file and its log, unless another process has just done so.
+func (d *DB) moveAside() error {
+	return d.withSetupLock(func() error {
+		if now, err := os.Stat(d.options.Path); err != nil || !os.SameFile(now, d.file) {
+			return nil
+		}
+		aside := d.options.Path + "-corrupt-" + time.Now().UTC().Format("20060102T150405.000")
+		if err := os.Rename(d.options.Path, aside); err != nil {
+			return err
+		}
+		if err := os.Rename(d.options.Path+"-wal", aside+"-wal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if d.options.MovedAside != nil {
+			d.options.MovedAside(aside)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,111 @@
+package db
+
+import (
+	"time"
+)
+
+// Run is a row of sync_run.
+type Run struct {
+	ID                    int64
+	Trigger, Status       string
+	StartedAt, FinishedAt string
+	// Errors is a JSON array of FileError.
+	Errors string
+}
+
+// LastRun returns the latest run with a status.
+func (r *Reader) LastRun(status string) (run Run, ok bool) {
+	r.c.each(`SELECT id, "trigger", status, started_at, finished_at, errors FROM sync_run WHERE workspace_id = ? AND status = ? ORDER BY id DESC LIMIT 1`,
+		func(s row) {
+			run, ok = Run{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), s.ColumnText(4), s.ColumnText(5)}, true
+		}, r.workspace, status)
+	return run, ok
+}
+
+// Event is a row of the audit trail.
+type Event struct {
+	Run, Entity       int64
+	Key, Action       string
+	PrevHash, NewHash string
+	At, Trigger       string
+}
+
+const selectEvent = `SELECT v.run_id, v.entity_id, v.entity_key, v.action, v.prev_content_hash, v.new_content_hash, v.created_at, u."trigger"
+	FROM sync_event v JOIN sync_run u ON u.id = v.run_id `
+
+func scanEvent(s row) Event {
+	return Event{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnText(2), s.ColumnText(3), s.ColumnText(4), s.ColumnText(5), s.ColumnText(6), s.ColumnText(7)}
+}
+
+// EventsSince returns a page of the events at or after a time, the newest first, and how many there are.
+func (r *Reader) EventsSince(since time.Time, offset, limit int) (events []Event, total int) {
+	const where = `WHERE u.workspace_id = ?1 AND v.created_at >= ?2 AND v.run_id >=
+		(SELECT min(id) FROM sync_run WHERE workspace_id = ?1 AND coalesce(finished_at, ?2) >= ?2) `
+	at := Timestamp(since)
+	total = int(r.c.int(`SELECT count(*) FROM sync_event v JOIN sync_run u ON u.id = v.run_id `+where, r.workspace, at))
+	return collect(r.c, selectEvent+where+`ORDER BY v.id DESC LIMIT ?3 OFFSET ?4`, scanEvent, r.workspace, at, limit, offset), total
+}
+
+// EventsOf returns the events of the given keys, the newest first. The keys need not have entities any more.
+func (r *Reader) EventsOf(keys []string) []Event {
+	return collect(r.c, selectEvent+`WHERE v.entity_key IN (SELECT value FROM json_each(?)) AND u.workspace_id = ? ORDER BY v.id DESC`,
+		scanEvent, toJSON(keys), r.workspace)
+}
+
+// EachEventBetween visits the events of the runs after one up to another, the oldest first.
+func (r *Reader) EachEventBetween(after, last int64, visit func(Event)) {
+	r.c.each(selectEvent+`WHERE v.run_id > ? AND v.run_id <= ? AND u.workspace_id = ? ORDER BY v.id`,
+		func(s row) { visit(scanEvent(s)) }, after, last, r.workspace)
+}
+
+// Hotspot is a live entity with how often it was updated and how many entities use it.
+type Hotspot struct {
+	Entity         int64
+	Changes, Users int
+}
+
+// Hotspots returns the entities with at least so many updates and users, by the product of the two.
+func (r *Reader) Hotspots(changes, users int) []Hotspot {
+	return collect(r.c, `SELECT id, changes, users FROM (
+			SELECT e.id, e.entity_key, u.changes,
+				(SELECT count(DISTINCT src_entity_id) FROM relation WHERE dst_entity_id = e.id AND relation_type_id <> ?4) AS users
+			FROM (SELECT entity_id, count(*) AS changes FROM sync_event WHERE action = 'updated' GROUP BY 1 HAVING changes >= ?2) u
+			JOIN entity e ON e.id = u.entity_id WHERE e.workspace_id = ?1 AND NOT e.is_deleted
+		) WHERE users >= ?3 ORDER BY changes * users DESC, entity_key`,
+		func(s row) Hotspot { return Hotspot{s.ColumnInt64(0), s.ColumnInt(1), s.ColumnInt(2)} }, r.workspace, changes, users, renamedTo)
+}
+
+// ForgetHistory drops the runs that started before a time, with their events and snapshots. The latest
+// snapshot and its run stay whatever their age, and so do the events that lead from any kept snapshot to the next.
+func (t *Tx) ForgetHistory(before time.Time) {
+	if t.c.text(`SELECT started_at FROM sync_run ORDER BY id LIMIT 1`) >= Timestamp(before) {
+		return
+	}
+	first := t.c.int(`SELECT coalesce((SELECT id FROM sync_run WHERE started_at >= ? ORDER BY id LIMIT 1), ?)`, Timestamp(before), t.run)
+	latest, _ := t.LatestSnapshot()
+	t.c.exec(`DELETE FROM sync_event WHERE run_id < ?`, first)
+	t.c.exec(`DELETE FROM snapshot WHERE run_id < ? AND run_id <> ?`, first, latest.ID)
+	t.c.exec(`DELETE FROM sync_run WHERE id < ? AND id <> ?`, first, latest.ID)
+}
+
+// Purge removes for good the entities deleted before a time, with their sources, facts and
+// renames, and returns how many there were. Their events stay.
+func (t *Tx) Purge(before time.Time) int {
+	t.c.script(`CREATE TEMP TABLE purged (id INTEGER PRIMARY KEY)`)
+	count := t.c.exec(`INSERT INTO purged SELECT id FROM entity WHERE is_deleted AND updated_at <= ?`, Timestamp(before))
+	t.c.script(`
+		CREATE TEMP TABLE cut AS SELECT id FROM relation WHERE src_entity_id IN purged OR dst_entity_id IN purged;
+		DELETE FROM fact WHERE entity_id IN purged OR id IN (SELECT fact_id FROM relation_evidence WHERE relation_id IN cut);
+		DELETE FROM relation_evidence WHERE relation_id IN cut;
+		DELETE FROM relation WHERE id IN cut;
+		DELETE FROM source WHERE entity_id IN purged;
+		DELETE FROM entity_fts WHERE rowid IN purged;
+		UPDATE unresolved SET ghost_id = NULL WHERE ghost_id IN purged;
+		UPDATE entity SET parent_id = NULL WHERE parent_id IN purged;
+		DELETE FROM entity WHERE id IN purged;
+		DROP TABLE cut;
+		DROP TABLE purged`)
+	t.c.exec(`DELETE FROM file WHERE status = 'deleted' AND checked_ns <= ? AND id NOT IN unlinked
+		AND id NOT IN (SELECT file_id FROM source) AND id NOT IN (SELECT file_id FROM fact WHERE file_id IS NOT NULL)`, before.UnixNano())
+	return count
+}

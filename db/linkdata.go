@@ -1,0 +1,99 @@
+package db
+
+// LinkData is what linking needs of a file, in the encoding that sync gave it.
+type LinkData struct {
+	Interface, References []byte
+	Provides              []string
+}
+
+// Interface returns the stored interface of a file, or nil.
+func (t *Tx) Interface(file int64) (data []byte) {
+	t.c.each(`SELECT interface FROM link_data WHERE file_id = ?`, func(s row) { data = s.ColumnBlob(0, nil) }, file)
+	return data
+}
+
+// References returns the stored references of a file, or nil.
+func (t *Tx) References(file int64) (data []byte) {
+	t.c.each(`SELECT refs FROM link_data WHERE file_id = ?`, func(s row) { data = s.ColumnBlob(0, nil) }, file)
+	return data
+}
+
+// Provides returns the sorted names that a file provides.
+func (t *Tx) Provides(file int64) []string {
+	return collect(t.c, `SELECT name FROM provide WHERE file_id = ? ORDER BY name`, firstText, file)
+}
+
+// Providers returns the sorted paths of the files that provide a name.
+func (t *Tx) Providers(name string) []string {
+	return collect(t.c, `SELECT f.path FROM provide p JOIN file f ON f.id = p.file_id WHERE p.name = ? ORDER BY 1`, firstText, name)
+}
+
+// PutLinkData replaces a file's link data and notes that the file must be linked.
+func (t *Tx) PutLinkData(file int64, data LinkData) {
+	if len(data.Interface)+len(data.References) == 0 {
+		t.c.exec(`DELETE FROM link_data WHERE file_id = ?`, file)
+	} else {
+		t.c.exec(`INSERT OR REPLACE INTO link_data VALUES (?, ?, ?)`, file, data.Interface, data.References)
+	}
+	t.c.exec(`DELETE FROM provide WHERE file_id = ?`, file)
+	for _, name := range data.Provides {
+		t.c.exec(`INSERT OR IGNORE INTO provide VALUES (?, ?)`, name, file)
+	}
+	t.MarkUnlinked(file)
+}
+
+// MarkUnlinked notes that a file must be linked.
+func (t *Tx) MarkUnlinked(file int64) { t.c.exec(`INSERT OR IGNORE INTO unlinked VALUES (?)`, file) }
+
+// Unlinked returns the files that must be linked, in the order of their paths.
+func (t *Tx) Unlinked() []File {
+	return collect(t.c, selectFile+`WHERE id IN (SELECT file_id FROM unlinked) ORDER BY path`, scanFile)
+}
+
+// HasLookups reports whether any file has been linked, so whether a change can make a link out of date.
+func (t *Tx) HasLookups() bool { return t.c.int(`SELECT EXISTS (SELECT 1 FROM lookup)`) == 1 }
+
+// EachLookup visits what every reader asked. The bytes are valid only during the visit.
+func (t *Tx) EachLookup(visit func(reader int64, questions []byte)) {
+	t.c.each(`SELECT reader, questions FROM lookup`, func(s row) { visit(s.ColumnInt64(0), s.ColumnRawBlob(1)) })
+}
+
+// PutLookup stores what a reader asked; nothing removes the reader.
+func (t *Tx) PutLookup(reader int64, questions []byte) {
+	if len(questions) == 0 {
+		t.c.exec(`DELETE FROM lookup WHERE reader = ?`, reader)
+		return
+	}
+	t.c.exec(`INSERT INTO lookup VALUES (?1, ?2) ON CONFLICT DO UPDATE SET questions = ?2 WHERE questions <> ?2`, reader, questions)
+}
+
+// ForgetLinking drops what linking recorded about itself, before everything is derived again.
+func (t *Tx) ForgetLinking() { t.c.script(`DELETE FROM lookup; DELETE FROM probe`) }
+
+// Probes returns the hash of every settings file that linking read, by path; the hash is empty for one that it missed.
+func (r *Reader) Probes() map[string]string {
+	probes := map[string]string{}
+	r.c.each(`SELECT path, content_hash FROM probe`, func(s row) { probes[s.ColumnText(0)] = s.ColumnText(1) })
+	return probes
+}
+
+// ProbesUnder is Probes for those at or below a path. The empty path is the root.
+func (r *Reader) ProbesUnder(path string) map[string]string {
+	if path == "" {
+		return r.Probes()
+	}
+	probes := map[string]string{}
+	r.c.each(`SELECT path, content_hash FROM probe WHERE path = ? OR (path > ? AND path < ?)`,
+		func(s row) { probes[s.ColumnText(0)] = s.ColumnText(1) }, path, path+"/", path+"0")
+	return probes
+}
+
+// AddProbe records what linking found at a path. If an earlier link found something else there,
+// the record is spoiled instead, so that the next check relinks every reader; it then reports false.
+func (t *Tx) AddProbe(path, hash string) bool {
+	return t.c.text(`INSERT INTO probe VALUES (?1, ?2) ON CONFLICT DO UPDATE SET content_hash = iif(content_hash = ?2, ?2, 'changed')
+		RETURNING content_hash`, path, hash) == hash
+}
+
+// DropProbe forgets a path whose readers are about to be linked again.
+func (t *Tx) DropProbe(path string) { t.c.exec(`DELETE FROM probe WHERE path = ?`, path) }

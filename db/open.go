@@ -1,0 +1,237 @@
+// Package db holds all the SQL: it opens and migrates the knowledge base, writes what
+// sync derived, and answers the questions of the tools. It knows no language and reads no workspace file.
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// maxIdleReaders bounds the memory that a burst of parallel calls leaves behind.
+const maxIdleReaders = 2
+
+// Options say which database to open, and how.
+type Options struct {
+	Path string
+	// Schema is the text of schema.sql.
+	Schema string
+	// ReadOnly opens an existing file and never writes to it.
+	ReadOnly bool
+	// Owned says that Path is in the program's own folder, so anything unreadable there is a damaged database.
+	Owned bool
+	// MovedAside, if set, is told the new name of a damaged file.
+	MovedAside func(to string)
+}
+
+// DB is an open knowledge base. Any number of goroutines may read; one at a time may write.
+type DB struct {
+	options Options
+
+	mu     sync.Mutex
+	file   fs.FileInfo // of the file that the connections have open
+	uri    string      // the options that readers connect with
+	idle   []*conn
+	writer *conn // nil while it is in use, or not yet opened
+	epoch  int   // counts the times that the file was replaced
+	merged bool
+}
+
+// Open opens a knowledge base, creating or migrating it as needed. A foreign or newer file
+// is refused untouched; a damaged one is moved aside and a new one begun.
+func Open(options Options) (*DB, error) {
+	d := &DB{options: options}
+	if err := d.open(); err != nil {
+		return nil, fmt.Errorf("open database %s: %w", options.Path, explain(err))
+	}
+	return d, nil
+}
+
+func (d *DB) open() error {
+	err := d.attach()
+	if IsCorrupt(err) && !d.options.ReadOnly {
+		if err = d.moveAside(); err == nil {
+			err = d.attach()
+		}
+	}
+	return err
+}
+
+func (d *DB) attach() (err error) {
+	if !d.options.ReadOnly {
+		if err := d.create(); err != nil {
+			return err
+		}
+	}
+	if d.file, err = os.Stat(d.options.Path); err != nil {
+		return err
+	}
+	if err := d.checkHeader(); err != nil {
+		return err
+	}
+	c, err := d.firstConnection()
+	if err != nil {
+		return err
+	}
+	d.upgrade(c)
+	d.merged = c.setting("merged") != ""
+	if err := c.rollback(); err != nil {
+		return errors.Join(err, c.close())
+	}
+	d.idle = append(d.idle, c)
+	return nil
+}
+
+func (d *DB) firstConnection() (*conn, error) {
+	d.uri = "mode=rw"
+	if d.options.ReadOnly {
+		d.uri = "mode=ro"
+		// With no log beside it and no way to make one, nobody can be writing to the file.
+		if _, err := os.Stat(d.options.Path + "-wal"); err != nil && !writable(filepath.Dir(d.options.Path)) {
+			d.uri += "&immutable=1"
+		}
+	}
+	return connect(d.options.Path, d.uri)
+}
+
+func fileURI(path, options string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
+		path = "/" + path
+	}
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
+}
+
+// Merged reports whether the file was made by Merge. Such a file is only read.
+func (d *DB) Merged() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.merged
+}
+
+// Reattach opens the database afresh if its file was deleted or replaced, or, when damaged
+// is set, after moving the file aside. It reports whether it did.
+func (d *DB) Reattach(damaged bool) (bool, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now, err := os.Stat(d.options.Path)
+	same := err == nil && os.SameFile(now, d.file) && now.Size() > 0
+	if same && !damaged {
+		return false, nil
+	}
+	_ = d.closeAll() // the file is gone or damaged, so nothing that closing could save is wanted
+	d.epoch++
+	if same && !d.options.ReadOnly {
+		err = d.moveAside()
+	} else {
+		err = nil
+	}
+	if err == nil {
+		err = d.open()
+	}
+	if err != nil {
+		d.file = nil
+		return true, fmt.Errorf("reopen database %s: %w", d.options.Path, explain(err))
+	}
+	return true, nil
+}
+
+// Close closes the database. No read or write may be under way.
+func (d *DB) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.epoch++
+	return d.closeAll()
+}
+
+func (d *DB) closeAll() (err error) {
+	if d.writer != nil {
+		d.idle = append(d.idle, d.writer)
+	}
+	for _, c := range d.idle {
+		err = errors.Join(err, c.close())
+	}
+	d.idle, d.writer = nil, nil
+	return err
+}
+
+// borrow returns a connection, and the function that ends its transaction and gives it back.
+func (d *DB) borrow(write bool) (c *conn, giveBack func() error, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch last := len(d.idle) - 1; {
+	case write && d.writer != nil:
+		c, d.writer = d.writer, nil
+	case !write && last >= 0:
+		c, d.idle = d.idle[last], d.idle[:last]
+	default:
+		if c, err = connect(d.options.Path, d.uri); err != nil {
+			return nil, nil, err
+		}
+		if write {
+			// NORMAL may lose the last commits to a power cut, never the file; the next scan derives them again.
+			c.script(`PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304;
+				PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY`)
+		}
+	}
+	epoch := d.epoch
+	return c, func() error {
+		err := c.rollback()
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		switch {
+		case epoch == d.epoch && write && d.writer == nil && err == nil:
+			d.writer = c
+		case epoch == d.epoch && !write && len(d.idle) < maxIdleReaders:
+			d.idle = append(d.idle, c)
+		default:
+			err = errors.Join(err, c.close())
+		}
+		return err
+	}, nil
+}
+
+// Read runs fn on one consistent state of a workspace; the empty id means the file's first.
+// An error of the database outranks fn's own, since fn then saw missing rows.
+func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error) (err error) {
+	c, giveBack, err := d.borrow(false)
+	if err != nil {
+		return fmt.Errorf("read database: %w", explain(err))
+	}
+	defer func() {
+		if dbErr := giveBack(); dbErr != nil {
+			err = failure(ctx, "read database", dbErr)
+		}
+	}()
+	c.sqlite.SetInterrupt(ctx)
+	c.exec("BEGIN")
+	if workspace == "" {
+		workspace = c.text(`SELECT min(id) FROM workspace`)
+	}
+	return fn(&Reader{c: c, workspace: workspace})
+}
+
+func failure(ctx context.Context, step string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err() // the driver's own error for this matches neither of context's
+	}
+	return fmt.Errorf("%s: %w", step, explain(err))
+}
+
+// Reader answers questions about one workspace. After an error its methods return nothing, and Read reports it.
+type Reader struct {
+	c         *conn
+	workspace string
+}
+
+// Err returns the first error that a question met, including cancellation.
+func (r *Reader) Err() error { return r.c.err }

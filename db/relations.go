@@ -1,0 +1,88 @@
+package db
+
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Relation is a stored relation between two live entities.
+type Relation struct {
+	ID, Src, Dst int64
+	Type         kb.RelationType
+	Strength     kb.Strength
+	Via          kb.Via
+	// Line is the first line of the evidence, in the file of Src.
+	Line                          int
+	TypeOnly, Dynamic, SideEffect bool
+}
+
+const relationColumns = `r.id, r.src_entity_id, r.dst_entity_id, r.relation_type_id, r.strength_type_id, r.via, r.line, r.meta`
+
+func scanRelation(s row) Relation {
+	meta := s.ColumnText(7)
+	return Relation{
+		ID: s.ColumnInt64(0), Src: s.ColumnInt64(1), Dst: s.ColumnInt64(2), Type: nameOf(kb.RelationTypes, s.ColumnInt(3)),
+		Strength: nameOf(kb.Strengths, s.ColumnInt(4)), Via: kb.Via(s.ColumnText(5)), Line: s.ColumnInt(6),
+		TypeOnly: strings.Contains(meta, `"typeOnly"`), Dynamic: strings.Contains(meta, `"dynamic"`), SideEffect: strings.Contains(meta, `"sideEffect"`),
+	}
+}
+
+// Incoming returns the relations that lead to a live entity, in no particular order. A tombstone has
+// no relations of its own but renamed_to, so every source is live.
+func (r *Reader) Incoming(entity int64) []Relation {
+	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.dst_entity_id = ? AND r.relation_type_id <> ?`, scanRelation, entity, renamedTo)
+}
+
+// Outgoing returns the relations that lead from an entity to a live one, in no particular order.
+func (r *Reader) Outgoing(entity int64) []Relation {
+	return collect(r.c, `SELECT `+relationColumns+` FROM relation r JOIN entity d ON d.id = r.dst_entity_id
+		WHERE r.src_entity_id = ? AND r.relation_type_id <> ? AND NOT d.is_deleted`, scanRelation, entity, renamedTo)
+}
+
+// Renames returns the renamed_to relations that lead from or to an entity. They are history: their source is a tombstone.
+func (r *Reader) Renames(entity int64) []Relation {
+	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE (r.src_entity_id = ?1 OR r.dst_entity_id = ?1) AND r.relation_type_id = ?2`,
+		scanRelation, entity, renamedTo)
+}
+
+// Relation returns the relation with an id.
+func (r *Reader) Relation(id int64) (relation Relation, ok bool) {
+	r.c.each(`SELECT `+relationColumns+` FROM relation r JOIN entity s ON s.id = r.src_entity_id WHERE r.id = ? AND s.workspace_id = ?`,
+		func(s row) { relation, ok = scanRelation(s), true }, id, r.workspace)
+	return relation, ok
+}
+
+// Unresolved is a reference that leads nowhere that the index knows.
+type Unresolved struct {
+	User         int64
+	File         string
+	Name, Reason string
+	Lines        []int
+	Possible     bool
+	// Ghost is the entity that it used to lead to, or 0.
+	Ghost int64
+}
+
+const selectUnresolved = `SELECT u.entity_id, f.path, u.name, u.reason, u.lines, u.possible, u.ghost_id FROM unresolved u JOIN file f ON f.id = u.file_id `
+
+func scanUnresolved(s row) Unresolved {
+	return Unresolved{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), parseLines(s.ColumnText(4)), s.ColumnBool(5), s.ColumnInt64(6)}
+}
+
+// UnresolvedIn returns the unresolved references of a file, leaving out possible uses of members.
+func (r *Reader) UnresolvedIn(path string) []Unresolved {
+	return collect(r.c, selectUnresolved+`WHERE f.workspace_id = ? AND f.path = ? AND NOT u.possible ORDER BY u.lines ->> 0, u.ordinal`,
+		scanUnresolved, r.workspace, path)
+}
+
+// PossibleUses returns the uses of a member with this name on receivers of unknown type.
+func (r *Reader) PossibleUses(name string) []Unresolved {
+	return collect(r.c, selectUnresolved+`WHERE u.possible AND u.name = ? AND +f.workspace_id = ? ORDER BY f.path, u.lines ->> 0, u.ordinal`,
+		scanUnresolved, name, r.workspace)
+}
+
+// Ghosts returns the references that led to an entity until it was deleted, and are still there.
+func (r *Reader) Ghosts(entity int64) []Unresolved {
+	return collect(r.c, selectUnresolved+`WHERE u.ghost_id = ? ORDER BY f.path, u.ordinal`, scanUnresolved, entity)
+}

@@ -1,0 +1,265 @@
+package db
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Draft is an entity as one file declares it.
+type Draft struct {
+	Key     string
+	Type    kb.EntityType
+	Name    string
+	Parent  string // a key
+	Summary string
+	Meta    string // a JSON object, or empty
+	Line    int
+	// Hash covers everything but positions, so a draft with the stored hash needs only those updated.
+	Hash    string
+	Kind    kb.SourceKind
+	Sources []Span
+	Facts   []FactDraft
+	Words   Words
+	// Shared says that the key names no file, so that other files may declare it too.
+	Shared bool
+}
+
+// Span is where a declaration is in its file.
+type Span struct{ Start, End, FirstLine, LastLine int }
+
+// FactDraft is a fact as a parser gave it.
+type FactDraft struct {
+	Type                kb.FactType
+	Key, Text, JSON     string
+	Hash                string
+	FirstLine, LastLine int
+}
+
+// Words are the columns of entity_fts.
+type Words struct{ Name, Path, Facts, Body string }
+
+type wordsUpdate struct {
+	id      int64
+	words   Words
+	replace bool
+}
+
+// entityRef is what the writer needs to know of a stored entity. The zero value is no entity.
+type entityRef struct {
+	id, file int64
+	live     bool
+}
+
+type storedEntity struct {
+	entityRef
+	key, hash string
+	parent    int64
+	shared    bool
+}
+
+const selectStored = `SELECT id, file_id, is_deleted, entity_key, content_hash, parent_id,
+	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id) FROM entity `
+
+func scanStored(s row) storedEntity {
+	return storedEntity{entityRef{s.ColumnInt64(0), s.ColumnInt64(1), !s.ColumnBool(2)}, s.ColumnText(3), s.ColumnText(4), s.ColumnInt64(5), s.ColumnBool(6)}
+}
+
+func (t *Tx) stored(id int64) (e storedEntity) {
+	t.c.each(selectStored+`WHERE id = ?`, func(s row) { e = scanStored(s) }, id)
+	return e
+}
+
+func (t *Tx) ref(key string) entityRef {
+	ref, ok := t.known[key]
+	if !ok && key != "" {
+		t.c.each(`SELECT id, file_id, is_deleted FROM entity WHERE workspace_id = ? AND entity_key = ?`, func(s row) {
+			ref = entityRef{s.ColumnInt64(0), s.ColumnInt64(1), !s.ColumnBool(2)}
+		}, t.workspace, key)
+		t.known[key] = ref
+	}
+	return ref
+}
+
+// Declared reports whether some file declares a live entity with this key.
+func (t *Tx) Declared(key string) bool {
+	ref := t.ref(key)
+	return ref.live && ref.file != 0
+}
+
+// PutEntities makes drafts the entities of a file: new ones are created or restored, changed ones
+// updated, and the rest tombstoned. With rewrite, stored rows are replaced even where the hash is the same.
+func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
+	old := map[string]storedEntity{}
+	t.c.each(selectStored+`WHERE file_id = ?`, func(s row) {
+		if e := scanStored(s); !e.shared && !t.unsettled[e.id] {
+			old[e.key] = e
+		}
+	}, file.ID)
+	withdrawn := t.withdraw(file.ID)
+	var added []*Draft
+	for i := range drafts {
+		d := &drafts[i]
+		stored, exists := old[d.Key]
+		delete(old, d.Key)
+		switch {
+		case d.Shared:
+			if _, had := withdrawn[d.Key]; !had {
+				added = append(added, d)
+			}
+			delete(withdrawn, d.Key)
+			t.contribute(file, d)
+		case exists:
+			t.update(stored, file, d, rewrite)
+			t.putSources(stored.id, file, d)
+		default:
+			t.insertSources(t.insert(file, d), file, d)
+		}
+	}
+	t.noteRekeyed(withdrawn, added)
+	var gone []storedEntity
+	for _, e := range old {
+		if e.live {
+			gone = append(gone, e)
+		}
+	}
+	slices.SortFunc(gone, func(a, b storedEntity) int { return cmp.Compare(a.key, b.key) })
+	for _, e := range gone {
+		t.tombstone(e)
+	}
+}
+
+func (t *Tx) insert(file File, d *Draft) int64 {
+	t.next.entity++
+	id := t.next.entity
+	t.c.exec(`INSERT INTO entity VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0, ?12, ?13, ?13)`,
+		id, t.workspace, d.Key, idOf(kb.EntityTypes, d.Type), d.Name, idOrNull(t.ref(d.Parent).id), idOrNull(file.ID),
+		idOrNull(d.Line), d.Summary, orNull(d.Meta), d.Hash, t.run, t.now)
+	for _, fact := range d.Facts {
+		t.insertFact(id, file.ID, fact)
+	}
+	t.putWords(id, d.Words, false)
+	t.event(id, d.Key, "created", "", d.Hash)
+	t.Stats.EntitiesCreated++
+	t.known[d.Key] = entityRef{id, file.ID, true}
+	t.flipped = append(t.flipped, d.Key)
+	return id
+}
+
+// update writes a draft over a stored entity, live or not, except for its sources.
+func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
+	changed := !old.live || old.hash != d.Hash
+	t.c.exec(`UPDATE entity SET line = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), t.run, old.id)
+	// The parent of a module or document is its package, which linking sets.
+	if parent := t.ref(d.Parent).id; parent != old.parent && d.Type != kb.Module && d.Type != kb.Document {
+		t.c.exec(`UPDATE entity SET parent_id = ? WHERE id = ?`, idOrNull(parent), old.id)
+	}
+	if changed || rewrite || old.file != file.ID {
+		t.c.exec(`UPDATE entity SET entity_type_id = ?1, name = ?2, file_id = ?3, summary = ?4, content_hash = ?5, is_deleted = 0,
+			meta = iif(meta -> 'aliases' IS NULL, ?6, json_set(coalesce(?6, '{}'), '$.aliases', meta -> 'aliases')),
+			updated_at = iif(?7, ?8, updated_at) WHERE id = ?9`,
+			idOf(kb.EntityTypes, d.Type), d.Name, idOrNull(file.ID), d.Summary, d.Hash, orNull(d.Meta), changed, t.now, old.id)
+		t.putWords(old.id, d.Words, true)
+	}
+	t.putFacts(old.id, file.ID, d.Facts)
+	t.known[d.Key] = entityRef{old.id, file.ID, true}
+	if !old.live || old.file == 0 {
+		t.flipped = append(t.flipped, d.Key)
+	}
+	switch {
+	case !old.live:
+		t.forgetRename(old)
+		t.event(old.id, d.Key, "restored", old.hash, d.Hash)
+		t.Stats.EntitiesRestored++
+	case changed:
+		t.event(old.id, d.Key, "updated", old.hash, d.Hash)
+		t.Stats.EntitiesUpdated++
+	}
+}
+
+// tombstone marks an entity as deleted, removes its relations, and has its users linked again.
+func (t *Tx) tombstone(e storedEntity) {
+	t.c.exec(`UPDATE entity SET is_deleted = 1, updated_at = ? WHERE id = ?`, t.now, e.id)
+	for _, r := range t.storedRelations(`r.src_entity_id = ?`, e.id) {
+		t.deleteRelation(r)
+	}
+	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT s.file_id FROM relation r JOIN entity s ON s.id = r.src_entity_id
+		WHERE r.dst_entity_id = ? AND NOT s.is_deleted`, e.id)
+	t.event(e.id, e.key, "deleted", e.hash, "")
+	t.Stats.EntitiesDeleted++
+	t.known[e.key] = entityRef{e.id, e.file, false}
+	t.flipped = append(t.flipped, e.key)
+}
+
+func (t *Tx) insertSources(entity int64, file File, d *Draft) {
+	for i, s := range d.Sources {
+		t.c.exec(`INSERT INTO source VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+			ON CONFLICT DO UPDATE SET kind = ?5, span_start = ?7, span_end = ?8, line_start = ?9, line_end = ?10, content_hash = ?11`,
+			t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
+	}
+}
+
+// putSources moves an entity's spans within one file in place.
+func (t *Tx) putSources(entity int64, file File, d *Draft) {
+	t.insertSources(entity, file, d)
+	t.c.exec(`DELETE FROM source WHERE entity_id = ? AND file_id = ? AND ordinal >= ?`, entity, file.ID, len(d.Sources))
+}
+
+func (t *Tx) insertFact(entity, file int64, f FactDraft) {
+	t.next.fact++
+	t.c.exec(`INSERT INTO fact VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)`, t.next.fact, entity, idOf(kb.FactTypes, f.Type),
+		f.Key, f.Text, orNull(f.JSON), f.Hash, idOrNull(file), linesJSON([]int{f.FirstLine, f.LastLine}))
+}
+
+// putFacts makes facts those of an entity. It leaves evidence alone, which has no hash and belongs to linking.
+func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
+	type identity struct {
+		kind int
+		key  string
+	}
+	type stored struct {
+		id, file    int64
+		hash, lines string
+	}
+	old := map[identity]stored{}
+	t.c.each(`SELECT fact_type_id, fact_key, id, file_id, content_hash, lines FROM fact WHERE entity_id = ? AND content_hash IS NOT NULL`, func(s row) {
+		old[identity{s.ColumnInt(0), s.ColumnText(1)}] = stored{s.ColumnInt64(2), s.ColumnInt64(3), s.ColumnText(4), s.ColumnText(5)}
+	}, entity)
+	for _, f := range facts {
+		key := identity{idOf(kb.FactTypes, f.Type), f.Key}
+		was, exists := old[key]
+		delete(old, key)
+		if lines := linesJSON([]int{f.FirstLine, f.LastLine}); !exists {
+			t.insertFact(entity, file, f)
+		} else if was != (stored{was.id, file, f.Hash, lines}) {
+			t.c.exec(`UPDATE fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
+				f.Text, orNull(f.JSON), f.Hash, idOrNull(file), lines, was.id)
+		}
+	}
+	for _, was := range old {
+		t.c.exec(`DELETE FROM fact WHERE id = ?`, was.id)
+	}
+}
+
+// putWords queues a row of the search index. FTS5 writes a new segment whenever a rowid
+// comes out of order or another statement opens a savepoint, so its rows go in sorted bursts.
+func (t *Tx) putWords(id int64, words Words, replace bool) {
+	const burstBytes = 1 << 20
+	t.words = append(t.words, wordsUpdate{id, words, replace})
+	if t.wordSize += len(words.Name) + len(words.Path) + len(words.Facts) + len(words.Body); t.wordSize > burstBytes {
+		t.flushWords()
+	}
+}
+
+func (t *Tx) flushWords() {
+	slices.SortStableFunc(t.words, func(a, b wordsUpdate) int { return cmp.Compare(a.id, b.id) })
+	for _, u := range t.words {
+		if u.replace {
+			t.c.exec(`DELETE FROM entity_fts WHERE rowid = ?`, u.id)
+		}
+		t.c.exec(`INSERT INTO entity_fts (rowid, name, path, facts, body) VALUES (?, ?, ?, ?, ?)`,
+			u.id, u.words.Name, u.words.Path, u.words.Facts, u.words.Body)
+	}
+	t.words, t.wordSize = nil, 0
+}

@@ -1,0 +1,209 @@
+package db
+
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Links is everything that linking one file gave.
+type Links struct {
+	Container  string
+	Relations  []RelationDraft
+	Unresolved []UnresolvedDraft
+}
+
+// RelationDraft is a relation with its one fact of evidence.
+type RelationDraft struct {
+	Src, Dst string
+	Type     kb.RelationType
+	Strength kb.Strength
+	Via      kb.Via
+	Meta     string
+	FactKey  string
+	// Verb is one word; the evidence reads Verb, a space, then Name.
+	Verb, Name string
+	Lines      []int
+	// External, when set, holds the search words of Dst, a package from outside the workspace.
+	External string
+}
+
+// UnresolvedDraft is a reference that leads nowhere, with every line where its user has it.
+type UnresolvedDraft struct {
+	Src, Name, Reason string
+	Lines             []int
+	Possible          bool
+}
+
+type relationKey struct {
+	src, dst       int64
+	kind, strength int
+	via            string
+}
+
+type evidence struct{ meta, factKey, text, lines string }
+
+type storedRelation struct {
+	relationKey
+	evidence
+	id, fact             int64
+	dstGone, dstExternal bool
+}
+
+func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
+	return collect(t.c, `SELECT r.src_entity_id, r.dst_entity_id, r.relation_type_id, r.strength_type_id, r.via,
+			r.meta, f.fact_key, f.payload_text, f.lines, r.id, f.id, d.is_deleted, d.file_id IS NULL
+		FROM entity s JOIN relation r ON r.src_entity_id = s.id LEFT JOIN entity d ON d.id = r.dst_entity_id
+		LEFT JOIN relation_evidence v ON v.relation_id = r.id LEFT JOIN fact f ON f.id = v.fact_id WHERE `+where,
+		func(s row) storedRelation {
+			return storedRelation{
+				relationKey{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt(2), s.ColumnInt(3), s.ColumnText(4)},
+				evidence{s.ColumnText(5), s.ColumnText(6), s.ColumnText(7), s.ColumnText(8)},
+				s.ColumnInt64(9), s.ColumnInt64(10), s.ColumnBool(11), s.ColumnBool(12),
+			}
+		}, arg)
+}
+
+// PutLinks makes links the relations and unresolved references of a file. A relation that stays keeps
+// its id. One whose target is not live becomes unresolved, and that target's key is returned.
+func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
+	t.Stats.FilesLinked++
+	t.c.exec(`DELETE FROM unlinked WHERE file_id = ?`, file)
+	var container int64
+	if t.Declared(links.Container) {
+		container = t.ref(links.Container).id
+	}
+	t.c.exec(`UPDATE entity SET parent_id = ?1 WHERE file_id = ?2 AND entity_type_id IN (?3, ?4) AND parent_id IS NOT ?1 AND NOT is_deleted`,
+		idOrNull(container), file, idOf(kb.EntityTypes, kb.Module), idOf(kb.EntityTypes, kb.Document))
+
+	stored := t.storedRelations(`s.file_id = ? AND NOT s.is_deleted`, file)
+	old := make(map[relationKey]*storedRelation, len(stored))
+	for i := range stored {
+		old[stored[i].relationKey] = &stored[i]
+	}
+	// Evidence is inserted last, because a new fact may take the key of one that goes.
+	var fresh []storedRelation
+	unresolved := links.Unresolved
+	for i := range links.Relations {
+		d := &links.Relations[i]
+		src, dst := t.ref(d.Src), t.ref(d.Dst)
+		switch {
+		case !src.live || src.file != file: // a lower path declares the same entity
+			continue
+		case !dst.live && d.External != "":
+			dst.id = t.external(d.Dst, strings.TrimPrefix(d.Dst, "pkg:"), d.External)
+		case !dst.live || (dst.file == 0 && d.External == ""):
+			missing = append(missing, d.Dst)
+			unresolved = append(unresolved, UnresolvedDraft{Src: d.Src, Name: d.Name, Lines: d.Lines, Reason: d.Dst + " is not indexed"})
+			continue
+		}
+		r := storedRelation{
+			relationKey: relationKey{src.id, dst.id, idOf(kb.RelationTypes, d.Type), idOf(kb.Strengths, d.Strength), string(d.Via)},
+			evidence:    evidence{d.Meta, d.FactKey, d.Verb + " " + d.Name, linesJSON(d.Lines)},
+		}
+		was := old[r.relationKey]
+		delete(old, r.relationKey)
+		if was == nil {
+			r.id = t.insertRelation(r.relationKey, d.Lines[0], d.Meta)
+			t.Stats.RelationsCreated++
+		} else if r.id = was.id; t.moveEvidence(was, r.evidence, file, d.Lines[0]) {
+			continue
+		}
+		fresh = append(fresh, r)
+	}
+	var ghosts []ghost
+	for _, r := range stored {
+		if old[r.relationKey] != nil {
+			t.deleteRelation(r)
+			if _, name, _ := strings.Cut(r.text, " "); r.dstGone {
+				ghosts = append(ghosts, ghost{r.src, r.dst, name})
+			}
+		}
+	}
+	for _, r := range fresh {
+		t.insertEvidence(r.id, r.src, file, r.evidence)
+	}
+	t.putUnresolved(file, unresolved, ghosts)
+	return missing
+}
+
+func (t *Tx) insertRelation(key relationKey, line int, meta string) int64 {
+	t.next.relation++
+	t.c.exec(`INSERT INTO relation VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via, line, orNull(meta))
+	return t.next.relation
+}
+
+var dependencyFact = idOf(kb.FactTypes, kb.Dependency)
+
+func (t *Tx) insertEvidence(relation, entity, file int64, e evidence) {
+	t.next.fact++
+	t.c.exec(`INSERT INTO fact VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL, ?, ?)`, t.next.fact, entity, dependencyFact, e.factKey, e.text, idOrNull(file), e.lines)
+	t.c.exec(`INSERT INTO relation_evidence VALUES (?, ?)`, relation, t.next.fact)
+}
+
+// moveEvidence updates a relation that stays. It reports false when the fact had to go and a new one is needed.
+func (t *Tx) moveEvidence(was *storedRelation, now evidence, file int64, line int) bool {
+	if was.meta != now.meta || was.lines != now.lines {
+		t.c.exec(`UPDATE relation SET line = ?, meta = ? WHERE id = ?`, line, orNull(now.meta), was.id)
+	}
+	if was.factKey != now.factKey {
+		t.deleteEvidence(*was)
+		return false
+	}
+	t.c.exec(`UPDATE fact SET payload_text = ?1, lines = ?2, file_id = ?3 WHERE id = ?4 AND (payload_text, lines, file_id) IS NOT (?1, ?2, ?3)`,
+		now.text, now.lines, file, was.fact)
+	return true
+}
+
+func (t *Tx) deleteEvidence(r storedRelation) {
+	t.c.exec(`DELETE FROM relation_evidence WHERE relation_id = ?`, r.id)
+	t.c.exec(`DELETE FROM fact WHERE id = ?`, r.fact)
+}
+
+func (t *Tx) deleteRelation(r storedRelation) {
+	t.deleteEvidence(r)
+	t.c.exec(`DELETE FROM relation WHERE id = ?`, r.id)
+	if r.kind != renamedTo {
+		t.Stats.RelationsDeleted++
+	}
+	if r.dstExternal {
+		t.unused[r.dst] = true
+	}
+}
+
+// ghost is a reference, as written by its user, that led to an entity which is now deleted.
+type ghost struct {
+	src, dst int64
+	name     string
+}
+
+func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
+	t.c.each(`SELECT entity_id, ghost_id, name FROM unresolved WHERE file_id = ? AND ghost_id IS NOT NULL`, func(s row) {
+		ghosts = append(ghosts, ghost{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnText(2)})
+	}, file)
+	bySrc := map[int64][]ghost{}
+	for _, g := range ghosts {
+		bySrc[g.src] = append(bySrc[g.src], g)
+	}
+	t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
+	for i, u := range all {
+		if src := t.ref(u.Src); src.live && src.file == file {
+			t.c.exec(`INSERT INTO unresolved VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, idOrNull(ghostOf(u, bySrc[src.id])))
+		}
+	}
+}
+
+// ghostOf finds what a reference used to lead to. A chain such as api.load may now be reported
+// by its first or its last name, where the edges were named by the whole.
+func ghostOf(u UnresolvedDraft, ghosts []ghost) (dst int64) {
+	for _, g := range ghosts {
+		if g.name == u.Name {
+			return g.dst
+		}
+		if strings.HasPrefix(g.name, u.Name+".") || strings.HasSuffix(g.name, "."+u.Name) || strings.HasPrefix(u.Name, g.name+".") {
+			dst = g.dst
+		}
+	}
+	return dst
+}

@@ -1,0 +1,109 @@
+package db
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// withdraw removes a file's contributions to shared entities and returns them by key.
+func (t *Tx) withdraw(file int64) map[string]Draft {
+	var withdrawn map[string]Draft
+	t.c.each(`SELECT entity_id, data FROM contribution WHERE file_id = ?`, func(s row) {
+		var d Draft
+		t.c.fail(json.Unmarshal(s.ColumnRawText(1), &d))
+		if withdrawn == nil {
+			withdrawn = map[string]Draft{}
+		}
+		withdrawn[d.Key] = d
+		t.unsettled[s.ColumnInt64(0)] = true
+	}, file)
+	if withdrawn != nil {
+		t.c.exec(`DELETE FROM contribution WHERE file_id = ?`, file)
+	}
+	return withdrawn
+}
+
+type contribution struct {
+	Draft
+	// FileHash is that of the bytes that the spans refer to, which a file that later fails to parse no longer has.
+	FileHash string
+}
+
+func (t *Tx) contribute(file File, d *Draft) {
+	id := t.ref(d.Key).id
+	if id == 0 {
+		id = t.insert(file, d)
+	}
+	t.c.exec(`INSERT INTO contribution VALUES (?, ?, ?)`, id, file.ID, toJSON(contribution{*d, file.Hash}))
+	t.unsettled[id] = true
+}
+
+// Settle recomputes each shared entity whose contributions changed: the lowest path gives its
+// content and relations, every file gives sources, and it is tombstoned when none is left.
+// It returns the keys of the entities that came or went since it was last called.
+func (t *Tx) Settle() (flipped []string) {
+	for _, id := range slices.Sorted(maps.Keys(t.unsettled)) {
+		t.settle(t.stored(id))
+	}
+	clear(t.unsettled)
+	flipped, t.flipped = t.flipped, nil
+	return flipped
+}
+
+func (t *Tx) settle(e storedEntity) {
+	var files []File
+	var drafts []Draft
+	t.c.each(`SELECT f.id, f.path, c.data FROM contribution c JOIN file f ON f.id = c.file_id WHERE c.entity_id = ? ORDER BY f.path`, func(s row) {
+		var c contribution
+		t.c.fail(json.Unmarshal(s.ColumnRawText(2), &c))
+		files = append(files, File{ID: s.ColumnInt64(0), Path: s.ColumnText(1), Hash: c.FileHash})
+		drafts = append(drafts, c.Draft)
+	}, e.id)
+	if len(files) == 0 {
+		if e.live {
+			t.tombstone(e)
+		}
+		return
+	}
+	if e.file != files[0].ID {
+		t.MarkUnlinked(files[0].ID)
+		if e.file != 0 {
+			t.MarkUnlinked(e.file)
+		}
+	}
+	t.update(e, files[0], &drafts[0], true)
+	t.c.exec(`DELETE FROM source WHERE entity_id = ?1 AND file_id NOT IN (SELECT file_id FROM contribution WHERE entity_id = ?1)`, e.id)
+	for i := range files {
+		t.putSources(e.id, files[i], &drafts[i])
+	}
+}
+
+// external returns the id of a package from outside the workspace, creating or restoring it.
+// Such a package has no file: it lives for as long as a relation leads to it.
+func (t *Tx) external(key, name, words string) int64 {
+	d := &Draft{
+		Key: key, Type: kb.Package, Name: name, Summary: "external package " + name,
+		Meta: `{"external":true}`, Hash: "external", Words: Words{Name: words},
+	}
+	id := t.ref(key).id
+	if id == 0 {
+		return t.insert(File{}, d)
+	}
+	t.update(t.stored(id), File{}, d, true)
+	t.c.exec(`DELETE FROM source WHERE entity_id = ?`, id)
+	return id
+}
+
+// dropUnusedExternals tombstones the external packages that lost their last user.
+func (t *Tx) dropUnusedExternals() {
+	for _, id := range slices.Sorted(maps.Keys(t.unused)) {
+		used := t.c.int(`SELECT EXISTS (SELECT 1 FROM relation WHERE dst_entity_id = ? AND relation_type_id <> ?)`, id, renamedTo) == 1
+		if e := t.stored(id); e.live && e.file == 0 && !used {
+			t.tombstone(e)
+		}
+	}
+	clear(t.unused)
+}

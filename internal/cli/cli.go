@@ -1,0 +1,139 @@
+// Package cli is the command line. It parses flags and prints results, and holds no logic of the index.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/parsers/builtin"
+	"github.com/bunner-kb/bunner-kb/sync"
+)
+
+// app holds what every command shares.
+type app struct {
+	schema                 string
+	root, database, config string
+	logLevel               string
+	log                    *slog.Logger
+}
+
+// failure is an error of a command that was used rightly. Any other error is one of usage.
+type failure struct{ error }
+
+// usageError is wrong usage that only the running command can see.
+type usageError struct{ error }
+
+// errReported is a failure whose message has been printed already.
+var errReported = errors.New("reported")
+
+// Main runs a command line and returns the exit code: 0 for success, 1 for a failure, 2 for wrong usage.
+func Main(schema string, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	root := (&app{schema: schema}).command()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	var failed failure
+	switch {
+	case err == nil:
+		return 0
+	case !errors.As(err, &failed):
+		fmt.Fprintf(os.Stderr, "bunner-kb: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
+		return 2
+	case errors.Is(failed.error, context.Canceled):
+		fmt.Fprintln(os.Stderr, "bunner-kb: interrupted; what was stored is intact")
+	case !errors.Is(failed.error, errReported):
+		fmt.Fprintf(os.Stderr, "bunner-kb: %v\n", failed.error)
+	}
+	return 1
+}
+
+func (a *app) command() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bunner-kb",
+		Short: "A knowledge graph of a workspace, for coding agents",
+		Long: "bunner-kb keeps a knowledge graph of a workspace in one SQLite file and serves it to coding agents over MCP.\n" +
+			"Point an MCP client at 'bunner-kb serve'; it needs no configuration, no node_modules and no build.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.root, "root", "", "workspace `DIR` (default: the nearest folder upward with "+config.FileName+", else with .git, else this one)")
+	flags.StringVar(&a.database, "db", "", "database `FILE` (default ROOT/"+sync.OwnFolder+"/kb.sqlite)")
+	flags.StringVar(&a.config, "config", "", "configuration `FILE` (default ROOT/"+config.FileName+", if there is one)")
+	flags.StringVar(&a.logLevel, "log-level", "", "least `LEVEL` of the JSON logs on stderr: debug, info, warn or error (default info for serve, else warn)")
+	root.AddCommand(a.indexCommand(), a.dumpCommand())
+	return root
+}
+
+// runs wraps a command's work, so that its errors count as failures.
+func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		level := defaultLevel
+		if a.logLevel != "" && level.UnmarshalText([]byte(a.logLevel)) != nil {
+			return fmt.Errorf("--log-level %q is not one of debug, info, warn and error", a.logLevel)
+		}
+		a.log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+		err := work(command.Context(), args)
+		if err == nil || errors.As(err, &usageError{}) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+func (a *app) options(root string) sync.Options {
+	return sync.Options{
+		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: []string{"core"}},
+		DB:      db.Options{Path: a.database, Schema: a.schema},
+		Parsers: builtin.Registry(),
+		Log:     a.log,
+	}
+}
+
+// withEngine opens the workspace that the flags name, after adjust has changed the options.
+func (a *app) withEngine(adjust func(*sync.Options), use func(*sync.Engine) error) error {
+	root, err := config.FindRoot(a.root)
+	if errors.Is(err, config.ErrNoRoot) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	options := a.options(root)
+	if adjust != nil {
+		adjust(&options)
+	}
+	engine, err := sync.Open(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(engine), engine.Close())
+}
+
+// syncFirst brings the database up to date before a command reads it. A merged file is read as it is.
+func syncFirst(ctx context.Context, engine *sync.Engine) error {
+	if engine.ReadOnly() {
+		return nil
+	}
+	_, err := engine.Sync(ctx, sync.Request{Trigger: sync.Startup, Paths: []string{""}})
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "0.1.0-dev"
+}

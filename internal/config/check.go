@@ -1,0 +1,91 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// check returns the dotted path of the first value that is of the right type but makes no sense, and what is wrong with it.
+func (s Source) check(c *Config) (key, problem string) {
+	for _, n := range []struct {
+		key                string
+		value, least, most int
+	}{
+		{"watch.debounceMs", c.Watch.DebounceMs, 0, 3_600_000},
+		{"watch.pollIntervalMs", c.Watch.PollIntervalMs, 10, 3_600_000},
+		{"integrity.intervalSeconds", c.Integrity.IntervalSeconds, 0, 1 << 30},
+		{"scan.maxFileSizeBytes", c.Scan.MaxFileSizeBytes, 1, 1 << 27},
+		{"sync.workerConcurrency", c.Sync.WorkerConcurrency, 0, 256},
+		{"search.defaultLimit", c.Search.DefaultLimit, 1, 1000},
+		{"audit.retentionDays", c.Audit.RetentionDays, 0, 36_500},
+	} {
+		if n.value < n.least || n.value > n.most {
+			return n.key, fmt.Sprintf("%d is not between %d and %d", n.value, n.least, n.most)
+		}
+	}
+	for _, list := range []struct {
+		key    string
+		values []string
+		check  func(string) string
+	}{
+		{"watch.include", c.Watch.Include, checkInclude},
+		{"scan.exclude.dirs", c.Scan.Exclude.Dirs, checkGlob},
+		{"scan.exclude.files", c.Scan.Exclude.Files, checkGlob},
+		{"scan.exclude.extensions", c.Scan.Exclude.Extensions, checkGlob},
+		{"scan.exclude.patterns", c.Scan.Exclude.Patterns, checkGlob},
+		{"toolsets", c.Toolsets, func(name string) string { return oneOf(name, s.Toolsets) }},
+	} {
+		for i, value := range list.values {
+			if problem := list.check(value); problem != "" {
+				return fmt.Sprintf("%s[%d]", list.key, i), problem
+			}
+		}
+	}
+	if len(c.Watch.Include) == 0 {
+		return "watch.include", `an empty list would index nothing; use ["."] for the whole workspace`
+	}
+	if len(c.Toolsets) == 0 {
+		return "toolsets", "an empty list would offer no tool"
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Parsers)) {
+		if problem := oneOf(name, s.Parsers); problem != "" {
+			return "parsers." + name, problem
+		}
+	}
+	if problem := oneOf(c.Watch.Mode, []string{"auto", "poll", "off"}); problem != "" {
+		return "watch.mode", problem
+	}
+	if problem := oneOf(c.Integrity.Level, []string{"structural", "semantic", "full"}); problem != "" {
+		return "integrity.level", problem
+	}
+	return "search.defaultMode", oneOf(c.Search.DefaultMode, []string{"lexical", "vector", "hybrid"})
+}
+
+func oneOf(value string, allowed []string) string {
+	if slices.Contains(allowed, value) {
+		return ""
+	}
+	return fmt.Sprintf("%q is not one of: %s.%s", value, strings.Join(allowed, ", "), text.DidYouMean(value, allowed))
+}
+
+func checkGlob(pattern string) string {
+	if pattern == "" || !doublestar.ValidatePattern(pattern) {
+		return fmt.Sprintf("%q is not a valid name or glob", pattern)
+	}
+	return ""
+}
+
+func checkInclude(pattern string) string {
+	clean := path.Clean(strings.ReplaceAll(pattern, `\`, "/"))
+	if path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") || (len(clean) > 1 && clean[1] == ':') {
+		return fmt.Sprintf("%q is not a relative path inside the root", pattern)
+	}
+	return checkGlob(pattern)
+}

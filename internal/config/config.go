@@ -1,0 +1,159 @@
+// Package config reads bunner.kb.jsonc and finds the root of a workspace. It never writes,
+// and no setting can name a program, a host or a path outside the root.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// FileName is the name of the configuration file in the root.
+const FileName = "bunner.kb.jsonc"
+
+const maxFileBytes = 1 << 20
+
+// Config is the whole configuration. A key that the file leaves out keeps its default; a list replaces the default list.
+type Config struct {
+	Schema    string            `json:"$schema"`
+	Watch     Watch             `json:"watch"`
+	Scan      Scan              `json:"scan"`
+	Parsers   map[string]Parser `json:"parsers"`
+	Sync      Sync              `json:"sync"`
+	Search    Search            `json:"search"`
+	Audit     Audit             `json:"audit"`
+	Integrity Integrity         `json:"integrity"`
+	Toolsets  []string          `json:"toolsets"`
+}
+
+// Watch says which part of the workspace is indexed, and how changes to it are noticed.
+type Watch struct {
+	Include    []string `json:"include"`
+	DebounceMs int      `json:"debounceMs"`
+	// Mode is "auto" (events, falling back to polling), "poll" or "off".
+	Mode           string `json:"mode"`
+	PollIntervalMs int    `json:"pollIntervalMs"`
+}
+
+// Scan says which files are left out.
+type Scan struct {
+	Exclude          Exclude `json:"exclude"`
+	Gitignore        bool    `json:"gitignore"`
+	MaxFileSizeBytes int     `json:"maxFileSizeBytes"`
+}
+
+// Exclude lists what the scan leaves out. An entry with a slash is matched against the path from the root, any other against the name.
+type Exclude struct {
+	Dirs       []string `json:"dirs"`
+	Files      []string `json:"files"`
+	Extensions []string `json:"extensions"`
+	Patterns   []string `json:"patterns"`
+}
+
+// Parser holds the settings of one parser.
+type Parser struct {
+	Enabled *bool `json:"enabled"`
+}
+
+// Sync says when and how the index is brought up to date.
+type Sync struct {
+	FullScanOnStartup     bool `json:"fullScanOnStartup"`
+	ReadThroughValidation bool `json:"readThroughValidation"`
+	WorkerConcurrency     int  `json:"workerConcurrency"`
+}
+
+// Search holds the defaults of the search tool.
+type Search struct {
+	DefaultLimit int    `json:"defaultLimit"`
+	DefaultMode  string `json:"defaultMode"`
+}
+
+// Audit says how long history is kept.
+type Audit struct {
+	RetentionDays int `json:"retentionDays"`
+}
+
+// Integrity schedules verify_integrity in a running server.
+type Integrity struct {
+	// IntervalSeconds is the time between checks; 0 turns them off.
+	IntervalSeconds int    `json:"intervalSeconds"`
+	Level           string `json:"level"`
+}
+
+// Default returns the configuration of a workspace that has no file.
+func Default() *Config {
+	return &Config{
+		Watch: Watch{Include: []string{"."}, DebounceMs: 500, Mode: "auto", PollIntervalMs: 2000},
+		Scan: Scan{
+			Exclude: Exclude{
+				Dirs:       []string{"node_modules", "dist", ".git", "coverage", ".turbo"},
+				Files:      []string{"bun.lockb", "package-lock.json", "yarn.lock", ".DS_Store"},
+				Extensions: []string{".png", ".jpg", ".woff", ".wasm", ".sqlite"},
+				Patterns:   []string{".env*", "*.min.js"},
+			},
+			Gitignore:        true,
+			MaxFileSizeBytes: 1 << 20,
+		},
+		Parsers:   map[string]Parser{},
+		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},
+		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical"},
+		Audit:     Audit{RetentionDays: 30},
+		Integrity: Integrity{Level: "structural"},
+		Toolsets:  []string{"core"},
+	}
+}
+
+// ParserEnabled reports whether a parser is on, which it is unless the file says otherwise.
+func (c *Config) ParserEnabled(name string) bool {
+	enabled := c.Parsers[name].Enabled
+	return enabled == nil || *enabled
+}
+
+// Source says where a configuration comes from, so that it can be read again when it changes.
+type Source struct {
+	Root string
+	// File is the file named on the command line, which must exist. Empty means FileName in Root, which need not.
+	File string
+	// Parsers and Toolsets are the names that the file may use.
+	Parsers, Toolsets []string
+}
+
+// Path returns the file that Load reads.
+func (s Source) Path() string {
+	if s.File != "" {
+		return s.File
+	}
+	return filepath.Join(s.Root, FileName)
+}
+
+// Load reads and checks the configuration.
+func (s Source) Load() (*Config, error) {
+	stat := os.Stat
+	if s.File == "" {
+		stat = os.Lstat // the repository's own file may not lead out of the root
+	}
+	info, err := stat(s.Path())
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && s.File == "":
+		return Default(), nil
+	case err != nil:
+		return nil, fmt.Errorf("read configuration: %w", err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("read configuration %s: not a regular file (symbolic links are not followed)", s.Path())
+	case info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("read configuration %s: larger than %d bytes", s.Path(), maxFileBytes)
+	}
+	data, err := os.ReadFile(s.Path())
+	if err != nil {
+		return nil, fmt.Errorf("read configuration: %w", err)
+	}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("read configuration %s: %w", s.Path(), err)
+	}
+	return s.parse(decoded.Text)
+}

@@ -1,0 +1,23 @@
+// Package builtin registers the parsers that ship in the binary. A new parser needs one line here.
+package builtin
+
+import (
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript"
+)
+
+// Registry returns every built-in parser.
+func Registry() *parsers.Registry {
+	return parsers.NewRegistry(
+		packagejson.New(),
+		typescript.New(),
+		typescript.NewTests(),
+	)
+}
+
+// ConfigNames returns the names that a configuration may use under "parsers". The two for
+// Markdown are accepted so that a shared configuration loads, and have no effect.
+func ConfigNames() []string {
+	return append(Registry().Names(), "spec-markdown", "generic-markdown")
+}

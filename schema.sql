@@ -1,0 +1,273 @@
+-- The knowledge base of bunner-kb. Start with the views at the end: they hold live rows only.
+--
+-- JSON and times (RFC 3339, UTC) are text. Everything here must stay readable by the sqlite3 3.40
+-- shell. References are declared for the reader; the writer keeps them itself, because enforcing
+-- them costs an index on every referring column.
+
+-- Settings of this file, such as the fingerprint of what derived it and the next free ids.
+CREATE TABLE meta (
+  key   TEXT PRIMARY KEY,
+  value NOT NULL
+) WITHOUT ROWID;
+
+-- One row, except in a merged file.
+CREATE TABLE workspace (
+  id         TEXT PRIMARY KEY,  -- the first 16 hex digits of sha256(hostname + repo_root)
+  hostname   TEXT NOT NULL,
+  repo_root  TEXT NOT NULL,
+  created_at TEXT NOT NULL
+);
+
+CREATE TABLE entity_type   (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE fact_type     (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE relation_type (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE strength_type (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, rank INTEGER NOT NULL);
+
+INSERT INTO entity_type VALUES
+  (1, 'spec'), (2, 'rule'), (3, 'diagnostic'), (4, 'package'), (5, 'module'), (6, 'symbol'), (7, 'test'),
+  (8, 'decision'), (9, 'invariant'), (10, 'derived'), (11, 'document'), (12, 'section'), (13, 'query'), (14, 'table');
+INSERT INTO fact_type VALUES
+  (1, 'summary'), (2, 'signature'), (3, 'rule_definition'), (4, 'diagnostic_mapping'), (5, 'dependency'),
+  (6, 'test_assertion'), (7, 'behavior');
+INSERT INTO relation_type VALUES
+  (1, 'depends_on'), (2, 'implements'), (3, 'tests'), (4, 'triggers'), (5, 'relates_to'), (6, 'derives_from'),
+  (7, 'renamed_to');
+INSERT INTO strength_type VALUES (1, 'contract', 4), (2, 'implementation', 3), (3, 'convention', 2), (4, 'reference', 1);
+
+------------------------------------------------------------------------------------------------
+-- The graph
+
+-- Every file that the scan met. Ignored files and the contents of excluded folders have no row.
+CREATE TABLE file (
+  id           INTEGER PRIMARY KEY,
+  workspace_id TEXT NOT NULL REFERENCES workspace,
+  path         TEXT NOT NULL,     -- relative, with '/', in NFC
+  content_hash TEXT,              -- SHA-256 of the bytes; NULL when they were not read
+  status       TEXT NOT NULL,     -- indexed, partial, failed, skipped or deleted
+  reason       TEXT,
+  size         INTEGER NOT NULL,  -- these four spare a file from being hashed again
+  mtime_ns     INTEGER NOT NULL,
+  ctime_ns     INTEGER NOT NULL,
+  inode        INTEGER NOT NULL,
+  checked_ns   INTEGER NOT NULL,  -- when it was last read, or found deleted
+  bucket       INTEGER NOT NULL,  -- its branch of the Merkle tree
+  UNIQUE (workspace_id, path)
+);
+CREATE INDEX file_bucket ON file (bucket);
+CREATE INDEX file_deleted ON file (content_hash) WHERE status = 'deleted';
+
+CREATE TABLE entity (
+  id             INTEGER PRIMARY KEY,  -- never used twice
+  workspace_id   TEXT NOT NULL REFERENCES workspace,
+  entity_key     TEXT NOT NULL,
+  entity_type_id INTEGER NOT NULL REFERENCES entity_type,
+  name           TEXT NOT NULL,
+  parent_id      INTEGER REFERENCES entity,  -- containment: package > module > symbol > member
+  file_id        INTEGER REFERENCES file,    -- the owning file; NULL for an external package
+  line           INTEGER,
+  summary        TEXT,
+  meta           TEXT,
+  content_hash   TEXT NOT NULL,              -- of its own text and facts: moving within a file keeps it
+  is_deleted     INTEGER NOT NULL DEFAULT 0, -- a tombstone keeps its sources and facts until it is purged
+  last_seen_run  INTEGER REFERENCES sync_run, -- the last run that extracted it
+  created_at     TEXT NOT NULL,
+  updated_at     TEXT NOT NULL,
+  UNIQUE (workspace_id, entity_key)
+);
+CREATE INDEX entity_file ON entity (file_id);
+CREATE INDEX entity_parent ON entity (parent_id);
+CREATE INDEX entity_name ON entity (name COLLATE NOCASE);
+CREATE INDEX entity_decision ON entity (entity_key) WHERE entity_type_id IN (8, 9);
+
+-- Where an entity is declared. Overloads and merged declarations give it several rows.
+CREATE TABLE source (
+  id           INTEGER PRIMARY KEY,
+  workspace_id TEXT NOT NULL REFERENCES workspace,
+  entity_id    INTEGER NOT NULL REFERENCES entity,
+  file_id      INTEGER NOT NULL REFERENCES file,
+  ordinal      INTEGER NOT NULL,
+  kind         TEXT NOT NULL,     -- spec, code, test, config or doc
+  file_path    TEXT NOT NULL,
+  span_start   INTEGER NOT NULL,  -- byte offsets in the file, the end excluded
+  span_end     INTEGER NOT NULL,
+  line_start   INTEGER NOT NULL,
+  line_end     INTEGER NOT NULL,
+  content_hash TEXT NOT NULL,     -- of the file that the span refers to
+  UNIQUE (entity_id, file_id, ordinal, workspace_id)
+);
+
+CREATE TABLE fact (
+  id           INTEGER PRIMARY KEY,
+  entity_id    INTEGER NOT NULL REFERENCES entity,
+  fact_type_id INTEGER NOT NULL REFERENCES fact_type,
+  fact_key     TEXT NOT NULL,
+  payload_text TEXT,
+  payload_json TEXT,
+  payload_tsv  TEXT,  -- always NULL: the words of an entity's facts are indexed together in entity_fts
+  content_hash TEXT,  -- of the payload; NULL for evidence, whose payload follows from its relation
+  file_id      INTEGER REFERENCES file,
+  lines        TEXT NOT NULL,  -- JSON array: for evidence every line of the use, else the first and last line
+  UNIQUE (entity_id, fact_type_id, fact_key)
+);
+
+-- A relation belongs to the file that owns its source entity.
+CREATE TABLE relation (
+  id               INTEGER PRIMARY KEY,  -- never used twice, even after the database is rebuilt
+  src_entity_id    INTEGER NOT NULL REFERENCES entity,
+  dst_entity_id    INTEGER NOT NULL REFERENCES entity,
+  relation_type_id INTEGER NOT NULL REFERENCES relation_type,
+  strength_type_id INTEGER NOT NULL REFERENCES strength_type,
+  via              TEXT NOT NULL,
+  line             INTEGER NOT NULL,     -- the first line of its evidence
+  meta             TEXT,                 -- typeOnly, dynamic, sideEffect
+  UNIQUE (src_entity_id, dst_entity_id, relation_type_id, strength_type_id, via)
+);
+CREATE INDEX relation_dst ON relation (dst_entity_id);
+
+CREATE TABLE relation_evidence (
+  relation_id INTEGER NOT NULL REFERENCES relation,
+  fact_id     INTEGER NOT NULL REFERENCES fact,
+  PRIMARY KEY (relation_id, fact_id)
+) WITHOUT ROWID;
+
+-- References that lead nowhere that the index knows.
+CREATE TABLE unresolved (
+  file_id   INTEGER NOT NULL REFERENCES file,
+  ordinal   INTEGER NOT NULL,
+  entity_id INTEGER NOT NULL REFERENCES entity,  -- the user
+  name      TEXT NOT NULL,
+  lines     TEXT NOT NULL,                       -- JSON array
+  reason    TEXT NOT NULL,
+  possible  INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
+  ghost_id  INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
+  PRIMARY KEY (file_id, ordinal)
+) WITHOUT ROWID;
+CREATE INDEX unresolved_possible ON unresolved (name) WHERE possible;
+CREATE INDEX unresolved_ghost ON unresolved (ghost_id) WHERE ghost_id IS NOT NULL;
+
+-- A bag of words for each entity (rowid = entity.id), already split and lowered. Source text is never stored.
+--   SELECT entity_key FROM entity_fts JOIN entity ON entity.id = entity_fts.rowid
+--   WHERE entity_fts MATCH 'container' AND NOT is_deleted ORDER BY rank LIMIT 10;
+CREATE VIRTUAL TABLE entity_fts USING fts5 (name, path, facts, body, tokenize = 'porter ascii');
+
+------------------------------------------------------------------------------------------------
+-- History
+
+CREATE TABLE sync_run (
+  id           INTEGER PRIMARY KEY AUTOINCREMENT,
+  workspace_id TEXT NOT NULL REFERENCES workspace,
+  "trigger"    TEXT NOT NULL,  -- startup, watch, manual or read_through
+  status       TEXT NOT NULL,  -- running, completed or failed
+  started_at   TEXT NOT NULL,
+  finished_at  TEXT,
+  stats        TEXT,
+  errors       TEXT            -- JSON array of {path, error}
+);
+
+-- The audit trail. A row keeps the entity's key, so it outlives a purge of the entity.
+CREATE TABLE sync_event (
+  id                INTEGER PRIMARY KEY,
+  run_id            INTEGER NOT NULL REFERENCES sync_run,
+  entity_id         INTEGER NOT NULL,
+  entity_key        TEXT NOT NULL,
+  action            TEXT NOT NULL,  -- created, updated, deleted or restored
+  prev_content_hash TEXT,
+  new_content_hash  TEXT,
+  created_at        TEXT NOT NULL
+);
+CREATE INDEX sync_event_run ON sync_event (run_id);
+
+-- The state after each run that changed something.
+CREATE TABLE snapshot (
+  run_id         INTEGER PRIMARY KEY REFERENCES sync_run,
+  workspace_id   TEXT NOT NULL REFERENCES workspace,
+  structure_hash TEXT NOT NULL,
+  decision_hash  TEXT NOT NULL,
+  composite_hash TEXT NOT NULL,
+  created_at     TEXT NOT NULL
+);
+
+------------------------------------------------------------------------------------------------
+-- What keeps the graph current. A merged file leaves these empty.
+
+-- What each file says about an entity whose key names no file, such as a package. The lowest path wins.
+CREATE TABLE contribution (
+  entity_id INTEGER NOT NULL REFERENCES entity,
+  file_id   INTEGER NOT NULL REFERENCES file,
+  data      TEXT NOT NULL,
+  PRIMARY KEY (entity_id, file_id)
+);
+CREATE INDEX contribution_file ON contribution (file_id);
+
+-- What linking needs of a file, so that it never parses again. Each language has its own encoding.
+CREATE TABLE link_data (
+  file_id   INTEGER PRIMARY KEY REFERENCES file,
+  interface BLOB,  -- what other files can see
+  refs      BLOB   -- what this file refers to, by name
+);
+
+-- Names by which a file is found from anywhere, such as the name of a package.
+CREATE TABLE provide (
+  name    TEXT NOT NULL,
+  file_id INTEGER NOT NULL REFERENCES file,
+  PRIMARY KEY (name, file_id)
+) WITHOUT ROWID;
+CREATE INDEX provide_file ON provide (file_id);
+
+-- The questions that linking asked, as 64-bit hashes. A positive reader is a file;
+-- a negative one is a shared step, which is in turn among the questions of other readers.
+CREATE TABLE lookup (
+  reader    INTEGER PRIMARY KEY,
+  questions BLOB NOT NULL
+);
+
+-- Settings files that linking read or looked for, wherever they are under the root.
+CREATE TABLE probe (
+  path         TEXT PRIMARY KEY,
+  content_hash TEXT NOT NULL  -- empty when there was no such file
+) WITHOUT ROWID;
+
+-- Work that is owed: files to link, and paths known to have changed on disk.
+CREATE TABLE unlinked (file_id INTEGER PRIMARY KEY REFERENCES file);
+CREATE TABLE dirty (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The branches of the Merkle tree over the indexed files.
+CREATE TABLE merkle (bucket INTEGER PRIMARY KEY, hash TEXT NOT NULL);
+
+------------------------------------------------------------------------------------------------
+-- Views
+
+CREATE VIEW v_entity AS
+SELECT e.entity_key, t.name AS entity_type, e.summary, f.path AS file_path, e.line, e.workspace_id
+FROM entity e
+JOIN entity_type t ON t.id = e.entity_type_id
+LEFT JOIN file f ON f.id = e.file_id
+WHERE NOT e.is_deleted;
+
+CREATE VIEW v_relation AS
+SELECT r.id AS relation_id, s.entity_key AS src, d.entity_key AS dst, t.name AS relation_type,
+       g.name AS strength, r.via, s.workspace_id
+FROM relation r
+JOIN entity s ON s.id = r.src_entity_id
+JOIN entity d ON d.id = r.dst_entity_id
+JOIN relation_type t ON t.id = r.relation_type_id
+JOIN strength_type g ON g.id = r.strength_type_id
+WHERE NOT s.is_deleted AND NOT d.is_deleted;
+
+CREATE VIEW v_fact AS
+SELECT e.entity_key, t.name AS fact_type, f.fact_key, f.payload_text, e.workspace_id
+FROM fact f
+JOIN entity e ON e.id = f.entity_id
+JOIN fact_type t ON t.id = f.fact_type_id
+WHERE NOT e.is_deleted;
+
+CREATE VIEW v_unresolved AS
+SELECT f.path AS file_path, l.value AS line, u.name, u.reason, f.workspace_id
+FROM unresolved u
+JOIN file f ON f.id = u.file_id
+JOIN json_each(u.lines) l;
+
+CREATE VIEW v_file AS
+SELECT path AS file_path, content_hash, status, reason, workspace_id
+FROM file
+WHERE status <> 'deleted';

@@ -1,0 +1,210 @@
+// Package sync keeps the database equal to the files: it scans, watches, queues, extracts, links
+// and commits. It knows no language and no SQL, and never writes to a workspace file.
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+// Options say which workspace to keep in which database.
+type Options struct {
+	Config config.Source
+	// DB.Path may be empty, for the default place in the root.
+	DB      db.Options
+	Parsers *parsers.Registry
+	Log     *slog.Logger
+	// Progress, if set, is told of each file that a run finishes.
+	Progress func(Progress)
+}
+
+// Progress says how far a stage of a run has come.
+type Progress struct {
+	Stage string `json:"stage"`
+	Done  int    `json:"done"`
+	Total int    `json:"total"`
+}
+
+// Engine is one process's handle on a workspace and its database. It is safe for concurrent use.
+type Engine struct {
+	options   Options
+	db        *db.DB
+	workspace db.Workspace
+	setup     atomic.Pointer[setup]
+	queue     *queue
+	// turn is held by the one goroutine that writes. The lock file does the same between processes.
+	turn   chan struct{}
+	checks checkCounts
+
+	mu    sync.Mutex
+	state state
+}
+
+// state is what an engine knows about itself, guarded by Engine.mu.
+type state struct {
+	// accepted is the stored fingerprint as this process last wrote or agreed with it.
+	accepted string
+	// configStat and configErr are those of the last attempt to read the configuration.
+	configStat db.Stat
+	configErr  error
+	// runErr is why the last run failed, until one succeeds.
+	runErr   error
+	running  bool
+	progress Progress
+	scanned  bool // a scan of the whole tree has finished
+	watcher  *watcher
+}
+
+func (e *Engine) snapshot() state {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.state
+}
+
+func (e *Engine) update(change func(*state)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change(&e.state)
+}
+
+// Open reads the configuration and opens the database. It scans nothing.
+func Open(options Options) (*Engine, error) {
+	e := &Engine{options: options, queue: newQueue(), turn: make(chan struct{}, 1)}
+	e.state.configStat = e.statConfig()
+	c, err := options.Config.Load()
+	if err != nil {
+		return nil, err
+	}
+	if err := e.placeDatabase(); err != nil {
+		return nil, err
+	}
+	e.setup.Store(e.newSetup(c))
+	hostname, _ := os.Hostname()
+	e.workspace = db.NewWorkspace(hostname, e.Root())
+	e.options.DB.MovedAside = func(to string) {
+		options.Log.Warn("the database was damaged: it was moved aside and is being rebuilt", "movedTo", to)
+	}
+	if e.db, err = db.Open(e.options.DB); err != nil {
+		return nil, err
+	}
+	if !e.ReadOnly() {
+		if err := e.Read(context.Background(), "", e.checkOwner); err != nil {
+			return nil, errors.Join(err, e.db.Close())
+		}
+	}
+	return e, nil
+}
+
+func (e *Engine) placeDatabase() (err error) {
+	own := filepath.Join(e.Root(), OwnFolder, "kb.sqlite")
+	o := &e.options.DB
+	if o.Path == "" {
+		o.Path = own
+	} else if o.Path, err = filepath.Abs(o.Path); err != nil {
+		return fmt.Errorf("find the database: %w", err)
+	}
+	if o.Owned = o.Path == own; !o.Owned {
+		// Every process must agree on the names of the locks and the log.
+		if resolved, err := filepath.EvalSymlinks(o.Path); err == nil {
+			o.Path = resolved
+		}
+		o.Path = resolveLinks(o.Path)
+		return nil
+	}
+	// A repository can ship this folder, and a link in it would lead our writes out of the root.
+	inside, _ := filepath.Glob(filepath.Join(filepath.Dir(own), "*"))
+	for _, path := range append(inside, filepath.Dir(own)) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a symbolic link, which is not followed: remove it, or pass --db", path)
+		}
+	}
+	return nil
+}
+
+// checkOwner refuses a database that another folder is still using. One that moved, or whose folder did, is taken over.
+func (e *Engine) checkOwner(r *db.Reader) error {
+	_, inRoot := e.relative(e.options.DB.Path)
+	for _, w := range r.Workspaces() {
+		if w.ID == e.workspace.ID || inRoot || w.Hostname != e.workspace.Hostname || r.LastPath() != e.options.DB.Path {
+			continue
+		}
+		if _, err := os.Stat(w.Root); err == nil {
+			return fmt.Errorf("the database %s belongs to the workspace %s: pass that as --root, or another --db (merge combines databases)",
+				e.options.DB.Path, w.Root)
+		}
+	}
+	return nil
+}
+
+// Close closes the database. Serve and every call must have returned.
+func (e *Engine) Close() error { return e.db.Close() }
+
+// Root returns the absolute path of the workspace.
+func (e *Engine) Root() string { return e.options.Config.Root }
+
+// DatabasePath returns the absolute path of the database.
+func (e *Engine) DatabasePath() string { return e.options.DB.Path }
+
+// Config returns the configuration in force. It must not be modified.
+func (e *Engine) Config() *config.Config { return e.setup.Load().config }
+
+// ReadOnly reports whether the database is served as it is, with no tree to compare it with.
+func (e *Engine) ReadOnly() bool { return e.options.DB.ReadOnly || e.db.Merged() }
+
+// Read runs fn on one consistent state of the database; the empty workspace id means its first.
+// If the file was deleted or proves damaged, it is begun anew and fn runs on that.
+func (e *Engine) Read(ctx context.Context, workspace string, fn func(*db.Reader) error) error {
+	if err := e.reattach(false); err != nil {
+		return err
+	}
+	err := e.db.Read(ctx, workspace, fn)
+	if db.IsCorrupt(err) && !e.ReadOnly() {
+		if err = e.reattach(true); err == nil {
+			err = e.db.Read(ctx, workspace, fn)
+		}
+	}
+	return err
+}
+
+func (e *Engine) reattach(damaged bool) error {
+	replaced, err := e.db.Reattach(damaged)
+	if replaced && err == nil && !e.ReadOnly() {
+		e.options.Log.Warn("the database file was deleted or replaced: scanning again", "path", e.options.DB.Path)
+		e.update(func(s *state) { s.accepted = "" })
+		e.queue.add(Startup, "")
+	}
+	return err
+}
+
+func (e *Engine) statConfig() db.Stat {
+	info, err := os.Stat(e.options.Config.Path())
+	if err != nil {
+		return db.Stat{}
+	}
+	return statOf(info)
+}
+
+// reloadConfig reads the configuration again. One that does not load leaves the last good one in force.
+func (e *Engine) reloadConfig() *setup {
+	stat := e.statConfig()
+	c, err := e.options.Config.Load()
+	before := e.snapshot()
+	if err == nil {
+		e.setup.Store(e.newSetup(c))
+	} else if before.configErr == nil || before.configStat != stat {
+		e.options.Log.Error("the configuration does not load; the last good one stays in force", "error", err.Error())
+	}
+	e.update(func(s *state) { s.configStat, s.configErr = stat, err })
+	return e.setup.Load()
+}

@@ -1,0 +1,181 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/bunner-kb/bunner-kb/db"
+)
+
+// maxKqueueFiles is the size of tree past which a system that spends a descriptor on each watched file polls instead.
+const maxKqueueFiles = 1000
+
+// watchedTree turns the system's events into queued paths. The system watches single folders, so it keeps a watch on each.
+type watchedTree struct {
+	engine  *Engine
+	scanner *scanner
+	notify  *fsnotify.Watcher
+	// folders holds the scanned folders by path, each with its ignore rules.
+	folders map[string]folder
+	// watched holds the place on disk of every watched folder, scanned or not.
+	watched map[string]string
+	// probes holds the settings files that linking read, and the folders on the way to them.
+	probes      map[string]bool
+	descriptors int
+}
+
+func watchTree(ctx context.Context, e *Engine, s *scanner) (*watchedTree, error) {
+	if kind := networkFileSystem(s.root); kind != "" {
+		return nil, fmt.Errorf("the root is on %s, which sends no events for changes made elsewhere", kind)
+	}
+	notify, err := fsnotify.NewBufferedWatcher(1024)
+	if err != nil {
+		return nil, fmt.Errorf("start watching: %w", err)
+	}
+	t := &watchedTree{engine: e, scanner: s, notify: notify, folders: map[string]folder{}, watched: map[string]string{}, probes: map[string]bool{}}
+	return t, t.rewatch(ctx, "")
+}
+
+func (t *watchedTree) add(path, disk string) error {
+	if _, ok := t.watched[path]; ok {
+		return nil
+	}
+	if runtime.GOOS != "linux" && runtime.GOOS != "windows" {
+		entries, _ := os.ReadDir(disk)
+		if t.descriptors += len(entries) + 1; t.descriptors > maxKqueueFiles {
+			return errors.New("this system needs a descriptor for each watched file, and the tree is too large for that")
+		}
+	}
+	err := t.notify.Add(disk)
+	if err == nil {
+		t.watched[path] = disk
+	} else if !isMissing(err) && !errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("watch %s: %w", disk, err)
+	}
+	return nil
+}
+
+// rewatch replaces the watches at and below a path. A renamed folder's old watches would go on reporting the old path.
+func (t *watchedTree) rewatch(ctx context.Context, path string) error {
+	if _, ok := t.watched[path]; ok && path != "" {
+		for p, disk := range t.watched {
+			if within(p, path) {
+				_ = t.notify.Remove(disk) // it went with its folder, as a rule
+				delete(t.watched, p)
+				delete(t.folders, p)
+			}
+		}
+	}
+	return t.watch(ctx, path)
+}
+
+// watch adds the missing watches at and below a path, and reads the ignore rules there anew.
+func (t *watchedTree) watch(ctx context.Context, path string) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	if _, ok := t.folders[path]; ok {
+		for p := range t.folders {
+			if within(p, path) {
+				delete(t.folders, p)
+			}
+		}
+	}
+	_, err := t.scanner.walk(ctx, path, visitor{
+		entering: func(f folder) {
+			if err := t.add(f.path, f.disk); err != nil {
+				fail(err)
+			}
+		},
+		entered: func(f folder) {
+			t.folders[f.path] = f
+			if disk, err := locate(f.disk, parent(gitExclude)); err == nil {
+				if err := t.add(join(f.path, parent(gitExclude)), disk); err != nil {
+					fail(err)
+				}
+			}
+		},
+	})
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (t *watchedTree) handle(ctx context.Context, event fsnotify.Event) (err error) {
+	e := t.engine
+	path, ok := e.relative(event.Name)
+	if !ok {
+		return nil
+	}
+	debounce := time.Duration(e.Config().Watch.DebounceMs) * time.Millisecond
+	if event.Name == e.options.Config.Path() || path == OwnFolder {
+		e.queue.addEvent("", false, debounce)
+		return nil
+	}
+	if scope := scopeOf(path); scope != path {
+		if _, scanned := t.watched[scope]; scanned && (filepath.Base(path) != ".git" || !event.Has(fsnotify.Write|fsnotify.Chmod)) {
+			err = t.watch(ctx, scope)
+			e.queue.addEvent(scope, false, debounce)
+		}
+		return err
+	}
+	info, statErr := os.Lstat(event.Name)
+	_, wasDir := t.watched[path]
+	isDir := statErr == nil && info.IsDir()
+	if (wasDir || isDir) && event.Op != fsnotify.Write {
+		err = t.rewatch(ctx, path)
+	}
+	dir, scanned := t.folders[parent(path)]
+	inIndex := scanned && (wasDir || t.scanner.leftOut(folder{path, event.Name, dir.ignores}, isDir, false) == "")
+	if inIndex || t.probes[path] {
+		// Writing to a file that nothing reads, such as a log, changes no answer.
+		quiet := !t.probes[path] && !isDir && !event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) && !t.scanner.parsers.Handles(path)
+		e.queue.addEvent(path, quiet, debounce)
+	}
+	return err
+}
+
+// followProbes watches the settings files that linking read outside the scanned folders, such as an ignored base tsconfig.
+func (t *watchedTree) followProbes(ctx context.Context) error {
+	var probes map[string]string
+	if t.engine.Read(ctx, "", func(r *db.Reader) error { probes = r.Probes(); return nil }) != nil {
+		return nil // the run that meets the same error reports it, and this is tried again after it
+	}
+	unseen := false
+	for path := range probes {
+		_, scanned := t.folders[parent(path)]
+		if _, watched := t.watched[parent(path)]; t.probes[path] && watched {
+			continue
+		}
+		unseen = unseen || !t.probes[path]
+		for p := path; p != ""; p = parent(p) {
+			t.probes[p] = true
+			if _, watched := t.watched[parent(p)]; watched || scanned {
+				continue
+			}
+			if disk, err := locate(t.scanner.root, parent(p)); err == nil && isFolder(disk) {
+				unseen = true
+				if err := t.add(parent(p), disk); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if unseen {
+		t.engine.queue.addProbes() // one may have changed between its reading and its watch
+	}
+	return nil
+}
+
+func isFolder(disk string) bool {
+	info, err := os.Lstat(disk)
+	return err == nil && info.IsDir()
+}

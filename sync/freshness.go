@@ -1,0 +1,195 @@
+package sync
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Freshness says how a file on disk stands to its rows.
+type Freshness int
+
+// The states of a file.
+const (
+	Current Freshness = iota
+	Stale             // it changed, cannot be read, or failed to parse
+	Gone
+)
+
+// checkCounts tells how often a stat spared read-through from hashing a file.
+type checkCounts struct{ spared, hashed atomic.Int64 }
+
+// Lag says how far the index is behind the disk. Its zero value means not at all, as far as anybody knows.
+type Lag struct {
+	Pending  int    `json:"pending,omitempty"`
+	Scanning bool   `json:"scanning,omitempty"`
+	Warning  string `json:"warning,omitempty"`
+}
+
+// View is one consistent state of the database, compared with the disk on request. It never waits for a run.
+type View struct {
+	*db.Reader
+	engine   *Engine
+	setup    *setup
+	pending  map[string]bool
+	scanning bool
+	checked  map[string]Freshness
+}
+
+// View runs fn for one question of a client, and returns how far behind the state that it saw was.
+func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) error) (lag Lag, err error) {
+	// The queue is read before the database: a run that ends in between must not make an old state look current.
+	self := e.snapshot()
+	serving := self.watcher != nil
+	orphaned := serving && self.watcher.orphaned()
+	if serving && e.statConfig() != self.configStat {
+		e.queue.add(Watch, "")
+	}
+	pending := map[string]bool{}
+	if serving {
+		pending = e.queue.pending()
+		e.queue.flush()
+	}
+	err = e.Read(ctx, workspace, func(r *db.Reader) error {
+		v := &View{Reader: r, engine: e, setup: e.setup.Load(), pending: pending, scanning: orphaned, checked: map[string]Freshness{}}
+		lag.Warning = v.takeInState(self)
+		err := fn(v)
+		lag.Scanning = v.Scanning()
+		delete(v.pending, "")
+		lag.Pending = len(v.pending)
+		return err
+	})
+	return lag, err
+}
+
+// takeInState adds what other processes know to be owed, offers to do it, and returns any warning.
+func (v *View) takeInState(self state) (warning string) {
+	e, shared := v.engine, v.State()
+	if e.ReadOnly() {
+		if shared.ScanOwed && !e.db.Merged() {
+			return "this database was copied or left in the middle of a scan, so it is incomplete"
+		}
+		return ""
+	}
+	var owed []string
+	for _, path := range shared.Dirty {
+		if !v.pending[path] {
+			v.pending[path], owed = true, append(owed, path)
+		}
+	}
+	if shared.Fingerprint == "" && !v.setup.config.Sync.FullScanOnStartup && !v.pending[""] {
+		return "nothing is indexed, because sync.fullScanOnStartup is off: call sync"
+	}
+	if (shared.ScanOwed || shared.Fingerprint != v.setup.fingerprint) && !v.pending[""] {
+		v.pending[""], owed = true, append(owed, "")
+	}
+	if len(owed) > 0 {
+		e.queue.add(Watch, owed...)
+	}
+	switch {
+	case self.runErr != nil:
+		return "the last sync failed, so answers come from the last good state: " + self.runErr.Error()
+	case self.configErr != nil:
+		return "the configuration does not load, so the last good one is in force: " + self.configErr.Error()
+	}
+	return ""
+}
+
+// Scanning reports whether a scan of the whole workspace is owed or under way.
+func (v *View) Scanning() bool { return v.scanning || v.pending[""] }
+
+// Behind reports whether any work is known to be owed.
+func (v *View) Behind() bool { return v.scanning || len(v.pending) > 0 }
+
+// Check compares a stored file with the disk, and queues it if they differ.
+func (v *View) Check(path string) Freshness {
+	freshness, ok := v.checked[path]
+	if ok || path == "" {
+		return freshness
+	}
+	file, _ := v.File(path)
+	if !v.engine.ReadOnly() && v.setup.config.Sync.ReadThroughValidation && isPresent(file) {
+		if freshness = v.engine.compare(v.setup.scanner, file); freshness != Current && (file.Hash != "" || freshness == Gone) {
+			v.notice(path)
+		}
+	}
+	if freshness == Current && file.Status == kb.Failed {
+		freshness = Stale
+	}
+	v.checked[path] = freshness
+	return freshness
+}
+
+func (v *View) notice(path string) {
+	v.pending[path] = true
+	v.engine.queue.add(ReadThrough, path)
+}
+
+func (e *Engine) compare(s *scanner, file db.File) Freshness {
+	if info, err := os.Lstat(filepath.Join(s.root, filepath.FromSlash(file.Path))); err == nil && unchanged(file, statOf(info)) {
+		e.checks.spared.Add(1)
+		return Current
+	}
+	e.checks.hashed.Add(1)
+	disk, err := locate(s.root, file.Path)
+	if isMissing(err) {
+		return Gone
+	}
+	if err == nil {
+		if c, err := readFile(disk, s.rules.scan.MaxFileSizeBytes); err == nil && c.hash == file.Hash {
+			return Current
+		}
+	}
+	return Stale
+}
+
+// StaleFiles compares every parsed file with the disk by its hash, whatever its stat says, and queues those that differ.
+func (v *View) StaleFiles(ctx context.Context) []string {
+	stale := map[string]bool{}
+	for _, file := range v.FilesUnder("") {
+		if !v.engine.ReadOnly() && isPresent(file) && file.Hash != "" && ctx.Err() == nil {
+			if file.CheckedNs = 0; v.engine.compare(v.setup.scanner, file) != Current {
+				stale[file.Path] = true
+				v.notice(file.Path)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(stale))
+}
+
+// Absence says why a path has no entities in the index. exists is false when it is on neither the disk nor the index.
+func (v *View) Absence(ctx context.Context, path string) (why string, exists bool) {
+	file, _ := v.File(path)
+	switch {
+	case file.Status == kb.Skipped || file.Status == kb.Failed:
+		return string(file.Status) + ": " + file.Reason, true
+	case isPresent(file):
+		return "", true
+	case v.engine.ReadOnly():
+		return "not in this database", file.ID != 0
+	}
+	var onDisk []found
+	why, _ = v.setup.scanner.walk(ctx, path, visitor{file: func(f found) { onDisk = append(onDisk, f) }})
+	if _, err := locate(v.engine.Root(), path); isMissing(err) {
+		if file.ID != 0 {
+			return "deleted", true
+		}
+		return "no such file", false
+	}
+	switch {
+	case why != "":
+		return "excluded: " + why, true
+	case len(onDisk) != 1 || onDisk[0].path != path:
+		return "a folder", true
+	case onDisk[0].skip != "":
+		return "skipped: " + onDisk[0].skip, true
+	}
+	v.notice(path)
+	return "not indexed yet; it is queued, so ask again in a moment", true
+}

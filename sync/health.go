@@ -1,0 +1,32 @@
+package sync
+
+// Health is what an engine knows about itself, beside what the database holds.
+type Health struct {
+	// WatchMode is "events", "polling", "standby" (another server watches) or "off".
+	WatchMode string
+	// WatchFallback says why the server polls although it was not asked to.
+	WatchFallback string
+	Running       bool
+	Progress      Progress
+	// Scanned says that this process has finished a scan of the whole workspace.
+	Scanned bool
+	// Queued counts the paths that wait in this process.
+	Queued           int
+	RunErr           error
+	ConfigErr        error
+	Spared, Rehashed int64
+}
+
+// Health returns the engine's state now.
+func (e *Engine) Health() Health {
+	s := e.snapshot()
+	h := Health{
+		WatchMode: modeOff, Running: s.running, Progress: s.progress, Scanned: s.scanned,
+		RunErr: s.runErr, ConfigErr: s.configErr, Spared: e.checks.spared.Load(), Rehashed: e.checks.hashed.Load(),
+	}
+	if s.watcher != nil {
+		h.WatchMode, h.WatchFallback = s.watcher.status()
+		h.Queued = len(e.queue.pending())
+	}
+	return h
+}

@@ -1,0 +1,79 @@
+package sync
+
+import (
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/db"
+)
+
+// host is the parsers.Host of one file. It notes each question before the world answers it.
+type host struct {
+	world *world
+	// asked holds the file's questions, followed by those of each step being computed, outermost first.
+	asked []question
+	// open holds the keys of the steps being computed.
+	open map[string]bool
+	// cycles counts the times that an answer depended on a step that was still open.
+	cycles int
+	// private holds such answers. They depend on where the cycle was entered, so other files must not see them.
+	private map[string]*step
+}
+
+func (h *host) Exists(path string) bool {
+	h.asked = append(h.asked, ask(askExists, path, ""))
+	return h.world.fileID(path) != 0
+}
+
+func (h *host) Entry(path, name string) []byte {
+	h.asked = append(h.asked, ask(askEntry, path, name))
+	return h.world.entry(path, name)
+}
+
+func (h *host) Providers(name string) []string {
+	h.asked = append(h.asked, ask(askProviders, name, ""))
+	return h.world.providers.get(name, func() []string {
+		return withTx(h.world, func(tx *db.Tx) []string { return tx.Providers(name) })
+	})
+}
+
+func (h *host) HasEntity(key string) bool {
+	h.asked = append(h.asked, ask(askEntity, key, ""))
+	return h.world.entities.get(key, func() bool {
+		return withTx(h.world, func(tx *db.Tx) bool { return tx.Declared(key) })
+	})
+}
+
+func (h *host) Read(path string) (text string, ok bool) {
+	h.asked = append(h.asked, ask(askRead, path, ""))
+	s := h.world.read(path)
+	return s.text, s.ok
+}
+
+func (h *host) Memo(key string, compute func() any) any {
+	s, ok := h.private[key]
+	if ok || h.open[key] {
+		// Every open step is now private too, so these questions end up as the file's own, where they already are.
+		h.cycles++
+		if s == nil {
+			return nil
+		}
+		return s.value
+	}
+	if s, ok = h.world.steps.peek(key); !ok {
+		if h.open == nil {
+			h.open, h.private = map[string]bool{}, map[string]*step{}
+		}
+		start, cycles := len(h.asked), h.cycles
+		h.open[key] = true
+		value := compute()
+		delete(h.open, key)
+		if h.cycles != cycles {
+			h.private[key] = &step{value: value}
+			return value
+		}
+		s = h.world.share(key, value, slices.Clone(distinct(h.asked[start:])))
+		h.asked = h.asked[:start]
+	}
+	h.asked = append(h.asked, s.asked...)
+	return s.value
+}

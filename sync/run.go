@@ -1,0 +1,209 @@
+package sync
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+const (
+	// longRun is the number of files from which a run tells the other processes that it is under way.
+	longRun = 200
+	// batchTime is how often a first index commits, so that early questions get partial answers.
+	batchTime = time.Second
+)
+
+// run brings the database up to date with a plan, inside one write transaction. Only a first
+// index commits on the way; any later run becomes visible whole, or not at all.
+type run struct {
+	setup    *setup
+	tx       *db.Tx
+	trigger  Trigger
+	started  time.Time
+	progress func(Progress)
+	// rederive says that another program or other parsers wrote what is stored.
+	rederive bool
+	batched  bool
+
+	begun      bool
+	committed  time.Time
+	hasLookups bool
+	changed    map[question]bool
+	world      *world
+	created    []db.File
+	result     Result
+}
+
+// begin records the run. One that turns out to have nothing to do, as most polls do, leaves no row.
+func (r *run) begin() {
+	if !r.begun {
+		r.begun = true
+		r.tx.BeginRun(string(r.trigger), r.started)
+	}
+}
+
+func (r *run) execute(ctx context.Context, p plan) error {
+	r.tx.Stats.FilesScanned = p.scanned
+	r.changed, r.committed = map[question]bool{}, r.started
+	r.world = &world{root: r.setup.scanner.root, tx: r.tx, fresh: map[string][]byte{}}
+	if r.rederive {
+		r.tx.ForgetLinking()
+	}
+	r.hasLookups = r.tx.HasLookups()
+	for _, path := range p.probes {
+		r.begin()
+		r.tx.DropProbe(path)
+		r.touch(askRead, path, "")
+	}
+	err := inOrder(ctx, len(p.candidates), r.setup.workers,
+		func(i int) candidate { return p.candidates[i] },
+		func(c candidate) outcome { return r.setup.scanner.examine(c, r.rederive, true) },
+		counted(r, "extracting", len(p.candidates), r.apply))
+	if err != nil {
+		return err
+	}
+	for _, was := range p.gone {
+		now := was
+		now.Status, now.Reason, now.CheckedNs = kb.Deleted, "", time.Now().UnixNano()
+		if err := r.apply(outcome{was: was, file: now}); err != nil {
+			return err
+		}
+	}
+	r.settle()
+	r.tx.RecordRenames(r.created)
+	return r.linkAll(ctx)
+}
+
+func counted[T any](r *run, stage string, total int, consume func(T) error) func(T) error {
+	done := 0
+	return func(item T) error {
+		done++
+		r.progress(Progress{stage, done, total})
+		return consume(item)
+	}
+}
+
+// touch notes that a question would now be answered differently.
+func (r *run) touch(kind byte, subject, detail string) {
+	if r.hasLookups {
+		r.changed[ask(kind, subject, detail)] = true
+	}
+}
+
+// apply writes the outcome of one file.
+func (r *run) apply(o outcome) error {
+	if o.same {
+		if o.file.Hash != "" && (o.file.Stat != o.was.Stat || unchanged(o.file, o.file.Stat)) {
+			r.tx.TouchFile(o.file)
+		}
+		return r.tx.Err()
+	}
+	if !isPresent(o.was) && o.file.Status == kb.Deleted {
+		return nil
+	}
+	r.begin()
+	r.result.note(o)
+	r.tx.PutFile(&o.file)
+	if isPresent(o.was) != isPresent(o.file) {
+		r.touch(askExists, o.file.Path, "")
+	}
+	hadFacts := isPresent(o.was) && o.was.Status != kb.Skipped
+	switch {
+	case o.extracted:
+		r.tx.Stats.FilesExtracted++
+		if !hadFacts {
+			r.created = append(r.created, o.file)
+		}
+		r.tx.PutEntities(o.file, o.drafts, r.rederive)
+		r.putLinkData(o)
+	case !hadFacts:
+	case o.file.Status != kb.Failed:
+		r.tx.Stats.FilesDeleted++
+		r.tx.PutEntities(o.file, nil, false)
+		r.putLinkData(o)
+	case r.rederive:
+		r.putLinkData(o) // its last good facts stay, but link data in another program's encoding cannot
+	}
+	if r.batchDue() {
+		r.settle()
+		return r.commit()
+	}
+	return r.tx.Err()
+}
+
+func (r *run) putLinkData(o outcome) {
+	if r.hasLookups {
+		changedEntries(decodeEntries(r.tx.Interface(o.file.ID)), o.entries, func(name string) { r.touch(askEntry, o.file.Path, name) })
+		before, after := r.tx.Provides(o.file.ID), slices.Sorted(slices.Values(o.link.Provides))
+		for _, name := range slices.Concat(before, after) {
+			_, had := slices.BinarySearch(before, name)
+			if _, has := slices.BinarySearch(after, name); had != has {
+				r.touch(askProviders, name, "")
+			}
+		}
+	}
+	r.tx.PutLinkData(o.file.ID, o.link)
+	r.world.fresh[o.file.Path] = o.link.Interface
+}
+
+// settle finishes the entities written so far, and records which files they leave to be linked again.
+func (r *run) settle() {
+	for _, key := range r.tx.Settle() {
+		r.touch(askEntity, key, "")
+	}
+	invalidate(r.tx, r.changed)
+	clear(r.changed)
+}
+
+func (r *run) batchDue() bool { return r.batched && time.Since(r.committed) > batchTime }
+
+func (r *run) commit() error {
+	err := r.tx.Commit()
+	r.committed = time.Now()
+	return err
+}
+
+func (r *run) linkAll(ctx context.Context) error {
+	files, w := r.tx.Unlinked(), r.world
+	if len(files) == 0 {
+		return r.tx.Err()
+	}
+	r.begin()
+	if len(files) >= longRun {
+		w.files = map[string]int64{}
+		for _, f := range r.tx.FilesUnder("") {
+			if isPresent(f) {
+				w.files[f.Path] = f.ID
+			}
+		}
+	}
+	type job struct {
+		file       db.File
+		references []byte
+	}
+	err := inOrder(ctx, len(files), r.setup.workers,
+		func(i int) job { return withTx(w, func(tx *db.Tx) job { return job{files[i], tx.References(files[i].ID)} }) },
+		func(j job) linked { return link(r.setup.scanner.parsers, w, j.file, j.references) },
+		counted(r, "linking", len(files), func(l linked) error { return withTx(w, func(*db.Tx) error { return r.putLinks(l) }) }))
+	w.save()
+	r.tx.MarkDirty(w.spoiled)
+	return err
+}
+
+func (r *run) putLinks(l linked) error {
+	if l.err != nil {
+		r.result.Errors = append(r.result.Errors, db.FileError{Path: l.file.Path, Error: "linking failed: " + l.err.Error()})
+	}
+	for _, key := range r.tx.PutLinks(l.file.ID, l.links) {
+		l.asked = append(l.asked, ask(askEntity, key, ""))
+	}
+	r.tx.PutLookup(l.file.ID, encodeQuestions(l.asked))
+	if r.batchDue() {
+		r.world.save()
+		return r.commit()
+	}
+	return r.tx.Err()
+}

@@ -1,0 +1,241 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+// Trigger says why a run happens.
+type Trigger string
+
+// The triggers of the sync_run table.
+const (
+	Startup     Trigger = "startup"
+	Watch       Trigger = "watch"
+	ReadThrough Trigger = "read_through"
+	Manual      Trigger = "manual"
+)
+
+// Request asks for a run.
+type Request struct {
+	Trigger Trigger
+	// Paths are the files and folders to look at, in stored form. The empty path is the whole workspace.
+	Paths []string
+	// probes asks to check every settings file that linking read, wherever it is.
+	probes bool
+}
+
+// Result is what a run did, or for DryRun would do.
+type Result struct {
+	// RunID is 0 when nothing was recorded.
+	RunID    int64
+	Duration time.Duration
+	Stats    db.Stats
+	// Added, Changed and Deleted list files that parsers read, and settings files that linking does.
+	Added, Changed, Deleted []string
+	Errors                  []db.FileError
+}
+
+func (r *Result) note(o outcome) {
+	counts := func(f db.File) bool { return isPresent(f) && f.Status != kb.Skipped }
+	switch before, after := counts(o.was), counts(o.file); {
+	case before && after:
+		r.Changed = append(r.Changed, o.file.Path)
+	case after:
+		r.Added = append(r.Added, o.file.Path)
+	case before:
+		r.Deleted = append(r.Deleted, o.file.Path)
+	}
+	if o.file.Status == kb.Failed || o.file.Status == kb.Partial {
+		r.Errors = append(r.Errors, db.FileError{Path: o.file.Path, Error: o.file.Reason})
+	}
+}
+
+func (r *Result) noteProbes(paths []string) {
+	for _, path := range paths {
+		if !slices.Contains(r.Added, path) && !slices.Contains(r.Changed, path) && !slices.Contains(r.Deleted, path) {
+			r.Changed = append(r.Changed, path)
+		}
+	}
+}
+
+// ErrReadOnly is returned for a write to a database that is served read-only.
+var ErrReadOnly = errors.New("the database is served read-only (--read-only, or a merged file), so nothing can be written to it")
+
+var errSuperseded = errors.New("another bunner-kb, of another build or with another configuration, now keeps this database, " +
+	"so this one has stopped writing; restart it, or give each its own --db")
+
+// Exclusive runs fn in a write transaction, while no other goroutine or process writes.
+func (e *Engine) Exclusive(ctx context.Context, fn func(*db.Tx) error) error {
+	if e.ReadOnly() {
+		return ErrReadOnly
+	}
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := e.reattach(false); err != nil {
+		return err
+	}
+	lock := flock.New(e.options.DB.Path + "-sync.lock")
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("lock the database, whose folder must be writable (else pass --db, or use serve --read-only): %w", err)
+	}
+	defer func() { _ = lock.Unlock() }() // closing the file releases it in any case
+	err := e.db.Write(ctx, fn)
+	if db.IsCorrupt(err) {
+		if err = e.reattach(true); err == nil {
+			err = e.db.Write(ctx, fn)
+		}
+	}
+	return err
+}
+
+// Sync runs a request now, after any run that is under way in this process or another.
+func (e *Engine) Sync(ctx context.Context, request Request) (Result, error) {
+	var r *run
+	var whole bool
+	started := time.Now()
+	err := e.Exclusive(ctx, func(tx *db.Tx) (err error) {
+		e.update(func(s *state) { s.running, s.progress = true, Progress{} })
+		defer e.update(func(s *state) { s.running = false })
+		r = &run{setup: e.reloadConfig(), tx: tx, trigger: request.Trigger, started: time.Now(), progress: e.report}
+		whole, err = e.perform(ctx, r, request)
+		return err
+	})
+	if ctx.Err() != nil && err != nil {
+		return Result{}, ctx.Err()
+	}
+	e.update(func(s *state) {
+		if s.runErr = err; err == nil {
+			s.accepted, s.scanned = r.setup.fingerprint, s.scanned || whole
+		}
+	})
+	if err != nil {
+		if r != nil && !errors.Is(err, errSuperseded) {
+			// When this fails too, as on a full disk, the state above still tells this process's clients.
+			_ = e.Exclusive(ctx, func(tx *db.Tx) error {
+				tx.Bind(e.workspace, e.options.DB.Path)
+				tx.RecordFailure(string(request.Trigger), r.started, err)
+				return nil
+			})
+		}
+		return Result{}, err
+	}
+	r.result.Duration, r.result.Stats = time.Since(started), r.tx.Stats
+	if r.begun {
+		e.options.Log.Info("synced", "trigger", request.Trigger, "run", r.result.RunID, "durationMs", r.result.Duration.Milliseconds(),
+			"stats", r.result.Stats, "fileErrors", len(r.result.Errors))
+	}
+	return r.result, nil
+}
+
+func (e *Engine) report(p Progress) {
+	e.update(func(s *state) { s.progress = p })
+	if e.options.Progress != nil {
+		e.options.Progress(p)
+	}
+}
+
+// perform carries out a run in its transaction, and reports whether it looked at the whole workspace.
+func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bool, err error) {
+	tx, mine := r.tx, r.setup.fingerprint
+	stored := tx.State().Fingerprint
+	if accepted := e.snapshot().accepted; stored != mine && stored != "" && accepted != "" && stored != accepted {
+		return false, errSuperseded
+	}
+	tx.Bind(e.workspace, e.options.DB.Path)
+	state := tx.State()
+	scopes := scopesOf(slices.Concat(request.Paths, state.Dirty))
+	if state.ScanOwed || stored != mine || len(scopes) > maxScopes {
+		scopes = []string{""}
+	}
+	whole = slices.Contains(scopes, "")
+	r.rederive = stored != "" && !derivesAlike(stored, mine)
+	p, err := r.setup.scanner.plan(ctx, &tx.Reader, scopes, request.probes, r.rederive)
+	if err != nil {
+		return false, err
+	}
+	if len(state.Dirty) > 0 {
+		tx.ClearDirty()
+	}
+	if request.Trigger == Startup || request.Trigger == Manual || state.ScanOwed || stored != mine {
+		r.begin()
+	}
+	if _, complete := tx.LatestSnapshot(); !complete && !r.rederive {
+		r.batched = true
+		tx.SetFingerprint(mine)
+	}
+	if r.rederive || countChanged(p) >= longRun {
+		r.begin()
+		tx.SetScanOwed(true)
+		if err := tx.Commit(); err != nil {
+			return false, err
+		}
+	}
+	if err := r.execute(ctx, p); err != nil || !r.begun {
+		return whole, err
+	}
+	r.result.noteProbes(p.probes)
+	r.result.RunID = tx.FinishRun(r.result.Errors)
+	tx.SetFingerprint(mine)
+	tx.SetScanOwed(false)
+	if days := r.setup.config.Audit.RetentionDays; days > 0 {
+		tx.ForgetHistory(time.Now().AddDate(0, 0, -days))
+	}
+	return whole, nil
+}
+
+// countChanged counts the files of a plan that look changed, leaving out those that are merely hashed to be sure.
+func countChanged(p plan) int {
+	n := len(p.gone)
+	for _, c := range p.candidates {
+		if c.stat != c.stored.Stat || !isPresent(c.stored) {
+			n++
+		}
+	}
+	return n
+}
+
+// DryRun says which files a run over the paths would take in or drop. It writes nothing.
+func (e *Engine) DryRun(ctx context.Context, paths []string) (result Result, err error) {
+	if e.ReadOnly() {
+		return result, ErrReadOnly
+	}
+	started, s := time.Now(), e.reloadConfig()
+	var p plan
+	var rederive bool
+	err = e.Read(ctx, "", func(r *db.Reader) (err error) {
+		rederive = !derivesAlike(r.State().Fingerprint, s.fingerprint)
+		p, err = s.scanner.plan(ctx, r, scopesOf(paths), false, rederive)
+		return err
+	})
+	if err != nil {
+		return result, err
+	}
+	err = inOrder(ctx, len(p.candidates), s.workers,
+		func(i int) candidate { return p.candidates[i] },
+		func(c candidate) outcome { return s.scanner.examine(c, rederive, false) },
+		func(o outcome) error {
+			if !o.same {
+				result.note(o)
+			}
+			return nil
+		})
+	for _, was := range p.gone {
+		result.note(outcome{was: was, file: db.File{Path: was.Path}})
+	}
+	result.noteProbes(p.probes)
+	result.Duration, result.Stats.FilesScanned = time.Since(started), p.scanned
+	return result, err
+}

@@ -1,0 +1,84 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/bunner-kb/bunner-kb/db"
+)
+
+const firstRetry, lastRetry = 250 * time.Millisecond, 15 * time.Second
+
+// Start begins to keep the database current in the background, until ctx ends. It returns at once;
+// from then on replies know that a scan is owed. The function returned waits for the work to stop.
+func (e *Engine) Start(ctx context.Context) (wait func()) {
+	if e.ReadOnly() {
+		return func() {}
+	}
+	w := newWatcher(e)
+	e.update(func(s *state) { s.watcher = w })
+	if e.Config().Sync.FullScanOnStartup {
+		e.queue.add(Startup, "")
+	}
+	var running sync.WaitGroup
+	running.Go(func() {
+		// Watches come first, so that no change falls between the scan and them.
+		w.adjust(ctx, true)
+		running.Go(func() { w.run(ctx) })
+		e.work(ctx, w)
+	})
+	return running.Wait
+}
+
+// work takes requests from the queue one at a time.
+func (e *Engine) work(ctx context.Context, w *watcher) {
+	for retry := firstRetry; ctx.Err() == nil; {
+		request, ok, wait := e.queue.take()
+		if !ok {
+			e.announce(ctx)
+			sleep(ctx, wait, e.queue.wake)
+			continue
+		}
+		result, err := e.Sync(ctx, request)
+		e.queue.finish(err == nil)
+		w.runEnded(result.Duration)
+		if err == nil || ctx.Err() != nil {
+			retry = firstRetry
+			continue
+		}
+		if retry == firstRetry {
+			e.options.Log.Error("sync failed; the last good state keeps answering", "error", err.Error())
+		}
+		if errors.Is(err, errSuperseded) {
+			e.queue.add(Startup, "") // it gives up watching, so it must look at everything if it ever writes again
+		}
+		sleep(ctx, retry, nil)
+		retry = min(2*retry, lastRetry)
+	}
+}
+
+// announce tells the other processes which paths are waiting out their debounce here.
+func (e *Engine) announce(ctx context.Context) {
+	if paths := e.queue.takeUnannounced(); len(paths) > 0 {
+		// On a failure the paths are still queued, and their run reports it.
+		_ = e.Exclusive(ctx, func(tx *db.Tx) error {
+			tx.MarkDirty(paths)
+			return nil
+		})
+	}
+}
+
+// sleep waits for a duration, which is for ever when 0, or until woken.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
+	var elapsed <-chan time.Time
+	if d > 0 {
+		elapsed = time.After(d)
+	}
+	select {
+	case <-ctx.Done():
+	case <-elapsed:
+	case <-wake:
+	}
+}
