@@ -124,3 +124,9 @@ func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
 func (r *Reader) Evidence(relation int64) []Fact {
 	return collect(r.c, selectFact+`JOIN relation_evidence v ON v.fact_id = a.id WHERE v.relation_id = ? ORDER BY a.fact_key`, scanFact, relation)
 }
+
+// MemberNames returns the distinct names of those of the given entities that are members of a symbol.
+func (r *Reader) MemberNames(entities []int64) []string {
+	return collect(r.c, `SELECT DISTINCT e.name FROM json_each(?) j JOIN entity e ON e.id = j.value JOIN entity p ON p.id = e.parent_id
+		WHERE p.entity_type_id = ? ORDER BY 1`, firstText, toJSON(entities), idOf(kb.EntityTypes, kb.Symbol))
+}

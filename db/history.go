@@ -9,13 +9,13 @@ type Run struct {
 	ID                    int64
 	Trigger, Status       string
 	StartedAt, FinishedAt string
-	// Errors is a JSON array of FileError.
-	Errors string
+	// Error is the first of its errors.
+	Error string
 }
 
 // LastRun returns the latest run with a status.
 func (r *Reader) LastRun(status string) (run Run, ok bool) {
-	r.c.each(`SELECT id, "trigger", status, started_at, finished_at, errors FROM sync_run WHERE workspace_id = ? AND status = ? ORDER BY id DESC LIMIT 1`,
+	r.c.each(`SELECT id, "trigger", status, started_at, finished_at, errors ->> '$[0].error' FROM sync_run WHERE workspace_id = ? AND status = ? ORDER BY id DESC LIMIT 1`,
 		func(s row) {
 			run, ok = Run{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), s.ColumnText(4), s.ColumnText(5)}, true
 		}, r.workspace, status)

@@ -70,12 +70,6 @@ func scanUnresolved(s row) Unresolved {
 	return Unresolved{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), parseLines(s.ColumnText(4)), s.ColumnBool(5), s.ColumnInt64(6)}
 }
 
-// UnresolvedIn returns the unresolved references of a file, leaving out possible uses of members.
-func (r *Reader) UnresolvedIn(path string) []Unresolved {
-	return collect(r.c, selectUnresolved+`WHERE f.workspace_id = ? AND f.path = ? AND NOT u.possible ORDER BY u.lines ->> 0, u.ordinal`,
-		scanUnresolved, r.workspace, path)
-}
-
 // PossibleUses returns the uses of a member with this name on receivers of unknown type.
 func (r *Reader) PossibleUses(name string) []Unresolved {
 	return collect(r.c, selectUnresolved+`WHERE u.possible AND u.name = ? AND +f.workspace_id = ? ORDER BY f.path, u.lines ->> 0, u.ordinal`,
@@ -85,4 +79,25 @@ func (r *Reader) PossibleUses(name string) []Unresolved {
 // Ghosts returns the references that led to an entity until it was deleted, and are still there.
 func (r *Reader) Ghosts(entity int64) []Unresolved {
 	return collect(r.c, selectUnresolved+`WHERE u.ghost_id = ? ORDER BY f.path, u.ordinal`, scanUnresolved, entity)
+}
+
+// UnresolvedOf returns the unresolved references of the given entities, leaving out possible uses of members.
+func (r *Reader) UnresolvedOf(entities []int64) []Unresolved {
+	return collect(r.c, `WITH inside AS (SELECT value FROM json_each(?)) `+selectUnresolved+`
+		WHERE u.file_id IN (SELECT file_id FROM entity WHERE id IN inside) AND u.entity_id IN inside AND NOT u.possible
+		ORDER BY f.path, u.lines ->> 0, u.ordinal`, scanUnresolved, toJSON(entities))
+}
+
+// CountCrossing counts the relations that lead into and out of a set of live entities.
+func (r *Reader) CountCrossing(entities []int64) (incoming, outgoing int) {
+	r.c.each(`WITH inside AS (SELECT value FROM json_each(?)) SELECT
+		(SELECT count(*) FROM relation WHERE dst_entity_id IN inside AND src_entity_id NOT IN inside AND relation_type_id <> ?),
+		(SELECT count(*) FROM relation WHERE src_entity_id IN inside AND dst_entity_id NOT IN inside)`,
+		func(s row) { incoming, outgoing = s.ColumnInt(0), s.ColumnInt(1) }, toJSON(entities), renamedTo)
+	return incoming, outgoing
+}
+
+// Overridden returns the relations from a member to those that it overrides or implements.
+func (r *Reader) Overridden(member int64) []Relation {
+	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.src_entity_id = ? AND r.via = ?`, scanRelation, member, string(kb.ViaOverrides))
 }

@@ -69,4 +69,6 @@ func (r *Reader) LatestSnapshot() (snapshot Snapshot, ok bool) {
 }
 
 // Snapshots lists the retained snapshots, the newest first.
-func (r *Reader) Snapshots() []Snapshot { return collect(r.c, selectSnapshot, scanSnapshot, r.workspace) }
+func (r *Reader) Snapshots() []Snapshot {
+	return collect(r.c, selectSnapshot, scanSnapshot, r.workspace)
+}

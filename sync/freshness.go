@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -60,9 +61,7 @@ func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) erro
 		v := &View{Reader: r, engine: e, setup: e.setup.Load(), pending: pending, scanning: orphaned, checked: map[string]Freshness{}}
 		lag.Warning = v.takeInState(self)
 		err := fn(v)
-		lag.Scanning = v.Scanning()
-		delete(v.pending, "")
-		lag.Pending = len(v.pending)
+		lag.Scanning, lag.Pending = v.Scanning(), v.Pending()
 		return err
 	})
 	return lag, err
@@ -103,6 +102,14 @@ func (v *View) takeInState(self state) (warning string) {
 
 // Scanning reports whether a scan of the whole workspace is owed or under way.
 func (v *View) Scanning() bool { return v.scanning || v.pending[""] }
+
+// Pending counts the paths known to be waiting, in any process.
+func (v *View) Pending() int {
+	if v.pending[""] {
+		return len(v.pending) - 1
+	}
+	return len(v.pending)
+}
 
 // Behind reports whether any work is known to be owed.
 func (v *View) Behind() bool { return v.scanning || len(v.pending) > 0 }
@@ -174,22 +181,46 @@ func (v *View) Absence(ctx context.Context, path string) (why string, exists boo
 	case v.engine.ReadOnly():
 		return "not in this database", file.ID != 0
 	}
-	var onDisk []found
-	why, _ = v.setup.scanner.walk(ctx, path, visitor{file: func(f found) { onDisk = append(onDisk, f) }})
-	if _, err := locate(v.engine.Root(), path); isMissing(err) {
-		if file.ID != 0 {
-			return "deleted", true
-		}
+	why, exists = v.engine.WhyLeftOut(ctx, path)
+	switch disk, _ := locate(v.engine.Root(), path); {
+	case !exists && file.ID != 0:
+		return "deleted", true
+	case !exists:
 		return "no such file", false
-	}
-	switch {
 	case why != "":
 		return "excluded: " + why, true
-	case len(onDisk) != 1 || onDisk[0].path != path:
+	case path == "" || isFolder(disk):
 		return "a folder", true
-	case onDisk[0].skip != "":
-		return "skipped: " + onDisk[0].skip, true
 	}
 	v.notice(path)
 	return "not indexed yet; it is queued, so ask again in a moment", true
+}
+
+// WhyLeftOut says why the scan passes over a path on disk, or nothing if it does not.
+func (e *Engine) WhyLeftOut(ctx context.Context, path string) (why string, exists bool) {
+	if path == "" {
+		return "", true
+	}
+	if _, err := os.Lstat(filepath.Join(e.Root(), filepath.FromSlash(path))); isMissing(err) {
+		if _, err := locate(e.Root(), path); err != nil {
+			return "", false
+		}
+	}
+	// The walk is stopped where it would enter the path, since what lies below does not matter.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var skip string
+	why, _ = e.setup.Load().scanner.walk(ctx, path, visitor{
+		entering: func(f folder) {
+			if stop(); isWorktree(f) {
+				skip = path + " is another git worktree"
+			}
+		},
+		file: func(f found) {
+			if f.path == path && f.skip != "" {
+				skip = path + " is skipped: " + f.skip
+			}
+		},
+	})
+	return cmp.Or(why, skip), true
 }

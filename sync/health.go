@@ -9,11 +9,8 @@ type Health struct {
 	Running       bool
 	Progress      Progress
 	// Scanned says that this process has finished a scan of the whole workspace.
-	Scanned bool
-	// Queued counts the paths that wait in this process.
-	Queued           int
+	Scanned          bool
 	RunErr           error
-	ConfigErr        error
 	Spared, Rehashed int64
 }
 
@@ -22,11 +19,10 @@ func (e *Engine) Health() Health {
 	s := e.snapshot()
 	h := Health{
 		WatchMode: modeOff, Running: s.running, Progress: s.progress, Scanned: s.scanned,
-		RunErr: s.runErr, ConfigErr: s.configErr, Spared: e.checks.spared.Load(), Rehashed: e.checks.hashed.Load(),
+		RunErr: s.runErr, Spared: e.checks.spared.Load(), Rehashed: e.checks.hashed.Load(),
 	}
 	if s.watcher != nil {
 		h.WatchMode, h.WatchFallback = s.watcher.status()
-		h.Queued = len(e.queue.pending())
 	}
 	return h
 }

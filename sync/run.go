@@ -185,7 +185,9 @@ func (r *run) linkAll(ctx context.Context) error {
 		references []byte
 	}
 	err := inOrder(ctx, len(files), r.setup.workers,
-		func(i int) job { return withTx(w, func(tx *db.Tx) job { return job{files[i], tx.References(files[i].ID)} }) },
+		func(i int) job {
+			return withTx(w, func(tx *db.Tx) job { return job{files[i], tx.References(files[i].ID)} })
+		},
 		func(j job) linked { return link(r.setup.scanner.parsers, w, j.file, j.references) },
 		counted(r, "linking", len(files), func(l linked) error { return withTx(w, func(*db.Tx) error { return r.putLinks(l) }) }))
 	w.save()

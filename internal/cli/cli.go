@@ -17,6 +17,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/parsers/builtin"
 	"github.com/bunner-kb/bunner-kb/sync"
+	"github.com/bunner-kb/bunner-kb/tools"
 )
 
 // app holds what every command shares.
@@ -32,9 +33,6 @@ type failure struct{ error }
 
 // usageError is wrong usage that only the running command can see.
 type usageError struct{ error }
-
-// errReported is a failure whose message has been printed already.
-var errReported = errors.New("reported")
 
 // Main runs a command line and returns the exit code: 0 for success, 1 for a failure, 2 for wrong usage.
 func Main(schema string, args []string) int {
@@ -53,7 +51,7 @@ func Main(schema string, args []string) int {
 		return 2
 	case errors.Is(failed.error, context.Canceled):
 		fmt.Fprintln(os.Stderr, "bunner-kb: interrupted; what was stored is intact")
-	case !errors.Is(failed.error, errReported):
+	default:
 		fmt.Fprintf(os.Stderr, "bunner-kb: %v\n", failed.error)
 	}
 	return 1
@@ -74,7 +72,7 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.database, "db", "", "database `FILE` (default ROOT/"+sync.OwnFolder+"/kb.sqlite)")
 	flags.StringVar(&a.config, "config", "", "configuration `FILE` (default ROOT/"+config.FileName+", if there is one)")
 	flags.StringVar(&a.logLevel, "log-level", "", "least `LEVEL` of the JSON logs on stderr: debug, info, warn or error (default info for serve, else warn)")
-	root.AddCommand(a.indexCommand(), a.dumpCommand())
+	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.dumpCommand())
 	return root
 }
 
@@ -96,7 +94,7 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 
 func (a *app) options(root string) sync.Options {
 	return sync.Options{
-		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: []string{"core"}},
+		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets()},
 		DB:      db.Options{Path: a.database, Schema: a.schema},
 		Parsers: builtin.Registry(),
 		Log:     a.log,

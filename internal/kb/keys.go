@@ -60,3 +60,6 @@ func Slug(title string) string {
 	}
 	return strings.Join(words, "-")
 }
+
+// KeyPrefixes lists what may stand before the first colon of a key.
+var KeyPrefixes = []string{"pkg", "module", "symbol", "test", "spec", "rule", "diag", "decision", "invariant", "doc", "query", "table"}

@@ -1,0 +1,86 @@
+package tools
+
+import (
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/db"
+)
+
+// reached is an entity that a walk came to, by one of the shortest ways.
+type reached struct {
+	id       int64
+	distance int
+	// from and relation are the last step; from is nil at a start.
+	from     *reached
+	relation db.Relation
+	// mode is the walk's own note on how the entity was reached, which decides where it may go on.
+	mode uint8
+}
+
+// walk is a breadth-first search. It visits an entity once in each mode, so its cost is linear however dense the cycles.
+type walk struct {
+	q *query
+	// order holds the first visit of each entity, the nearest first.
+	order    []*reached
+	first    map[int64]*reached
+	modes    map[int64]uint8
+	frontier []*reached
+	// beyond says that the walk stopped at its depth with somewhere left to go.
+	beyond bool
+}
+
+func (q *query) newWalk(starts []int64, mode uint8) *walk {
+	w := &walk{q: q, first: map[int64]*reached{}, modes: map[int64]uint8{}}
+	for _, id := range starts {
+		w.visit(&reached{id: id, mode: mode})
+	}
+	return w
+}
+
+func (w *walk) visit(r *reached) {
+	if w.modes[r.id]&(1<<r.mode) != 0 {
+		return
+	}
+	w.modes[r.id] |= 1 << r.mode
+	w.frontier = append(w.frontier, r)
+	if w.first[r.id] == nil {
+		w.first[r.id], w.order = r, append(w.order, r)
+	}
+}
+
+// stepper takes the walk from where it is to an entity, along a relation.
+type stepper func(to int64, along db.Relation, mode uint8)
+
+// run goes on to a depth, or without end when that is 0. It stops early when the call is cancelled.
+func (w *walk) run(depth int, expand func(at *reached, step stepper)) error {
+	for len(w.frontier) > 0 && !w.beyond {
+		at := w.frontier[0]
+		w.frontier = w.frontier[1:]
+		expand(at, func(to int64, along db.Relation, mode uint8) {
+			if depth > 0 && at.distance >= depth {
+				w.beyond = w.beyond || w.first[to] == nil
+			} else if w.modes[to]&(1<<mode) == 0 {
+				w.visit(&reached{to, at.distance + 1, at, along, mode})
+			}
+		})
+		if err := w.q.ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return w.q.Err()
+}
+
+// found returns what the walk reached beyond its starts.
+func (w *walk) found() []*reached {
+	return slices.DeleteFunc(slices.Clone(w.order), func(r *reached) bool { return r.from == nil })
+}
+
+// path returns the keys from the walk's start to r.
+func (q *query) path(r *reached) []string {
+	var keys []string
+	for ; r != nil; r = r.from {
+		keys = append(keys, q.entity(r.id).Key)
+	}
+	slices.Reverse(keys)
+	return keys
+}
