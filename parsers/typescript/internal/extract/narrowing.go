@@ -12,8 +12,9 @@ import (
 
 // narrowing is a type that a variable or a path such as this.a.b has for a while.
 type narrowing struct {
-	binding *binding // nil for a path
-	path    string
+	binding *binding // the variable, or the one that the path begins with; nil for "this"
+	path    string   // empty for a variable
+	this    *ir.Term
 	typ     *ir.Term // nil once an assignment has undone it
 }
 
@@ -25,7 +26,21 @@ func (w *walker) narrow(more []narrowing) {
 }
 
 func (w *walker) narrows(entry *narrowing, b *binding, n *node) bool {
-	return entry.binding == b && (b != nil || entry.path == w.tree.Text(n))
+	if b != nil || entry.path == "" {
+		return entry.binding == b && entry.path == ""
+	}
+	return entry.path == w.tree.Text(n) && entry.this == w.this && entry.binding == w.rootOf(n)
+}
+
+// rootOf returns the variable that a path begins with, if any.
+func (w *walker) rootOf(n *node) *binding {
+	for n.Is(syntax.Member) {
+		n = n.Expr
+	}
+	if !n.Is(syntax.Ident) {
+		return nil
+	}
+	return w.lookup(w.tree.Value(n), valueMeaning)
 }
 
 func (w *walker) narrowedType(b *binding, n *node, declared *ir.Term) *ir.Term {
@@ -64,7 +79,7 @@ func (w *walker) tested(reference *node, test *ir.Term) (yes, no []narrowing) {
 			return nil, nil
 		}
 	case reference.Is(syntax.This) || reference.Is(syntax.Member) && reference.End-reference.Start < 200:
-		entry.path = w.tree.Text(reference)
+		entry.binding, entry.path, entry.this = w.rootOf(reference), w.tree.Text(reference), w.this
 	default:
 		return nil, nil
 	}

@@ -11,7 +11,11 @@ const (
 	yes
 )
 
-const maxFitDepth = 3
+// How many levels of members are compared.
+const (
+	maxFitDepth      = 5
+	overloadFitDepth = 3
+)
 
 // fits compares two types as far as choosing an overload or a branch needs.
 func (l *linker) fits(source, target *typ, depth int) fit {
@@ -20,14 +24,9 @@ func (l *linker) fits(source, target *typ, depth int) fit {
 	}
 	defer l.leave()
 	switch {
-	case source == target && !source.vague() || target.kind == unknownKind && depth < maxFitDepth || source.isNever():
+	case source == target && !source.vague() || source.isNever():
 		return yes
-	case target.kind == unknownKind && !source.vague():
-		return yes
-	case target.isNever():
-		if source.kind == variableKind {
-			return maybe
-		}
+	case target.isNever() && source.kind != variableKind:
 		return no
 	case source.vague() || target.vague() || depth == 0:
 		return maybe
@@ -49,7 +48,7 @@ func (l *linker) fits(source, target *typ, depth int) fit {
 			result = min(result, l.fits(source, item, depth))
 		}
 		return result
-	case source.kind == keysKind || source.isVoid() && !target.isVoid() && depth < maxFitDepth:
+	case source.kind == keysKind || source.isVoid() && !target.isVoid(): // unions are stored without null and undefined
 		return maybe
 	case target.kind == keysKind:
 		return l.fitsKeys(source, l.force(target.items[0]))
@@ -136,7 +135,7 @@ func (l *linker) fitsShape(source, target *typ, depth int) fit {
 		switch {
 		case m.typ != nil:
 			if shared++; !prop.Has(ir.Method) {
-				result = min(result, l.fits(l.force(m.typ), l.eval(prop.Kids[0], e), depth-1))
+				result = min(result, l.fitsPart(m.typ, lazy(prop.Kids[0], e), depth))
 			}
 		case prop.Has(ir.Optional):
 		case l.open(source):
@@ -166,9 +165,15 @@ func (l *linker) open(t *typ) bool {
 func (l *linker) fitsAll(sources, targets []*typ, depth int) fit {
 	result := yes
 	for i := 0; i < min(len(sources), len(targets)) && result != no; i++ {
-		if target := l.force(targets[i]); target.kind != unknownKind {
-			result = min(result, l.fits(l.force(sources[i]), target, depth-1))
-		}
+		result = min(result, l.fitsPart(sources[i], targets[i], depth))
 	}
 	return result
+}
+
+// fitsPart compares members or type arguments, where "any" is the usual way to accept everything.
+func (l *linker) fitsPart(source, target *typ, depth int) fit {
+	if target = l.force(target); target.kind == unknownKind {
+		return yes
+	}
+	return l.fits(l.force(source), target, depth-1)
 }

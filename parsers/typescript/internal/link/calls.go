@@ -113,7 +113,7 @@ func (l *linker) choose(all []signature, call *ir.Term, e *env) signature {
 	for _, s := range possible {
 		fit := true
 		for i := 0; i < len(args) && fit && len(possible) > 1 && args[i].Op != ir.Spread; i++ {
-			fit = l.fits(l.eval(args[i], e), l.paramType(s.params(), i, s.env), maxFitDepth) != no
+			fit = l.fits(l.eval(args[i], e), l.paramType(s.params(), i, s.env), overloadFitDepth) != no
 		}
 		if fit {
 			return s

@@ -44,6 +44,9 @@ func (in *inference) env(parent *env) *env {
 // arguments infers from plain arguments first, and from callbacks after them.
 func (in *inference) arguments(s *site, e *env, limit int) {
 	params, args := s.params(), arguments(s.call)
+	if callee := s.call.Kids[0]; s.term != nil && len(s.term.Kids) > ir.ThisType && callee.Op == ir.Member {
+		in.unify(lazy(s.term.Kids[ir.ThisType], e), lazy(callee.Kids[0], s.caller), maxUnifyDepth)
+	}
 	for _, callbacks := range [...]bool{false, true} {
 		for i, arg := range args {
 			if in.count == len(in.found) {

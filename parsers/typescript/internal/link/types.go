@@ -227,6 +227,7 @@ func (l *linker) intersection(types []*typ) *typ {
 		}
 		for _, item := range parts {
 			switch {
+			case item.isVoid():
 			case item.isNever() || item.kind == primitiveKind:
 				return item
 			case item.kind == objectKind && len(item.term.Kids) == 0 && len(types) > 1:
