@@ -157,10 +157,8 @@ func (w *walker) destructure(statement, v *node, c *container) {
 	if v.Type != nil {
 		t = w.typ(v.Type)
 		w.expr(v.Expr, t)
-	} else if value := unwrap(v.Expr); value.Is(syntax.Ident) {
-		t = w.reference(value, valueMeaning, kb.ViaUse, ir.Receiver)
 	} else {
-		t = w.expr(v.Expr, nil)
+		t = w.operand(v.Expr, kb.ViaUse, ir.Receiver)
 	}
 	if c == nil {
 		w.bind(v.Name, t, nil)

@@ -48,9 +48,10 @@ func (p *parser) assignmentBefore(colonFollows bool) *Node {
 func (p *parser) operation(colonFollows bool) *Node {
 	if p.tok == KwYield && p.operandFollows(true) {
 		n := p.node(Yield, p.start)
-		p.next()
-		n.Flags = p.flag(asterisk, Star)
-		n.Expr = p.assignmentBefore(colonFollows)
+		if p.next(); !p.newline {
+			n.Flags = p.flag(asterisk, Star)
+			n.Expr = p.assignmentBefore(colonFollows)
+		}
 		return p.finish(n)
 	}
 	left := p.binary(0)
@@ -82,9 +83,6 @@ func (p *parser) operation(colonFollows bool) *Node {
 // operandFollows tells the operators "await" and "yield" from variables of those names.
 func (p *parser) operandFollows(yield bool) bool {
 	after := p.peek()
-	if yield && after.newline {
-		return false
-	}
 	return after.tok.startsExpression() || yield && after.tok == asterisk
 }
 

@@ -51,7 +51,7 @@ func (p *parser) resume(open, start int) bool {
 	if p.guesses > 0 || p.fatal != nil {
 		return false
 	}
-	_, depth := p.indentation(start)
+	itemLine, depth := p.indentation(start)
 	line, _ := p.indentation(p.failedAt)
 	if line <= start || strings.TrimLeft(p.src[line:p.failedAt], " \t") != "" {
 		line = p.lineEnd(max(start, p.failedAt)) + 1
@@ -60,11 +60,11 @@ func (p *parser) resume(open, start int) bool {
 		_, indent := p.indentation(line)
 		c := p.byteAt(line + indent)
 		closer := c == '}' || c == ')' || c == ']'
-		if c == '\n' || c == '*' || indent > depth && open >= 0 || indent > depth && !p.exportAt(line+indent) {
+		if c == '\n' || c == '*' || indent > depth && (open >= 0 || !p.exportAt(line+indent)) {
 			continue
 		}
 		if open >= 0 {
-			if _, outer := p.indentation(open); indent <= outer && (indent < depth || c == '}') {
+			if _, outer := p.indentation(open); indent <= outer && (indent < depth || c == '}' || itemLine <= open) {
 				if c == '}' && indent == outer {
 					break
 				}
