@@ -67,7 +67,9 @@ func (w *walker) operation(n *node, context *ir.Term) *ir.Term {
 	case syntax.Await:
 		return w.derive(ir.Await, "", w.expr(n.Expr, context))
 	case syntax.Yield:
-		w.expr(n.Expr, nil)
+		if t := w.expr(n.Expr, nil); n.Has(syntax.Star) {
+			return w.derive(ir.Delegate, "", t)
+		}
 	case syntax.Binary:
 		return w.binary(n, context)
 	case syntax.Assign:

@@ -90,7 +90,7 @@ func (w *walker) inferredResult(n *node, f *function) *ir.Term {
 	}
 	switch {
 	case n.Has(syntax.Generator):
-		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.unknown)
+		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.unknown, result)
 	case n.Has(syntax.Async):
 		return w.term(ir.TypeRef, w.promise, w.derive(ir.Await, "", result))
 	}

@@ -56,6 +56,7 @@ const (
 	Call     // callee, type arguments, arguments...
 	Index    // receiver, key
 	Element  // what is iterated over
+	Delegate // what "yield*" iterates over
 	Await    // operand
 	Narrow   // type, guard: a Call, or a constructor when flagged Construct
 	Filter   // a union, and the values that its member Name has; with none, the member only has to exist
@@ -163,5 +164,5 @@ var arity = [opCount]int{
 	Member: 1, Variable: 1, Alias: 2, Class: 4, Interface: 4, Signature: 3, Param: 1, TypeParam: 2, Prop: 1,
 	Indexer: 1, Spread: 1, TypeRef: 1, Extends: 1, This: 1, KeyOf: 1, Mapped: 2, Conditional: 5, Predicate: 1,
 	Call: 2, Index: 2, Element: 1, Await: 1, Narrow: 2, ArgOf: 1, ParamOf: 1, ResultOf: 1,
-	Filter: 1, ThisOf: 1,
+	Filter: 1, Delegate: 1, ThisOf: 1,
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
@@ -92,6 +93,8 @@ func (l *linker) compute(t *ir.Term, e *env) *typ {
 		return l.index(l.eval(t.Kids[0], e), l.eval(t.Kids[1], e))
 	case ir.Element, ir.Spread:
 		return l.element(l.eval(t.Kids[0], e), int(t.N)-1)
+	case ir.Delegate:
+		return l.each(l.eval(t.Kids[0], e), l.delegated)
 	case ir.Await:
 		return l.await(l.eval(t.Kids[0], e))
 	case ir.Narrow:
@@ -251,7 +254,11 @@ func (l *linker) conditional(t *ir.Term, e *env) *typ {
 			return l.eval(ifFalse, e)
 		case fit == yes || matched && !checked.vague():
 			return l.eval(ifTrue, inner)
+		case slices.Contains(l.undecided, t) || len(l.undecided) == maxUndecided:
+			return unknown // a recursive type would fork at every level
 		}
+		l.undecided = append(l.undecided, t)
+		defer func() { l.undecided = l.undecided[:len(l.undecided)-1] }()
 		return l.union([]*typ{l.eval(ifTrue, inner), l.eval(ifFalse, e)})
 	}
 	checked := l.eval(subject, e)
@@ -291,11 +298,30 @@ func (l *linker) element(t *typ, position int) *typ {
 		if t.kind == instanceKind && l.enter() {
 			defer l.leave()
 			for _, name := range []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"} {
-				if all := l.signatures(l.member(t, name).forced(l), false); len(all) > 0 {
-					return l.element(l.eval(all[0].term.Kids[ir.Result], all[0].env), -1)
+				if iterator := l.invoke(t, name); iterator != nil {
+					return l.element(iterator, -1)
 				}
 			}
 		}
 		return unknown
 	})
+}
+
+// delegated returns the value of "yield*": what the iterator finishes with.
+func (l *linker) delegated(t *typ) *typ {
+	if iterator := l.invoke(t, "[Symbol.iterator]"); iterator != nil {
+		t = iterator
+	}
+	if step := l.invoke(t, "next"); step != nil && step.isBuiltin("IteratorResult") {
+		return l.argument(step, 1)
+	}
+	return unknown
+}
+
+// invoke returns the result of a method that the language calls implicitly, or nil when there is none.
+func (l *linker) invoke(t *typ, name string) *typ {
+	if all := l.signatures(l.member(t, name).forced(l), false); len(all) > 0 {
+		return l.eval(all[0].term.Kids[ir.Result], all[0].env)
+	}
+	return nil
 }

@@ -62,7 +62,10 @@ func (in *inference) arguments(s *site, e *env, limit int) {
 					continue
 				}
 			}
-			in.unify(in.paramType(params, i, e), lazy(arg, s.caller), maxUnifyDepth)
+			// An argument cannot be its own context: for a bare type parameter that is the constraint.
+			if param := in.paramType(params, i, e); i != limit || param.kind != variableKind {
+				in.unify(param, lazy(arg, s.caller), maxUnifyDepth)
+			}
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 // Limits on evaluation. Beyond one, a type is unknown.
 const (
 	maxDepth     = 250
+	maxUndecided = 6
 	stepsPerUse  = 20_000
 	stepsPerFile = 1_000_000 // and for each use a hundredth of its own limit
 )
@@ -38,6 +39,7 @@ type linker struct {
 	members   map[memberName]member
 	sites     map[closure][]*site
 	keys      map[*ir.Term]string
+	undecided []*ir.Term // the conditional types of which both branches are being evaluated
 	depth     int
 	steps     int
 }

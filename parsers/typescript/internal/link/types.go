@@ -97,6 +97,11 @@ func lazy(t *ir.Term, e *env) *typ {
 	if t.Op == ir.Unknown {
 		return unknown
 	}
+	if t.Op == ir.TypeParam && e != nil { // passed on as it is, so that what is known of it is shared
+		if i := slices.Index(e.params, t); i >= 0 && i < len(e.args) && e.args[i] != nil {
+			return e.args[i]
+		}
+	}
 	return &typ{kind: lazyKind, term: t, env: e}
 }
 
