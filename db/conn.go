@@ -19,7 +19,8 @@ const busyTimeout = 30 * time.Second
 // statements do nothing, and the transaction that they belong to reports that error when it ends.
 type conn struct {
 	sqlite     *sqlite3.Conn
-	statements map[string]*sqlite3.Stmt
+	statements map[string]*statement
+	batches    [batchedTables]batch
 	err        error
 }
 
@@ -32,16 +33,17 @@ func connect(path, options string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{sqlite: sqlite, statements: map[string]*sqlite3.Stmt{}}
-	if err := errors.Join(fts5.Register(sqlite), sqlite.BusyTimeout(busyTimeout)); err != nil {
+	c := &conn{sqlite: sqlite, statements: map[string]*statement{}}
+	_, err = sqlite.Config(sqlite3.DBCONFIG_ENABLE_FKEY, false) // this driver turns them on; schema.sql says why they are off
+	if err := errors.Join(err, fts5.Register(sqlite), sqlite.BusyTimeout(busyTimeout)); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil
 }
 
 func (c *conn) close() error {
-	for _, statement := range c.statements {
-		_ = statement.Close() // repeats the error of the statement's last step, which was reported then
+	for _, s := range c.statements {
+		_ = s.Close() // repeats the error of the statement's last step, which was reported then
 	}
 	c.statements = nil
 	return c.sqlite.Close()
@@ -55,6 +57,9 @@ func (c *conn) fail(err error) {
 
 // script runs statements that have no parameters and are not worth keeping prepared.
 func (c *conn) script(sql string) {
+	for table := range batchedTables {
+		c.flush(table)
+	}
 	if c.err == nil {
 		c.fail(c.sqlite.Exec(sql))
 	}
@@ -64,6 +69,9 @@ func (c *conn) script(sql string) {
 func (c *conn) rollback() error {
 	err := c.err
 	c.err = nil
+	for i := range c.batches {
+		c.batches[i].clear()
+	}
 	c.sqlite.SetInterrupt(context.Background())
 	if !c.sqlite.GetAutocommit() {
 		err = errors.Join(err, c.sqlite.Exec("ROLLBACK"))
@@ -77,58 +85,103 @@ type (
 	idOrNull int64
 )
 
-func (c *conn) prepare(sql string, args []any) *sqlite3.Stmt {
+// statement is a prepared statement, with the batched tables that must be complete before it runs.
+type statement struct {
+	*sqlite3.Stmt
+	tables []batchedTable
+}
+
+// prepare returns nil after an error.
+func (c *conn) prepare(sql string) *statement {
+	s := c.statements[sql]
+	if s == nil && c.err == nil {
+		s = &statement{tables: tablesOf(sql)}
+		if s.Stmt, _, c.err = c.sqlite.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT); c.err == nil {
+			c.statements[sql] = s
+		}
+	}
 	if c.err != nil {
 		return nil
 	}
-	statement := c.statements[sql]
-	if statement == nil {
-		if statement, _, c.err = c.sqlite.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT); c.err != nil {
-			return nil
-		}
-		c.statements[sql] = statement
-	}
-	for i, arg := range args {
-		if c.err = bind(statement, i+1, arg); c.err != nil {
-			return nil
-		}
-	}
-	return statement
+	return s
 }
 
-func bind(s *sqlite3.Stmt, i int, arg any) error {
+// bound returns a statement that is ready to run, or nil after an error.
+func (c *conn) bound(sql string, args []any) *sqlite3.Stmt {
+	s := c.prepare(sql)
+	if s == nil {
+		return nil
+	}
+	for _, table := range s.tables {
+		c.flush(table)
+	}
+	for i, arg := range args {
+		c.fail(valueOf(arg).bind(s.Stmt, i+1))
+	}
+	if c.err != nil {
+		return nil
+	}
+	return s.Stmt
+}
+
+// value is a parameter without its interface, so that keeping it allocates nothing.
+type value struct {
+	kind   sqlite3.Datatype
+	number int64
+	text   string
+	blob   []byte
+}
+
+func valueOf(arg any) value {
 	switch v := arg.(type) {
 	case int64:
-		return s.BindInt64(i, v)
+		return value{kind: sqlite3.INTEGER, number: v}
 	case int:
-		return s.BindInt(i, v)
-	case string:
-		return s.BindText(i, v)
+		return value{kind: sqlite3.INTEGER, number: int64(v)}
 	case bool:
-		return s.BindBool(i, v)
+		if v {
+			return value{kind: sqlite3.INTEGER, number: 1}
+		}
+		return value{kind: sqlite3.INTEGER}
+	case string:
+		return value{kind: sqlite3.TEXT, text: v}
 	case []byte:
-		return s.BindBlob(i, v)
+		return value{kind: sqlite3.BLOB, blob: v}
 	case orNull:
-		if v == "" {
-			return s.BindNull(i)
+		if v != "" {
+			return value{kind: sqlite3.TEXT, text: string(v)}
 		}
-		return s.BindText(i, string(v))
 	case idOrNull:
-		if v == 0 {
-			return s.BindNull(i)
+		if v != 0 {
+			return value{kind: sqlite3.INTEGER, number: int64(v)}
 		}
-		return s.BindInt64(i, int64(v))
+	default:
+		return value{}
+	}
+	return value{kind: sqlite3.NULL}
+}
+
+func (v value) bind(s *sqlite3.Stmt, i int) error {
+	switch v.kind {
+	case sqlite3.INTEGER:
+		return s.BindInt64(i, v.number)
+	case sqlite3.TEXT:
+		return s.BindText(i, v.text)
+	case sqlite3.BLOB:
+		return s.BindBlob(i, v.blob)
+	case sqlite3.NULL:
+		return s.BindNull(i)
 	}
 	return fmt.Errorf("parameter %d has a type that cannot be bound", i)
 }
 
 // exec runs a statement and returns how many rows it changed.
 func (c *conn) exec(sql string, args ...any) int {
-	statement := c.prepare(sql, args)
-	if statement == nil {
+	s := c.bound(sql, args)
+	if s == nil {
 		return 0
 	}
-	if c.err = statement.Exec(); c.err != nil {
+	if c.err = s.Exec(); c.err != nil {
 		return 0
 	}
 	return int(c.sqlite.Changes())
@@ -136,14 +189,14 @@ func (c *conn) exec(sql string, args ...any) int {
 
 // each calls visit for every row. visit may run other statements, but not this one.
 func (c *conn) each(sql string, visit func(row), args ...any) {
-	statement := c.prepare(sql, args)
-	if statement == nil {
+	s := c.bound(sql, args)
+	if s == nil {
 		return
 	}
-	for c.err == nil && statement.Step() {
-		visit(statement)
+	for c.err == nil && s.Step() {
+		visit(s)
 	}
-	c.fail(statement.Reset())
+	c.fail(s.Reset())
 }
 
 func (c *conn) int(sql string, args ...any) (n int64) {

@@ -68,6 +68,7 @@ func (t *Tx) PutFile(f *File) {
 	t.c.exec(`INSERT INTO file VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, t.workspace, f.Path, orNull(f.Hash),
 		string(f.Status), orNull(f.Reason), f.Size, f.MtimeNs, f.CtimeNs, f.Inode, f.CheckedNs, bucket)
 	f.ID = t.c.sqlite.LastInsertRowID()
+	t.blank[f.ID] = true
 }
 
 // TouchFile stores the new stat of a file whose content is as it was.

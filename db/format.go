@@ -45,8 +45,10 @@ func explain(err error) error {
 }
 
 // withSetupLock runs fn while no other process creates, migrates or moves the file.
-func (d *DB) withSetupLock(fn func() error) error {
-	lock := flock.New(d.options.Path + "-setup.lock")
+func (d *DB) withSetupLock(fn func() error) error { return withLock(d.options.Path+"-setup.lock", fn) }
+
+func withLock(path string, fn func() error) error {
+	lock := flock.New(path)
 	if err := lock.Lock(); err != nil {
 		return err
 	}
@@ -111,7 +113,7 @@ func initialise(path, schema, journal string) error {
 	if err != nil {
 		return err
 	}
-	c.script("PRAGMA journal_mode = OFF; BEGIN")
+	c.script("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; BEGIN")
 	c.script(schema)
 	c.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT; PRAGMA synchronous = OFF; PRAGMA journal_mode = %s",
 		applicationID, formatVersion(), journal))

@@ -23,9 +23,11 @@ type Tx struct {
 	wordSize int
 	// unsettled holds shared entities whose contributions changed; unused, external packages that lost a user.
 	unsettled, unused map[int64]bool
-	buckets           map[int]bool
-	flipped           []string
-	moves             []move
+	// blank holds the files that this run added, for as long as they have no old rows to compare new ones with.
+	blank   map[int64]bool
+	buckets map[int]bool
+	flipped []string
+	moves   []move
 }
 
 // Stats counts what a run did.
@@ -71,7 +73,7 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 	}()
 	t := &Tx{
 		Reader: Reader{c: c}, known: map[string]entityRef{},
-		unsettled: map[int64]bool{}, unused: map[int64]bool{}, buckets: map[int]bool{},
+		unsettled: map[int64]bool{}, unused: map[int64]bool{}, blank: map[int64]bool{}, buckets: map[int]bool{},
 	}
 	t.begin()
 	t.workspace = c.text(`SELECT min(id) FROM workspace`)
@@ -145,8 +147,7 @@ func (t *Tx) RecordFailure(trigger string, started time.Time, cause error) {
 }
 
 func (t *Tx) event(id int64, key, action, before, after string) {
-	t.c.exec(`INSERT INTO sync_event (run_id, entity_id, entity_key, action, prev_content_hash, new_content_hash, created_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?)`, t.run, id, key, action, orNull(before), orNull(after), t.now)
+	t.c.add(eventRows, t.run, id, key, action, orNull(before), orNull(after), t.now)
 }
 
 // toJSON encodes values whose types cannot fail to encode.

@@ -20,9 +20,11 @@ func NewWorkspace(hostname, root string) Workspace {
 
 // Workspaces lists the workspaces of the file: none before the first run, several in a merged file.
 func (r *Reader) Workspaces() []Workspace {
-	return collect(r.c, `SELECT id, hostname, repo_root FROM workspace ORDER BY id`, func(s row) Workspace {
-		return Workspace{s.ColumnText(0), s.ColumnText(1), s.ColumnText(2)}
-	})
+	return collect(r.c, `SELECT id, hostname, repo_root FROM workspace ORDER BY id`, scanWorkspace)
+}
+
+func scanWorkspace(s row) Workspace {
+	return Workspace{s.ColumnText(0), s.ColumnText(1), s.ColumnText(2)}
 }
 
 // WorkspaceID returns the id of the workspace that r reads.

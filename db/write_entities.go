@@ -92,12 +92,15 @@ func (t *Tx) Declared(key string) bool {
 // updated, and the rest tombstoned. With rewrite, stored rows are replaced even where the hash is the same.
 func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
 	old := map[string]storedEntity{}
-	t.c.each(selectStored+`WHERE file_id = ?`, func(s row) {
-		if e := scanStored(s); !e.shared && !t.unsettled[e.id] {
-			old[e.key] = e
-		}
-	}, file.ID)
-	withdrawn := t.withdraw(file.ID)
+	var withdrawn map[string]Draft
+	if !t.blank[file.ID] {
+		t.c.each(selectStored+`WHERE file_id = ?`, func(s row) {
+			if e := scanStored(s); !e.shared {
+				old[e.key] = e
+			}
+		}, file.ID)
+		withdrawn = t.withdraw(file.ID)
+	}
 	var added []*Draft
 	for i := range drafts {
 		d := &drafts[i]
@@ -133,9 +136,8 @@ func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
 func (t *Tx) insert(file File, d *Draft) int64 {
 	t.next.entity++
 	id := t.next.entity
-	t.c.exec(`INSERT INTO entity VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0, ?12, ?13, ?13)`,
-		id, t.workspace, d.Key, idOf(kb.EntityTypes, d.Type), d.Name, idOrNull(t.ref(d.Parent).id), idOrNull(file.ID),
-		idOrNull(d.Line), d.Summary, orNull(d.Meta), d.Hash, t.run, t.now)
+	t.c.add(entityRows, id, t.workspace, d.Key, idOf(kb.EntityTypes, d.Type), d.Name, idOrNull(t.ref(d.Parent).id), idOrNull(file.ID),
+		idOrNull(d.Line), d.Summary, orNull(d.Meta), d.Hash, t.run, t.now, t.now)
 	for _, fact := range d.Facts {
 		t.insertFact(id, file.ID, fact)
 	}
@@ -194,21 +196,23 @@ func (t *Tx) tombstone(e storedEntity) {
 
 func (t *Tx) insertSources(entity int64, file File, d *Draft) {
 	for i, s := range d.Sources {
-		t.c.exec(`INSERT INTO source VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
-			ON CONFLICT DO UPDATE SET kind = ?5, span_start = ?7, span_end = ?8, line_start = ?9, line_end = ?10, content_hash = ?11`,
-			t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
+		t.c.add(sourceRows, t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
 	}
 }
 
 // putSources moves an entity's spans within one file in place.
 func (t *Tx) putSources(entity int64, file File, d *Draft) {
-	t.insertSources(entity, file, d)
+	for i, s := range d.Sources {
+		t.c.exec(`INSERT INTO source VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+			ON CONFLICT DO UPDATE SET kind = ?5, span_start = ?7, span_end = ?8, line_start = ?9, line_end = ?10, content_hash = ?11`,
+			t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
+	}
 	t.c.exec(`DELETE FROM source WHERE entity_id = ? AND file_id = ? AND ordinal >= ?`, entity, file.ID, len(d.Sources))
 }
 
 func (t *Tx) insertFact(entity, file int64, f FactDraft) {
 	t.next.fact++
-	t.c.exec(`INSERT INTO fact VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)`, t.next.fact, entity, idOf(kb.FactTypes, f.Type),
+	t.c.add(factRows, t.next.fact, entity, idOf(kb.FactTypes, f.Type),
 		f.Key, f.Text, orNull(f.JSON), f.Hash, idOrNull(file), linesJSON([]int{f.FirstLine, f.LastLine}))
 }
 

@@ -76,7 +76,10 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	t.c.exec(`UPDATE entity SET parent_id = ?1 WHERE file_id = ?2 AND entity_type_id IN (?3, ?4) AND parent_id IS NOT ?1 AND NOT is_deleted`,
 		idOrNull(container), file, idOf(kb.EntityTypes, kb.Module), idOf(kb.EntityTypes, kb.Document))
 
-	stored := t.storedRelations(`s.file_id = ? AND NOT s.is_deleted`, file)
+	var stored []storedRelation
+	if !t.blank[file] {
+		stored = t.storedRelations(`s.file_id = ? AND NOT s.is_deleted`, file)
+	}
 	old := make(map[relationKey]*storedRelation, len(stored))
 	for i := range stored {
 		old[stored[i].relationKey] = &stored[i]
@@ -124,12 +127,13 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		t.insertEvidence(r.id, r.src, file, r.evidence)
 	}
 	t.putUnresolved(file, unresolved, ghosts)
+	delete(t.blank, file)
 	return missing
 }
 
 func (t *Tx) insertRelation(key relationKey, line int, meta string) int64 {
 	t.next.relation++
-	t.c.exec(`INSERT INTO relation VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via, line, orNull(meta))
+	t.c.add(relationRows, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via, line, orNull(meta))
 	return t.next.relation
 }
 
@@ -137,8 +141,8 @@ var dependencyFact = idOf(kb.FactTypes, kb.Dependency)
 
 func (t *Tx) insertEvidence(relation, entity, file int64, e evidence) {
 	t.next.fact++
-	t.c.exec(`INSERT INTO fact VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL, ?, ?)`, t.next.fact, entity, dependencyFact, e.factKey, e.text, idOrNull(file), e.lines)
-	t.c.exec(`INSERT INTO relation_evidence VALUES (?, ?)`, relation, t.next.fact)
+	t.c.add(factRows, t.next.fact, entity, dependencyFact, e.factKey, e.text, orNull(""), orNull(""), idOrNull(file), e.lines)
+	t.c.add(evidenceRows, relation, t.next.fact)
 }
 
 // moveEvidence updates a relation that stays. It reports false when the fact had to go and a new one is needed.

@@ -33,6 +33,7 @@ type contribution struct {
 }
 
 func (t *Tx) contribute(file File, d *Draft) {
+	delete(t.blank, file.ID) // it may take over the entity with its relations
 	id := t.ref(d.Key).id
 	if id == 0 {
 		id = t.insert(file, d)

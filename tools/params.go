@@ -34,6 +34,8 @@ type Param struct {
 	Min, Max int
 	// Fields are those of an object.
 	Fields []Param
+	// numeric lets a string be given as a number.
+	numeric bool
 }
 
 var (
@@ -109,6 +111,9 @@ func (p Param) check(path string, value any) (any, error) {
 	want := "a string"
 	switch p.Type {
 	case "string":
+		if n, ok := value.(float64); ok && p.numeric {
+			value = strconv.FormatFloat(n, 'f', -1, 64) // an id that a reply gave as a number
+		}
 		if s, ok := value.(string); ok {
 			return s, p.checkString(path, s)
 		}

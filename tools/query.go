@@ -20,6 +20,10 @@ type query struct {
 	entities map[int64]*db.Entity
 }
 
+func newQuery(ctx context.Context, engine *sync.Engine, v *sync.View) *query {
+	return &query{v, ctx, engine, map[int64]*db.Entity{}}
+}
+
 // reading completes a tool that answers from one state of the database.
 func reading[Args any](t Tool, answer func(*query, Args) (any, error)) *Tool {
 	t.Params = append(t.Params, workspaceParam)
@@ -38,7 +42,7 @@ func reading[Args any](t Tool, answer func(*query, Args) (any, error)) *Tool {
 			if err := checkWorkspace(v.Workspaces(), workspace); err != nil && (workspace != "" || t.Name != "kb_health") {
 				return err
 			}
-			reply, err = answer(&query{v, ctx, engine, map[int64]*db.Entity{}}, args)
+			reply, err = answer(newQuery(ctx, engine, v), args)
 			return err
 		})
 		return reply, lag, err

@@ -32,7 +32,8 @@ type Tool struct {
 func All() []*Tool {
 	return []*Tool{
 		searchTool, describeTool, relationsTool, factsTool, evidenceTool, impactTool,
-		bulkDescribeTool, bulkFactsTool, healthTool, syncTool,
+		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
+		healthTool, integrityTool, syncTool, purgeTool,
 	}
 }
 

@@ -72,7 +72,7 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.database, "db", "", "database `FILE` (default ROOT/"+sync.OwnFolder+"/kb.sqlite)")
 	flags.StringVar(&a.config, "config", "", "configuration `FILE` (default ROOT/"+config.FileName+", if there is one)")
 	flags.StringVar(&a.logLevel, "log-level", "", "least `LEVEL` of the JSON logs on stderr: debug, info, warn or error (default info for serve, else warn)")
-	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.dumpCommand())
+	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.dumpCommand(), a.mergeCommand())
 	return root
 }
 

@@ -1,0 +1,2 @@
+// Package bench measures speed and reliability on real trees. Nothing in it runs in the ordinary tests.
+package bench

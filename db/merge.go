@@ -1,0 +1,126 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MergedWorkspace is a workspace that Merge copied, and the file that it came from.
+type MergedWorkspace struct {
+	Workspace
+	From string
+}
+
+// Merge combines the workspaces of the inputs, and of out if it exists, in the file out. Where several hold
+// one workspace, the last input wins. The inputs are only read, and out is replaced whole or not at all.
+func Merge(ctx context.Context, schema, out string, inputs []string) (merged []MergedWorkspace, err error) {
+	target := &DB{options: Options{Path: out}}
+	if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
+		return nil, err
+	}
+	err = withLock(out+"-merge.lock", func() error {
+		sources := inputs
+		if !target.missing() {
+			sources = append([]string{out}, inputs...)
+		}
+		fresh := out + "-new"
+		removeAll(fresh)
+		defer removeAll(fresh)
+		if err := initialise(fresh, schema, "DELETE"); err != nil {
+			return err
+		}
+		if merged, err = mergeInto(ctx, fresh, sources, len(sources) > len(inputs)); err != nil {
+			return err
+		}
+		return os.Rename(fresh, out)
+	})
+	if err != nil {
+		return nil, failure(ctx, "merge into "+out, err)
+	}
+	return merged, nil
+}
+
+func mergeInto(ctx context.Context, path string, sources []string, firstIsOut bool) (merged []MergedWorkspace, err error) {
+	c, err := connect(path, "mode=rw")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.rollback(), c.close()) }()
+	c.sqlite.SetInterrupt(ctx)
+	c.setSetting("merged", 1)
+	// Going backward, the first copy of a workspace that is met is the one to keep.
+	for i := len(sources) - 1; i >= 0 && c.err == nil; i-- {
+		source, err := Open(Options{Path: sources[i], ReadOnly: true})
+		if err != nil {
+			return nil, err
+		}
+		uri, isMerged := fileURI(sources[i], source.uri), source.Merged()
+		if err := source.Close(); err != nil {
+			return nil, err
+		}
+		if i == 0 && firstIsOut && !isMerged {
+			return nil, errors.New("it is a workspace's own database, not a merged one, and was left untouched; the output comes first: merge OUT IN…")
+		}
+		c.exec(`ATTACH ? AS input`, uri)
+		c.exec(`BEGIN`)
+		if !isMerged && c.text(`SELECT value FROM input.meta WHERE key = 'scan_owed'`) != "0" && c.err == nil {
+			return nil, fmt.Errorf("%s is in the middle of a scan; run index on its workspace first", sources[i])
+		}
+		for _, w := range collect(c, `SELECT id, hostname, repo_root FROM input.workspace WHERE id NOT IN (SELECT id FROM main.workspace) ORDER BY id`, scanWorkspace) {
+			copyWorkspace(c, w.ID)
+			merged = append(merged, MergedWorkspace{w, sources[i]})
+		}
+		c.exec(`COMMIT`)
+		c.script(`DETACH input`)
+	}
+	return merged, nil
+}
+
+// copies lists what is copied of each table: its rows that belong to the workspace :w, with each id moved
+// past those in use by an offset such as :entity.
+var copies = []struct{ table, columns, where string }{
+	{"workspace", `*`, `id = :w`},
+	{"file", `id + :file, workspace_id, path, content_hash, status, reason, size, mtime_ns, ctime_ns, inode, checked_ns, bucket`, `workspace_id = :w`},
+	{"entity", `id + :entity, workspace_id, entity_key, entity_type_id, name, parent_id + :entity, file_id + :file, line, summary, meta,
+		content_hash, is_deleted, last_seen_run + :sync_run, created_at, updated_at`, `workspace_id = :w`},
+	{"source", `NULL, workspace_id, entity_id + :entity, file_id + :file, ordinal, kind, file_path, span_start, span_end, line_start, line_end,
+		content_hash`, `workspace_id = :w`},
+	{"fact", `id + :fact, entity_id + :entity, fact_type_id, fact_key, payload_text, payload_json, payload_tsv, content_hash, file_id + :file,
+		lines`, `entity_id IN own`},
+	{"relation", `id + :relation, src_entity_id + :entity, dst_entity_id + :entity, relation_type_id, strength_type_id, via, line, meta`,
+		`src_entity_id IN own`},
+	{"relation_evidence", `relation_id + :relation, fact_id + :fact`, `relation_id IN (SELECT id FROM input.relation WHERE src_entity_id IN own)`},
+	{"unresolved", `file_id + :file, ordinal, entity_id + :entity, name, lines, reason, possible, ghost_id + :entity`, `entity_id IN own`},
+	{"sync_run", `id + :sync_run, workspace_id, "trigger", status, started_at, finished_at, stats, errors`, `workspace_id = :w`},
+	// The event of a purged entity must not come to point at another.
+	{"sync_event", `NULL, run_id + :sync_run, iif(entity_id IN own, entity_id + :entity, 0), entity_key, action, prev_content_hash,
+		new_content_hash, created_at`, `run_id IN (SELECT id FROM input.sync_run WHERE workspace_id = :w) ORDER BY id`},
+	{"snapshot", `run_id + :sync_run, workspace_id, structure_hash, decision_hash, composite_hash, created_at`, `workspace_id = :w`},
+	{"entity_fts (rowid, name, path, facts, body)", `rowid + :entity, name, path, facts, body`, `+rowid IN own`},
+}
+
+func copyWorkspace(c *conn, id string) {
+	var pairs []string
+	for _, numbered := range []struct{ table, own string }{
+		{"file", "workspace_id = ?1"}, {"entity", "workspace_id = ?1"}, {"sync_run", "workspace_id = ?1"},
+		{"fact", "entity_id IN own"}, {"relation", "src_entity_id IN own"},
+	} {
+		last := c.int(`SELECT max(id) FROM main.` + numbered.table)
+		if numbered.table == "relation" {
+			last = max(last, firstRelationID()) // past every id that an earlier merge gave out
+		}
+		lowest := c.int(ownEntities+`SELECT min(id) FROM input.`+numbered.table+` WHERE `+numbered.own, id)
+		pairs = append(pairs, ":"+numbered.table, fmt.Sprintf("(%d)", last+1-lowest))
+	}
+	offsets := strings.NewReplacer(append(pairs, ":w", "?1")...)
+	for _, t := range copies {
+		from, _, _ := strings.Cut(t.table, " ")
+		c.exec(ownEntities+offsets.Replace(`INSERT INTO main.`+t.table+` SELECT `+t.columns+` FROM input.`+from+` WHERE `+t.where), id)
+	}
+}
+
+const ownEntities = `WITH own AS (SELECT id FROM input.entity WHERE workspace_id = ?1) `

@@ -1,0 +1,121 @@
+package tools
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/db"
+)
+
+// link is an edge of a graph in which cycles are sought. erased says that it does not exist when the code loads.
+type link struct {
+	src, dst int64
+	erased   bool
+}
+
+func linkOf(r db.Relation) link { return link{r.Src, r.Dst, r.TypeOnly || r.Dynamic || isTypeUse(r)} }
+
+// cycle is a set of entities that all depend on each other.
+type cycle struct {
+	// Path is a shortest round through the first of them, which it names at both ends.
+	Path []string `json:"path"`
+	Size int      `json:"size"`
+	// TypeOnly says that every round has a step that is type-only or loaded on demand, so none exists when the code loads.
+	TypeOnly bool `json:"typeOnly"`
+	first    int64
+}
+
+// cycles returns the real cycles, the largest first, and then the sets that only erased links close.
+func (q *query) cycles(links []link) []cycle {
+	const longestPath = 12
+	var found []cycle
+	inReal := map[int64]int{} // the size of the real cycle that an entity is in
+	for _, typeOnly := range []bool{false, true} {
+		next := map[int64][]int64{}
+		for _, l := range links {
+			if typeOnly || !l.erased {
+				next[l.src] = append(next[l.src], l.dst)
+			}
+		}
+		for _, members := range components(links, next) {
+			if typeOnly && inReal[members[0]] == len(members) {
+				continue
+			}
+			// Starting outside every real cycle, if that can be, shows a round that has an erased step.
+			start := slices.MinFunc(members, func(a, b int64) int {
+				return cmp.Or(before(inReal[a] == 0, inReal[b] == 0), cmp.Compare(q.entity(a).Key, q.entity(b).Key))
+			})
+			c := cycle{Size: len(members), TypeOnly: typeOnly, first: start}
+			for _, id := range shortestRound(start, members, next) {
+				c.Path = append(c.Path, q.entity(id).Key)
+			}
+			if len(c.Path) > longestPath {
+				c.Path = append(c.Path[:longestPath-2], "…", c.Path[0])
+			}
+			found = append(found, c)
+			for _, id := range members {
+				if !typeOnly {
+					inReal[id] = len(members)
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b cycle) int {
+		return cmp.Or(before(!a.TypeOnly, !b.TypeOnly), b.Size-a.Size, cmp.Compare(a.Path[0], b.Path[0]))
+	})
+	return found
+}
+
+// components returns the strongly connected components with more than one member, by Tarjan's algorithm.
+func components(links []link, next map[int64][]int64) (all [][]int64) {
+	const finished = 1 << 30
+	order := map[int64]int{}
+	var stack []int64
+	var visit func(id int64) int
+	visit = func(id int64) (lowest int) {
+		if n, seen := order[id]; seen {
+			return n
+		}
+		own, depth := len(order), len(stack)
+		order[id], stack, lowest = own, append(stack, id), own
+		for _, dst := range next[id] {
+			lowest = min(lowest, visit(dst))
+		}
+		if lowest < own {
+			return lowest
+		}
+		for _, member := range stack[depth:] {
+			order[member] = finished
+		}
+		if len(stack)-depth > 1 {
+			all = append(all, slices.Clone(stack[depth:]))
+		}
+		stack = stack[:depth]
+		return finished
+	}
+	for _, l := range links {
+		visit(l.src)
+	}
+	return all
+}
+
+func shortestRound(start int64, members []int64, next map[int64][]int64) []int64 {
+	from := make(map[int64]int64, len(members)) // 0 for a member that is not reached yet
+	for _, id := range members {
+		from[id] = 0
+	}
+	for queue := []int64{start}; len(queue) > 0 && from[start] == 0; queue = queue[1:] {
+		for _, dst := range next[queue[0]] {
+			if previous, member := from[dst]; member && previous == 0 {
+				from[dst], queue = queue[0], append(queue, dst)
+			}
+		}
+	}
+	round := []int64{start}
+	for id := from[start]; id != start; id = from[id] {
+		round = append(round, id)
+	}
+	round = append(round, start)
+	slices.Reverse(round)
+	return round
+}
