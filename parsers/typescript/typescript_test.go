@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -198,4 +199,19 @@ func checkEntities(t *testing.T, out *parsers.Output, size int) map[string]bool 
 		}
 	}
 	return declared
+}
+
+func TestMembersOfLongListsAreFound(t *testing.T) {
+	var members strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&members, "m%d, ", i)
+	}
+	out, err := run("a.ts", fmt.Sprintf("enum E { %s }\nconst o = { %[1]s }\nE.m700; o.m900", members.String()), New())
+	if err != nil {
+		t.Fatal(err)
+	}
+	links, err := linkAlone("a.ts", out)
+	if err != nil || len(links.Edges) != 4 || links.Edges[1].Dst != "symbol:a.ts#E.m700" || links.Edges[3].Dst != "symbol:a.ts#o.m900" {
+		t.Errorf("got %+v, %v", links, err)
+	}
 }

@@ -145,7 +145,7 @@ func (w *walker) moduleEntity() *parsers.Entity {
 		}
 	}
 	if e.Summary == "" {
-		e.Summary = w.units[0].summary()
+		e.Summary = w.units[""].summary()
 	}
 	if e.Summary == "" {
 		e.Summary = path

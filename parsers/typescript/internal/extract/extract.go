@@ -6,6 +6,7 @@ package extract
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -44,8 +45,8 @@ type walker struct {
 	entities     map[string]*entity
 	order        []*entity
 	refs         ir.References
-	units        []*unit
-	unit         *unit // the module, or the "declare module" block, being walked
+	units        map[string]*unit // by prefix
+	unit         *unit            // the module, or the "declare module" block, being walked
 	imports      []importedName
 
 	user     int // who the uses being met count for
@@ -70,7 +71,6 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 	defer tree.Release()
 
 	w := newWalker(file, tree)
-	defer w.release()
 	w.typed, w.tests.enabled = dialect.Types, withTests
 	if e := tree.Recovered; e != nil {
 		w.result.Partial = fmt.Sprintf("line %d: %s", file.Line(e.Offset), e.Message)
@@ -80,16 +80,19 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 	for _, e := range w.order {
 		w.result.Symbols = append(w.result.Symbols, e.finish())
 	}
+	slices.Sort(w.result.Provides)
+	w.result.Provides = slices.Compact(w.result.Provides)
 	w.result.Interface = w.entries()
-	w.result.References = w.encoder.References(&w.refs)
+	w.result.References = w.scratch.encoder.References(&w.refs)
+	w.release(w.refs.Uses) // not deferred: after a panic the encoder is in no state to be used again
 	result := w.result
 	return &result, nil
 }
 
 func newWalker(file *parsers.File, tree *syntax.Tree) *walker {
-	w := &walker{file: file, tree: tree, entities: map[string]*entity{}}
-	w.terms.init()
-	w.names = map[string]*binding{}
+	w := &walker{file: file, tree: tree, entities: map[string]*entity{}, units: map[string]*unit{}}
+	w.init()
+	w.names, w.refs.Uses = map[string]*binding{}, w.scratch.uses
 	w.refs.Users = []ir.User{{Key: kb.ModuleKey(file.Path)}}
 	w.this, w.super = w.unknown, w.unknown
 	return w

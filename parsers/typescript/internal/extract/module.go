@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -25,11 +24,11 @@ type importedName struct {
 }
 
 func (w *walker) unitFor(prefix string) *unit {
-	if i := slices.IndexFunc(w.units, func(u *unit) bool { return u.prefix == prefix }); i >= 0 {
-		return w.units[i]
+	u := w.units[prefix]
+	if u == nil {
+		u = &unit{prefix: prefix, entries: map[string]*ir.Term{}, stars: w.term(ir.List)}
+		w.units[prefix] = u
 	}
-	u := &unit{prefix: prefix, entries: map[string]*ir.Term{}, stars: w.term(ir.List)}
-	w.units = append(w.units, u)
 	return u
 }
 
@@ -64,12 +63,12 @@ func (w *walker) exportBinding(name string, b *binding) {
 }
 
 func (w *walker) entries() map[string][]byte {
-	entries := make(map[string][]byte, len(w.units[0].entries)+1)
+	entries := make(map[string][]byte, len(w.units[""].entries)+1)
 	for _, u := range w.units {
 		for name, entry := range u.entries {
-			entries[strings.Clone(u.prefix+name)] = w.encoder.Term(entry)
+			entries[strings.Clone(u.prefix+name)] = w.scratch.encoder.Term(entry)
 		}
-		entries[u.prefix+ir.Whole] = w.encoder.Term(u.stars)
+		entries[u.prefix+ir.Whole] = w.scratch.encoder.Term(u.stars)
 	}
 	return entries
 }
@@ -300,11 +299,7 @@ func (w *walker) moduleBlock(n *node) {
 	w.unit = outer
 }
 
-func (w *walker) provide(name string) {
-	if !slices.Contains(w.result.Provides, name) {
-		w.result.Provides = append(w.result.Provides, name)
-	}
-}
+func (w *walker) provide(name string) { w.result.Provides = append(w.result.Provides, name) }
 
 // augment notes that an interface in a module block may add to the module's own declaration.
 func (w *walker) augment(b *binding, name *node) {
@@ -312,10 +307,10 @@ func (w *walker) augment(b *binding, name *node) {
 	w.use(original, name, kb.ViaType, ir.TypeOnly|ir.Tentative)
 	provided := ir.AugmentName(b.name)
 	w.provide(provided)
-	list := w.units[0].entries[provided]
+	list := w.units[""].entries[provided]
 	if list == nil {
 		list = w.term(ir.List)
-		w.units[0].entries[provided] = list
+		w.units[""].entries[provided] = list
 	}
 	list.Kids = append(list.Kids, original, b.term)
 }

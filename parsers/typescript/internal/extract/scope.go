@@ -85,7 +85,7 @@ func (s *scopes) declare(name string, m meaning) *binding {
 		return outer
 	}
 	if len(s.spare) == 0 {
-		s.spare = make([]binding, 16)
+		s.spare = make([]binding, 8)
 	}
 	b := &s.spare[0]
 	s.spare = s.spare[1:]

@@ -12,7 +12,7 @@ type terms struct {
 	slabs    []*termSlab
 	free     []ir.Term
 	freeKids []*ir.Term
-	encoder  *ir.Encoder
+	scratch  *scratch
 
 	unknown, opaque, empty            *ir.Term
 	text, number, boolean, void, some *ir.Term // some is a primitive of unknown kind
@@ -24,13 +24,19 @@ type termSlab struct {
 	kids  [512]*ir.Term
 }
 
+// scratch holds the buffers that would otherwise be grown anew for each file.
+type scratch struct {
+	encoder ir.Encoder
+	uses    []ir.Use
+}
+
 var (
 	termSlabs = sync.Pool{New: func() any { return new(termSlab) }}
-	encoders  = sync.Pool{New: func() any { return new(ir.Encoder) }}
+	scratches = sync.Pool{New: func() any { return new(scratch) }}
 )
 
 func (t *terms) init() {
-	t.encoder = encoders.Get().(*ir.Encoder)
+	t.scratch = scratches.Get().(*scratch)
 	t.unknown, t.opaque, t.empty = t.term(ir.Unknown), t.term(ir.Opaque), t.term(ir.List)
 	t.text, t.number = t.named(ir.Primitive, "string"), t.named(ir.Primitive, "number")
 	t.boolean, t.void = t.named(ir.Primitive, "boolean"), t.named(ir.Primitive, "void")
@@ -38,12 +44,14 @@ func (t *terms) init() {
 	t.array, t.promise = t.named(ir.Global, "Array"), t.named(ir.Global, "Promise")
 }
 
-func (t *terms) release() {
+func (t *terms) release(uses []ir.Use) {
 	for _, s := range t.slabs {
 		*s = termSlab{}
 		termSlabs.Put(s)
 	}
-	encoders.Put(t.encoder)
+	clear(uses)
+	t.scratch.uses = uses[:0]
+	scratches.Put(t.scratch)
 }
 
 func (t *terms) term(op ir.Op, kids ...*ir.Term) *ir.Term {

@@ -39,8 +39,16 @@ func (e *Encoder) Term(root *Term) []byte {
 func (e *Encoder) References(refs *References) []byte {
 	w := &e.tail
 	w.Int(len(refs.Users))
+	previous := ""
 	for _, u := range refs.Users {
-		w.Int(e.intern(u.Key))
+		// Neighbouring keys share a long beginning: the path, and an owner or suite.
+		shared := 0
+		for shared < min(len(previous), len(u.Key)) && previous[shared] == u.Key[shared] {
+			shared++
+		}
+		w.Int(shared)
+		w.String(u.Key[shared:])
+		previous = u.Key
 		w.Bool(u.Tests)
 	}
 	w.Int(len(refs.Loads))
@@ -158,8 +166,10 @@ func DecodeTerm(data []byte, home *Home) (*Term, error) {
 func DecodeReferences(data []byte, home *Home) (*References, error) {
 	d := decode(data, home)
 	refs := &References{Users: make([]User, d.Len())}
+	key := ""
 	for i := range refs.Users {
-		refs.Users[i] = User{Key: d.string(), Tests: d.Bool()}
+		key = key[:d.below(len(key)+1)] + string(d.Bytes())
+		refs.Users[i] = User{Key: key, Tests: d.Bool()}
 	}
 	refs.Loads = make([]Load, d.Len())
 	for i := range refs.Loads {
@@ -171,6 +181,9 @@ func DecodeReferences(data []byte, home *Home) (*References, error) {
 		packed := d.Int()
 		use.Via, use.Flags = vias[packed%len(vias)], UseFlags(packed/len(vias))
 		refs.Uses[i] = use
+	}
+	if len(refs.Users) == 0 {
+		d.fail()
 	}
 	return refs, d.Err
 }

@@ -7,6 +7,7 @@ const Language = "typescript"
 
 // References is all that a file refers to.
 type References struct {
+	// Users begins with the module.
 	Users []User
 	Loads []Load
 	Uses  []Use

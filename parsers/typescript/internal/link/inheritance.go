@@ -108,13 +108,15 @@ func (l *linker) instanceOf(constructor *typ, args []*typ) *typ {
 			return l.intersection(parts)
 		}
 	}
-	for _, s := range l.signatures(constructor, true) {
-		if s.class != nil {
-			return l.instanceOf(s.class, args)
-		}
-		return l.eval(s.term.Kids[ir.Result], &env{parent: s.env, params: s.typeParams(), args: args})
+	all := l.signatures(constructor, true)
+	if len(all) == 0 {
+		return unknown
 	}
-	return unknown
+	s := all[0]
+	if s.class != nil {
+		return l.instanceOf(s.class, args)
+	}
+	return l.eval(s.term.Kids[ir.Result], &env{parent: s.env, params: s.typeParams(), args: args})
 }
 
 // constructors returns the declaration that "new" runs first.

@@ -39,6 +39,7 @@ type linker struct {
 	members   map[memberName]member
 	sites     map[closure][]*site
 	keys      map[*ir.Term]string
+	indexes   map[*ir.Term]map[string][]*ir.Term
 	undecided []*ir.Term // the conditional types of which both branches are being evaluated
 	depth     int
 	steps     int
@@ -55,6 +56,7 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 		entries: map[entryName]*ir.Term{}, modules: map[specifier]*module{}, places: map[*ir.Term]*place{},
 		types: make(map[closure]*typ, len(refs.Uses)), instances: map[*ir.Term]*typ{},
 		members: map[memberName]member{}, sites: map[closure][]*site{}, keys: map[*ir.Term]string{},
+		indexes: map[*ir.Term]map[string][]*ir.Term{},
 	}
 	out.Container = packagejson.Container(host, path)
 	for _, load := range refs.Loads {

@@ -72,7 +72,7 @@ func universal(name string) bool {
 }
 
 func (l *linker) fallback(receiver *typ, name string) member {
-	if universal(name) {
+	if universal(name) || name == "should" { // which assertion libraries add to every object
 		return foreignMember
 	}
 	if receiver.kind == moduleKind {
@@ -236,6 +236,29 @@ func (c *collector) add(prop *ir.Term, e *env) {
 	}
 }
 
+// candidates returns the kids of an Object or Namespace that may give it a member of
+// this name, in order. Generated code has lists too long to search for each use.
+func (l *linker) candidates(list *ir.Term, name string) []*ir.Term {
+	const worthIndexing = 512
+	if len(list.Kids) < worthIndexing || name == constructorName {
+		return list.Kids
+	}
+	index, ok := l.indexes[list]
+	if !ok {
+		if !slices.ContainsFunc(list.Kids, func(kid *ir.Term) bool { return kid.Op == ir.Spread }) {
+			index = make(map[string][]*ir.Term, len(list.Kids))
+			for _, kid := range list.Kids {
+				index[kid.Name] = append(index[kid.Name], kid)
+			}
+		}
+		l.indexes[list] = index
+	}
+	if index == nil {
+		return list.Kids
+	}
+	return index[name]
+}
+
 func matches(prop *ir.Term, name string, static bool) bool {
 	if prop.Has(ir.Construct) {
 		return prop.Op == ir.Prop && name == constructorName
@@ -250,7 +273,7 @@ func (l *linker) instanceMember(t *typ, name string, this *typ) member {
 			continue
 		}
 		var e *env
-		for _, prop := range declaration.Kids[ir.Members].Kids {
+		for _, prop := range l.candidates(declaration.Kids[ir.Members], name) {
 			if matches(prop, name, false) {
 				if e == nil {
 					e = shapeEnv(t, declaration, this)
@@ -322,12 +345,13 @@ func (l *linker) staticMember(t *typ, name string) member {
 // objectMember lets a later spread override what comes before it.
 func (l *linker) objectMember(t *typ, name string) member {
 	var c collector
-	for _, kid := range t.term.Kids {
+	kids := l.candidates(t.term, name)
+	for _, kid := range kids {
 		if matches(kid, name, false) {
 			c.add(kid, t.env)
 		}
 	}
-	for _, kid := range slices.Backward(t.term.Kids) {
+	for _, kid := range slices.Backward(kids) {
 		if matches(kid, name, false) {
 			break
 		}

@@ -170,7 +170,7 @@ func (l *linker) inNamespace(symbol *ir.Term, name string) *place {
 		if declaration.Op != ir.Namespace {
 			continue
 		}
-		for _, kid := range declaration.Kids {
+		for _, kid := range l.candidates(declaration, name) {
 			switch {
 			case kid.Name != name:
 			case kid.Op == ir.Prop:

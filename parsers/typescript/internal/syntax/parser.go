@@ -11,9 +11,9 @@ const (
 	// A chain such as a.b().c() is read by a loop but makes a deep tree, which later stages
 	// walk by recursion. Links past the first freeLinks of a chain count against maxLinks.
 	freeLinks = 64
-	maxLinks  = 400_000
+	maxLinks  = 250_000
 	// rereadFactor bounds how many times over a file may be read again after wrong guesses and errors.
-	rereadFactor = 24
+	rereadFactor = 8
 )
 
 // Dialect says which syntax a file may hold.
