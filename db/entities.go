@@ -130,3 +130,27 @@ func (r *Reader) MemberNames(entities []int64) []string {
 	return collect(r.c, `SELECT DISTINCT e.name FROM json_each(?) j JOIN entity e ON e.id = j.value JOIN entity p ON p.id = e.parent_id
 		WHERE p.entity_type_id = ? ORDER BY 1`, firstText, toJSON(entities), idOf(kb.EntityTypes, kb.Symbol))
 }
+
+// Outline is the place of a live entity in the containment tree.
+type Outline struct {
+	ID, ParentID int64
+	Type         kb.EntityType
+}
+
+// Outlines returns every live entity's place, in the order of their keys.
+func (r *Reader) Outlines() []Outline {
+	return collect(r.c, `SELECT id, parent_id, entity_type_id FROM entity WHERE workspace_id = ? AND NOT is_deleted ORDER BY entity_key`, func(s row) Outline {
+		return Outline{s.ColumnInt64(0), s.ColumnInt64(1), nameOf(kb.EntityTypes, s.ColumnInt(2))}
+	}, r.workspace)
+}
+
+// CountTestFiles counts the files that declare a test.
+func (r *Reader) CountTestFiles() int {
+	return int(r.c.int(`SELECT count(DISTINCT file_id) FROM entity WHERE workspace_id = ? AND entity_key > 'test:' AND entity_key < 'test;' AND NOT is_deleted`, r.workspace))
+}
+
+// ModulesOf returns the live modules of the given files, in the order of their keys.
+func (r *Reader) ModulesOf(files []int64) []int64 {
+	return collect(r.c, `SELECT id FROM entity WHERE file_id IN (SELECT value FROM json_each(?)) AND entity_type_id = ? AND NOT is_deleted ORDER BY entity_key`,
+		firstInt, toJSON(files), idOf(kb.EntityTypes, kb.Module))
+}

@@ -54,8 +54,8 @@ func (t *Tx) Unlinked() []File {
 func (t *Tx) HasLookups() bool { return t.c.int(`SELECT EXISTS (SELECT 1 FROM lookup)`) == 1 }
 
 // EachLookup visits what every reader asked. The bytes are valid only during the visit.
-func (t *Tx) EachLookup(visit func(reader int64, questions []byte)) {
-	t.c.each(`SELECT reader, questions FROM lookup`, func(s row) { visit(s.ColumnInt64(0), s.ColumnRawBlob(1)) })
+func (r *Reader) EachLookup(visit func(reader int64, questions []byte)) {
+	r.c.each(`SELECT reader, questions FROM lookup`, func(s row) { visit(s.ColumnInt64(0), s.ColumnRawBlob(1)) })
 }
 
 // PutLookup stores what a reader asked; nothing removes the reader.

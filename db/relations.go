@@ -101,3 +101,19 @@ func (r *Reader) CountCrossing(entities []int64) (incoming, outgoing int) {
 func (r *Reader) Overridden(member int64) []Relation {
 	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.src_entity_id = ? AND r.via = ?`, scanRelation, member, string(kb.ViaOverrides))
 }
+
+// ComputedImports returns the places that load a module chosen at run time.
+func (r *Reader) ComputedImports() []Unresolved {
+	return collect(r.c, selectUnresolved+`WHERE u.name = ? AND +f.workspace_id = ? ORDER BY f.path, u.ordinal`, scanUnresolved, kb.ComputedImport, r.workspace)
+}
+
+// EachRelation visits the ends of every relation between live entities.
+func (r *Reader) EachRelation(visit func(src, dst int64)) {
+	r.c.each(`SELECT r.src_entity_id, r.dst_entity_id FROM entity s CROSS JOIN relation r ON r.src_entity_id = s.id
+		WHERE +s.workspace_id = ? AND NOT s.is_deleted`, func(s row) { visit(s.ColumnInt64(0), s.ColumnInt64(1)) }, r.workspace)
+}
+
+// Overriders returns the relations from the members that override or implement a member.
+func (r *Reader) Overriders(member int64) []Relation {
+	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.dst_entity_id = ? AND r.via = ?`, scanRelation, member, string(kb.ViaOverrides))
+}

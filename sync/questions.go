@@ -53,18 +53,29 @@ func encodeQuestions(questions []question) []byte {
 	return data
 }
 
-// invalidate marks as unlinked every file that asked one of the changed questions, itself or through shared steps.
+// invalidate marks as unlinked every file that asked one of the changed questions.
 func invalidate(tx *db.Tx, changed map[question]bool) {
-	if len(changed) == 0 {
-		return
+	for _, reader := range readersOf(&tx.Reader, changed) {
+		if reader > 0 {
+			tx.MarkUnlinked(reader)
+		} else {
+			tx.PutLookup(reader, nil)
+		}
 	}
-	var hit []int64
+}
+
+// readersOf returns the files and shared steps that asked any of the questions, themselves or through shared steps.
+func readersOf(r *db.Reader, questions map[question]bool) (all []int64) {
+	if len(questions) == 0 {
+		return nil
+	}
 	readers := map[question][]int64{} // of each shared step
-	tx.EachLookup(func(reader int64, data []byte) {
+	seen := map[int64]bool{}
+	r.EachLookup(func(reader int64, data []byte) {
 		for ; len(data) >= 8; data = data[8:] {
 			q := question(binary.LittleEndian.Uint64(data))
-			if changed[q] {
-				hit = append(hit, reader)
+			if questions[q] {
+				all, seen[reader] = append(all, reader), true
 				return
 			}
 			if isStep(q) {
@@ -72,19 +83,28 @@ func invalidate(tx *db.Tx, changed map[question]bool) {
 			}
 		}
 	})
-	for seen := map[int64]bool{}; len(hit) > 0; {
-		reader := hit[len(hit)-1]
-		if hit = hit[:len(hit)-1]; seen[reader] {
-			continue
-		}
-		seen[reader] = true
-		if reader > 0 {
-			tx.MarkUnlinked(reader)
-		} else {
-			tx.PutLookup(reader, nil)
-			hit = append(hit, readers[question(reader)]...)
+	for i := 0; i < len(all); i++ {
+		for _, reader := range readers[question(all[i])] {
+			if !seen[reader] {
+				all, seen[reader] = append(all, reader), true
+			}
 		}
 	}
+	return all
+}
+
+// FilesReading returns the ids of the files whose linking depends on the content of a settings file.
+func (v *View) FilesReading(path string) []int64 {
+	return filesAmong(readersOf(v.Reader, map[question]bool{ask(askRead, path, ""): true}))
+}
+
+// FilesSeeking returns the ids of the files whose linking looked for a file at a path, as an import of it does.
+func (v *View) FilesSeeking(path string) []int64 {
+	return filesAmong(readersOf(v.Reader, map[question]bool{ask(askExists, path, ""): true}))
+}
+
+func filesAmong(readers []int64) []int64 {
+	return slices.DeleteFunc(readers, func(reader int64) bool { return reader < 0 })
 }
 
 func isStep(q question) bool { return int64(q) < 0 }

@@ -27,7 +27,6 @@ type cycle struct {
 
 // cycles returns the real cycles, the largest first, and then the sets that only erased links close.
 func (q *query) cycles(links []link) []cycle {
-	const longestPath = 12
 	var found []cycle
 	inReal := map[int64]int{} // the size of the real cycle that an entity is in
 	for _, typeOnly := range []bool{false, true} {
@@ -49,9 +48,7 @@ func (q *query) cycles(links []link) []cycle {
 			for _, id := range shortestRound(start, members, next) {
 				c.Path = append(c.Path, q.entity(id).Key)
 			}
-			if len(c.Path) > longestPath {
-				c.Path = append(c.Path[:longestPath-2], "…", c.Path[0])
-			}
+			c.Path = shorten(c.Path)
 			found = append(found, c)
 			for _, id := range members {
 				if !typeOnly {

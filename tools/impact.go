@@ -56,6 +56,10 @@ const (
 	atLoad
 	// passedOn is a barrel. Those who use the changed thing through it have edges of their own.
 	passedOn
+	// loading is a module that may behave differently when it loads, and so may every module that loads it.
+	loading
+	// asNamespace is a module with a changed export, for those who hold the module as a whole.
+	asNamespace
 )
 
 // viaUnresolved marks the step from a tombstone to a reference that used to lead to it.
@@ -137,7 +141,7 @@ func (q *query) spread(at *reached, step stepper) {
 	for _, r := range q.Overridden(at.id) {
 		step(r.Dst, r, throughBase)
 	}
-	if e.Name == "constructor" {
+	if q.traits(e).Kind == "constructor" {
 		for _, r := range q.Incoming(e.ParentID) {
 			if r.Via == kb.ViaNew || r.Via == kb.ViaExtends {
 				step(r.Src, r, q.modeAcross(r))

@@ -18,10 +18,11 @@ type query struct {
 	ctx      context.Context
 	engine   *sync.Engine
 	entities map[int64]*db.Entity
+	metas    map[string]traits
 }
 
 func newQuery(ctx context.Context, engine *sync.Engine, v *sync.View) *query {
-	return &query{v, ctx, engine, map[int64]*db.Entity{}}
+	return &query{v, ctx, engine, map[int64]*db.Entity{}, map[string]traits{}}
 }
 
 // reading completes a tool that answers from one state of the database.

@@ -85,7 +85,7 @@ func relations(q *query, args relationsArgs) (any, error) {
 	inside := q.Contents(*t.Entity)
 	reply := relationsReply{Entity: q.targetRef(t), Relations: []relationItem{}}
 	hops, beyond, err := q.hops(inside, args.Direction != "outgoing", args.Direction != "incoming", cmp.Or(args.Depth, 1),
-		func(r db.Relation) bool { return args.RelationType == "" || r.Type == args.RelationType })
+		q.only(func(r db.Relation) bool { return args.RelationType == "" || r.Type == args.RelationType }))
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +120,9 @@ func relations(q *query, args relationsArgs) (any, error) {
 	return reply, nil
 }
 
-// hops returns the wanted relations within a depth of a set of entities, the nearest first, leaving out those
+// hops returns the relations within a depth of a set of entities, the nearest first, leaving out those
 // inside the set. Each direction is followed on its own: a user's other dependencies are no neighbours.
-func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, wanted func(db.Relation) bool) (hops []hop, beyond bool, err error) {
+func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, neighbours neighbourhood) (hops []hop, beyond bool, err error) {
 	seen := map[int64]bool{}
 	for _, in := range []bool{true, false} {
 		if (in && !incoming) || (!in && !outgoing) {
@@ -130,17 +130,18 @@ func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, wanted 
 		}
 		w := q.newWalk(inside, 0)
 		err := w.run(depth, func(at *reached, step stepper) {
-			for _, r := range q.neighbours(at.id, in) {
+			for _, r := range neighbours(at.id, in) {
 				other := far(r, in)
-				if start := w.first[other]; !wanted(r) || seen[r.ID] || (at.from == nil && start != nil && start.from == nil) {
-					continue
+				switch start := w.first[other]; {
+				case at.from == nil && start != nil && start.from == nil:
+				case at.distance == depth:
+					w.beyond = w.beyond || !seen[r.ID]
+				case !seen[r.ID]:
+					seen[r.ID], hops = true, append(hops, hop{r, in, at.distance + 1})
+					fallthrough
+				default:
+					step(other, r, 0)
 				}
-				if at.distance == depth {
-					w.beyond = true
-					return
-				}
-				seen[r.ID], hops = true, append(hops, hop{r, in, at.distance + 1})
-				step(other, r, 0)
 			}
 		})
 		if beyond = beyond || w.beyond; err != nil {
@@ -149,6 +150,15 @@ func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, wanted 
 	}
 	slices.SortFunc(hops, q.compareHops)
 	return hops, beyond, nil
+}
+
+// neighbourhood gives the relations that lead to an entity, or from it.
+type neighbourhood func(id int64, incoming bool) []db.Relation
+
+func (q *query) only(wanted func(db.Relation) bool) neighbourhood {
+	return func(id int64, incoming bool) []db.Relation {
+		return slices.DeleteFunc(q.neighbours(id, incoming), func(r db.Relation) bool { return !wanted(r) })
+	}
 }
 
 func (q *query) neighbours(id int64, incoming bool) []db.Relation {

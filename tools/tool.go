@@ -31,7 +31,8 @@ type Tool struct {
 // All returns every tool, in the order in which clients list them.
 func All() []*Tool {
 	return []*Tool{
-		searchTool, describeTool, relationsTool, factsTool, evidenceTool, impactTool,
+		searchTool, describeTool, relationsTool, factsTool, evidenceTool,
+		impactTool, affectedTestsTool, graphTool, traceTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,
 	}

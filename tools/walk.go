@@ -27,6 +27,9 @@ type walk struct {
 	frontier []*reached
 	// beyond says that the walk stopped at its depth with somewhere left to go.
 	beyond bool
+	// until, if set, ends the walk at the first entity beyond its starts that it accepts, which becomes goal.
+	until func(*reached) bool
+	goal  *reached
 }
 
 func (q *query) newWalk(starts []int64, mode uint8) *walk {
@@ -43,6 +46,9 @@ func (w *walk) visit(r *reached) {
 	}
 	w.modes[r.id] |= 1 << r.mode
 	w.frontier = append(w.frontier, r)
+	if w.goal == nil && w.until != nil && w.until(r) {
+		w.goal = r
+	}
 	if w.first[r.id] == nil {
 		w.first[r.id], w.order = r, append(w.order, r)
 	}
@@ -53,7 +59,7 @@ type stepper func(to int64, along db.Relation, mode uint8)
 
 // run goes on to a depth, or without end when that is 0. It stops early when the call is cancelled.
 func (w *walk) run(depth int, expand func(at *reached, step stepper)) error {
-	for len(w.frontier) > 0 && !w.beyond {
+	for len(w.frontier) > 0 && !w.beyond && w.goal == nil {
 		at := w.frontier[0]
 		w.frontier = w.frontier[1:]
 		expand(at, func(to int64, along db.Relation, mode uint8) {
@@ -75,6 +81,16 @@ func (w *walk) found() []*reached {
 	return slices.DeleteFunc(slices.Clone(w.order), func(r *reached) bool { return r.from == nil })
 }
 
+// longestPath bounds the keys of one path in a reply. A longer one loses its middle.
+const longestPath = 16
+
+func shorten(path []string) []string {
+	if len(path) <= longestPath {
+		return path
+	}
+	return slices.Concat(path[:longestPath/2], []string{"…"}, path[len(path)-longestPath/2+1:])
+}
+
 // path returns the keys from the walk's start to r.
 func (q *query) path(r *reached) []string {
 	var keys []string
@@ -82,5 +98,5 @@ func (q *query) path(r *reached) []string {
 		keys = append(keys, q.entity(r.id).Key)
 	}
 	slices.Reverse(keys)
-	return keys
+	return shorten(keys)
 }

@@ -120,3 +120,6 @@ const (
 
 // NoParser is the reason given for a skipped file of a kind that no enabled parser reads.
 const NoParser = "no parser reads this kind of file"
+
+// ComputedImport is the name of an unresolved reference that loads a module chosen at run time.
+const ComputedImport = "import()"

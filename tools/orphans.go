@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+)
+
+var orphansTool = reading(Tool{
+	Name: "find_orphans",
+	Description: "Entities with no relation to anything outside themselves. With unused, those that nothing uses, whatever they use. " +
+		"Tests are listed only when entityType asks.",
+	Params: []Param{entityTypeParam, {Name: "unused", Type: "boolean"}, limitParam, offsetParam},
+}, findOrphans)
+
+type orphansArgs struct {
+	paging
+	EntityType kb.EntityType
+	Unused     bool
+}
+
+type orphansReply struct {
+	Orphans      []orphan `json:"orphans"`
+	TotalOrphans int      `json:"totalOrphans"`
+	NextOffset   int      `json:"nextOffset,omitempty"`
+}
+
+type orphan struct {
+	entityRef
+	// Possible counts the calls of this name on receivers of unknown type, any of which may be a use.
+	Possible int `json:"possible,omitempty"`
+}
+
+func findOrphans(q *query, args orphansArgs) (any, error) {
+	all := q.Outlines()
+	byID := make(map[int64]db.Outline, len(all))
+	for _, o := range all {
+		byID[o.ID] = o
+	}
+	// A relation connects each end, and every container of that end which does not hold the other too.
+	connected := make(map[int64]bool, len(all))
+	connect := func(end, other int64) {
+		for ; end != 0; end = byID[end].ParentID {
+			for id := other; id != 0; id = byID[id].ParentID {
+				if id == end {
+					return
+				}
+			}
+			connected[end] = true
+		}
+	}
+	q.EachRelation(func(src, dst int64) {
+		if connect(dst, src); !args.Unused {
+			connect(src, dst)
+		}
+	})
+	all = slices.DeleteFunc(all, func(o db.Outline) bool {
+		wanted := o.Type == args.EntityType || (args.EntityType == "" && o.Type != kb.Test)
+		return !wanted || connected[o.ID] || (args.Unused && q.runsUnasked(o, byID))
+	})
+	slices.SortStableFunc(all, func(a, b db.Outline) int {
+		return before(byID[a.ParentID].Type != kb.Symbol, byID[b.ParentID].Type != kb.Symbol)
+	})
+	var reply orphansReply
+	reply.Orphans, reply.TotalOrphans, reply.NextOffset = page(args.paging, args.budget(reply), len(all), func(i int) (orphan, bool) {
+		e := q.entity(all[i].ID)
+		return orphan{q.ref(e), q.possibleUses([]int64{e.ID}).Possible}, !q.gone(e)
+	})
+	return reply, nil
+}
+
+// runsUnasked reports whether an entity is used without being named: a test file, a constructor, or an override.
+func (q *query) runsUnasked(o db.Outline, byID map[int64]db.Outline) bool {
+	if o.Type == kb.Module {
+		return slices.ContainsFunc(q.Children(o.ID), func(child db.Entity) bool { return child.Type == kb.Test })
+	}
+	return byID[o.ParentID].Type == kb.Symbol && (q.traits(q.entity(o.ID)).Kind == "constructor" || len(q.Overridden(o.ID)) > 0)
+}
