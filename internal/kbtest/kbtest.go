@@ -3,13 +3,17 @@ package kbtest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/config"
@@ -170,5 +174,77 @@ func (w *Workspace) RequireFresh() {
 	w.T.Helper()
 	if live, fresh := w.Dump(), w.FreshDump(); live != fresh {
 		w.T.Fatalf("the live graph differs from a fresh index (-fresh +live):\n%s", cmp.Diff(strings.Split(fresh, "\n"), strings.Split(live, "\n")))
+	}
+}
+
+// Serve starts the background work of a server, which stops after the test.
+func (w *Workspace) Serve() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	wait := w.Engine.Start(ctx)
+	stop = func() { cancel(); wait() }
+	w.T.Cleanup(stop)
+	return stop
+}
+
+// Eventually waits until a condition holds. Its deadline only keeps a broken test from hanging.
+func Eventually(t T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(60 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("never happened: %s", what)
+		}
+	}
+}
+
+// AwaitFresh waits until the live graph equals a fresh index, without asking anything that would prompt a sync.
+func (w *Workspace) AwaitFresh() {
+	w.T.Helper()
+	fresh := w.FreshDump()
+	Eventually(w.T, "the live graph equals a fresh index:\n"+fresh, func() bool { return w.Dump() == fresh })
+}
+
+// SQL runs a statement on the database through a connection of its own, and returns its rows with "|" between columns.
+func SQL(t T, path, statement string) string {
+	t.Helper()
+	conn, err := sqlite3.Open(path)
+	Must(t, err)
+	defer func() { Must(t, conn.Close()) }()
+	Must(t, errors.Join(fts5.Register(conn), conn.BusyTimeout(time.Minute), conn.Exec("PRAGMA foreign_keys = OFF")))
+	var rows []string
+	for statement != "" {
+		var prepared *sqlite3.Stmt
+		prepared, statement, err = conn.Prepare(statement)
+		Must(t, err)
+		for prepared.Step() {
+			columns := make([]string, prepared.ColumnCount())
+			for i := range columns {
+				columns[i] = prepared.ColumnText(i)
+			}
+			rows = append(rows, strings.Join(columns, "|"))
+		}
+		Must(t, errors.Join(prepared.Err(), prepared.Close()))
+	}
+	return strings.Join(rows, "\n")
+}
+
+// SQL runs a statement on the workspace's database.
+func (w *Workspace) SQL(statement string) string {
+	w.T.Helper()
+	return SQL(w.T, w.Engine.DatabasePath(), statement)
+}
+
+// Equal fails the test unless two values are equal.
+func Equal[V any](t T, what string, got, want V) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// Fails fails the test unless an error has a text in it.
+func Fails(t T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("got the error %v, want one with %q", err, want)
 	}
 }

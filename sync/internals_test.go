@@ -1,0 +1,101 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+func TestTheQueueServesReadersFirstAndTheFullScanLast(t *testing.T) {
+	q := newQueue()
+	q.add(Startup, "")
+	q.addEvent("edited.ts", false, time.Hour)
+	q.add(ReadThrough, "asked.ts")
+	for _, want := range []Request{{Trigger: ReadThrough, Paths: []string{"asked.ts", "edited.ts"}}, {Trigger: Startup, Paths: []string{""}}} {
+		got, _, _ := q.take()
+		if got.Trigger != want.Trigger || !slices.Equal(got.Paths, want.Paths) {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+		q.finish(true)
+	}
+	q.addEvent("later.ts", false, time.Hour)
+	if _, ok, wait := q.take(); ok || wait <= 0 {
+		t.Fatalf("an event did not wait: %v %v", ok, wait)
+	}
+	q.flush()
+	if _, ok, _ := q.take(); !ok {
+		t.Fatal("a flush did not end the debounce")
+	}
+	if q.finish(false); !q.pending()["later.ts"] {
+		t.Fatal("a failed run lost its paths")
+	}
+}
+
+func TestAStatIsTrustedOnlyWellAfterTheChange(t *testing.T) {
+	stat := db.Stat{Size: 1, MtimeNs: 5, CtimeNs: 7_000_000_123, Inode: 9}
+	read := func(after time.Duration) db.File {
+		return db.File{Hash: "h", Stat: stat, CheckedNs: stat.CtimeNs + int64(after)}
+	}
+	if unchanged(read(time.Millisecond), stat) || !unchanged(read(time.Second), stat) {
+		t.Error("a fine clock")
+	}
+	if stat.CtimeNs = 7e9; unchanged(read(time.Second), stat) || !unchanged(read(3*time.Second), stat) {
+		t.Error("a clock of whole seconds")
+	}
+}
+
+func TestAResultThatMetACycleIsNotShared(t *testing.T) {
+	w := &world{files: map[string]int64{}}
+	var depth func(h *host, key string) int
+	depth = func(h *host, key string) int {
+		return parsers.Memo(h, key, func() int {
+			h.Exists(key)
+			return 1 + depth(h, map[string]string{"a": "b", "b": "a"}[key])
+		})
+	}
+	for _, key := range []string{"a", "b"} {
+		h := &host{world: w}
+		if got := depth(h, key); got != 2 || len(distinct(h.asked)) != 2 {
+			t.Errorf("from %s: depth %d, %d questions", key, got, len(h.asked))
+		}
+	}
+}
+
+func TestAWatcherPollsWhenWatchingFailsAndRescansAfterAnOverflow(t *testing.T) {
+	schema, err := os.ReadFile(filepath.Join("..", "schema.sql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e, err := Open(Options{Config: config.Source{Root: t.TempDir()}, DB: db.Options{Schema: string(schema)}, Parsers: parsers.NewRegistry(), Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newWatcher(e)
+	t.Cleanup(func() { w.stop(modeOff); _ = e.Close() })
+	w.adjust(context.Background(), true)
+	for _, c := range []struct {
+		failure error
+		then    string
+	}{{fsnotify.ErrEventOverflow, modeEvents}, {errors.New("no space left on device"), modePolling}} {
+		e.queue = newQueue()
+		w.fallBackOn(c.failure)
+		if mode, why := w.status(); mode != modePolling || why != c.failure.Error() || !e.queue.pending()[""] {
+			t.Fatalf("after %v: %s (%s), pending %v", c.failure, mode, why, e.queue.pending())
+		}
+		w.adjust(context.Background(), false)
+		if mode, _ := w.status(); mode != c.then {
+			t.Fatalf("after the scan that follows %v: %s", c.failure, mode)
+		}
+	}
+}
