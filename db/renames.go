@@ -57,8 +57,9 @@ func (t *Tx) RecordRenames(created []File) {
 			byHash[f.Hash] = append(byHash[f.Hash], f)
 		}
 		for _, f := range created {
-			deleted := collect(t.c, selectFile+`WHERE status = 'deleted' AND content_hash = ? AND checked_ns > ?`,
-				scanFile, f.Hash, time.Now().Add(-moveWindow).UnixNano())
+			deleted := collect(t.c, selectFile+`WHERE status = 'deleted' AND content_hash = ? AND checked_ns > ?
+				AND NOT EXISTS (SELECT 1 FROM entity e JOIN relation r ON r.src_entity_id = e.id WHERE e.file_id = file.id AND r.relation_type_id = ?)`,
+				scanFile, f.Hash, time.Now().Add(-moveWindow).UnixNano(), renamedTo)
 			if from, ok := mostAlike(f, deleted); ok && f.Size > 0 {
 				if to, ok := mostAlike(from, byHash[f.Hash]); ok && to.ID == f.ID {
 					t.noteMoved(from, f)

@@ -28,6 +28,8 @@ type Tx struct {
 	buckets map[int]bool
 	flipped []string
 	moves   []move
+	// former holds, by file, where the entities that this run deleted used to lead.
+	former map[int64][]ghost
 }
 
 // Stats counts what a run did.
@@ -74,6 +76,7 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 	t := &Tx{
 		Reader: Reader{c: c}, known: map[string]entityRef{},
 		unsettled: map[int64]bool{}, unused: map[int64]bool{}, blank: map[int64]bool{}, buckets: map[int]bool{},
+		former: map[int64][]ghost{},
 	}
 	t.begin()
 	t.workspace = c.text(`SELECT min(id) FROM workspace`)
@@ -87,8 +90,11 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 func (t *Tx) begin() {
 	t.c.exec("BEGIN IMMEDIATE")
 	t.now = Timestamp(time.Now())
-	stored := func(key string) int64 { return t.c.int(`SELECT value FROM meta WHERE key = ?`, key) }
-	t.next = counters{stored("last_entity"), stored("last_fact"), stored("last_relation")}
+	// The table has a say too, in case someone added a row by hand.
+	last := func(table string) int64 {
+		return max(t.c.int(`SELECT value FROM meta WHERE key = ?`, "last_"+table), t.c.int(`SELECT max(id) FROM `+table))
+	}
+	t.next = counters{last("entity"), last("fact"), last("relation")}
 	if t.next.relation == 0 {
 		t.next.relation = firstRelationID()
 	}

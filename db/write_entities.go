@@ -185,6 +185,7 @@ func (t *Tx) tombstone(e storedEntity) {
 	t.c.exec(`UPDATE entity SET is_deleted = 1, updated_at = ? WHERE id = ?`, t.now, e.id)
 	for _, r := range t.storedRelations(`r.src_entity_id = ?`, e.id) {
 		t.deleteRelation(r)
+		t.former[e.file] = append(t.former[e.file], r.asGhost())
 	}
 	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT s.file_id FROM relation r JOIN entity s ON s.id = r.src_entity_id
 		WHERE r.dst_entity_id = ? AND NOT s.is_deleted`, e.id)

@@ -118,11 +118,17 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	for _, r := range stored {
 		if old[r.relationKey] != nil {
 			t.deleteRelation(r)
-			if _, name, _ := strings.Cut(r.text, " "); r.dstGone {
-				ghosts = append(ghosts, ghost{r.src, r.dst, name})
+			if r.dstGone {
+				ghosts = append(ghosts, r.asGhost())
 			}
 		}
 	}
+	for _, g := range t.former[file] {
+		if len(unresolved) > 0 && !t.stored(g.dst).live {
+			ghosts = append(ghosts, g)
+		}
+	}
+	delete(t.former, file)
 	for _, r := range fresh {
 		t.insertEvidence(r.id, r.src, file, r.evidence)
 	}
@@ -162,6 +168,10 @@ func (t *Tx) moveEvidence(was *storedRelation, now evidence, file int64, line in
 func (t *Tx) deleteEvidence(r storedRelation) {
 	t.c.exec(`DELETE FROM relation_evidence WHERE relation_id = ?`, r.id)
 	t.c.exec(`DELETE FROM fact WHERE id = ?`, r.fact)
+	if r.fact == 0 { // damage that verify_integrity reports: the fact may be left, and in the way of a new one
+		t.c.exec(`DELETE FROM fact WHERE entity_id = ?1 AND content_hash IS NULL AND id NOT IN (
+			SELECT v.fact_id FROM relation r JOIN relation_evidence v ON v.relation_id = r.id WHERE r.src_entity_id = ?1)`, r.src)
+	}
 }
 
 func (t *Tx) deleteRelation(r storedRelation) {
@@ -181,19 +191,29 @@ type ghost struct {
 	name     string
 }
 
+func (r storedRelation) asGhost() ghost {
+	_, name, _ := strings.Cut(r.text, " ")
+	return ghost{r.src, r.dst, name}
+}
+
 func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 	t.c.each(`SELECT entity_id, ghost_id, name FROM unresolved WHERE file_id = ? AND ghost_id IS NOT NULL`, func(s row) {
 		ghosts = append(ghosts, ghost{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnText(2)})
 	}, file)
-	bySrc := map[int64][]ghost{}
+	bySrc, byName := map[int64][]ghost{}, map[string]int64{}
 	for _, g := range ghosts {
 		bySrc[g.src] = append(bySrc[g.src], g)
+		byName[g.name] = g.dst
 	}
 	t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
 	for i, u := range all {
 		if src := t.ref(u.Src); src.live && src.file == file {
+			was := ghostOf(u, bySrc[src.id])
+			if was == 0 && !u.Possible { // a new user of a name that the file still imports
+				was = byName[u.Name]
+			}
 			t.c.exec(`INSERT INTO unresolved VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, idOrNull(ghostOf(u, bySrc[src.id])))
+				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, idOrNull(was))
 		}
 	}
 }

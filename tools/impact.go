@@ -71,6 +71,9 @@ func impact(q *query, args impactArgs) (any, error) {
 		return nil, err
 	}
 	inside := q.Contents(*t.Entity)
+	if t.was != nil { // whoever still refers to the old place is broken already
+		inside = append(inside, q.Contents(*t.was)...)
+	}
 	w := q.newWalk(inside, changed)
 	if err := w.run(cmp.Or(args.Depth, 3), q.spread); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ const (
 type target struct {
 	*db.Entity
 	renamedFrom string
+	// was is the tombstone that the caller named, when that was renamed.
+	was *db.Entity
 }
 
 func (q *query) targetRef(t target) entityRef {
@@ -51,7 +53,7 @@ func (q *query) find(given string) (target, error) {
 	}
 	t := target{Entity: &e}
 	if now, renamed := q.RenamedTo(e.ID); renamed {
-		t = target{&now, e.Key}
+		t = target{&now, e.Key, &e}
 	} else if _, _, scoped := kb.SplitKey(given); scoped && e.Key != given {
 		t.renamedFrom = given
 	}

@@ -33,6 +33,9 @@ func (q *query) changeOf(targets []string) (c changeSet, err error) {
 		case err == nil || t.Entity != nil: // a file that was just deleted is a change like any other
 			file = t.File
 			c.changed = append(c.changed, q.Contents(*t.Entity)...)
+			if t.was != nil {
+				c.changed = append(c.changed, q.Contents(*t.was)...)
+			}
 			if q.stale(file) || q.gone(t.Entity) {
 				c.stale = append(c.stale, given)
 			}

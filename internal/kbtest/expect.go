@@ -2,14 +2,18 @@ package kbtest
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
 var countPrefix = regexp.MustCompile(`^(\d+)x `)
 
-// Expect checks lines against expectations, one to a line, as testdata/graph/README.md describes them.
+// Expect checks lines against expectations, one to a line, as testdata/README.md describes them.
 func Expect(t T, lines, expectations string) {
 	t.Helper()
 	lines = strings.ReplaceAll(lines, "\t", " ")
@@ -38,4 +42,37 @@ func Expect(t T, lines, expectations string) {
 	if problems != nil {
 		t.Fatalf("unmet:\n  %s\nin:\n%s", strings.Join(problems, "\n  "), lines)
 	}
+}
+
+// EachCase runs a test for each txtar file in a folder of testdata.
+func EachCase(t *testing.T, dir string, run func(*testing.T, []txtar.File)) {
+	cases, err := filepath.Glob(RepoPath("testdata/" + dir + "/*.txtar"))
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, file := range cases {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(file)
+			Must(t, err)
+			if last := archive.Files[len(archive.Files)-1].Name; !strings.HasPrefix(last, "want") && !strings.HasPrefix(last, "call ") {
+				t.Fatalf("the case ends in %q, which nothing checks", last)
+			}
+			run(t, archive.Files)
+		})
+	}
+}
+
+// Apply carries out a section that writes, deletes or moves, and returns the paths that it touched.
+func (tree Tree) Apply(section txtar.File) []string {
+	switch words := strings.Fields(section.Name); words[0] {
+	case "delete":
+		tree.Remove(words[1])
+		return words[1:]
+	case "move":
+		tree.Move(words[1], words[2])
+		return words[1:]
+	}
+	tree.Write(section.Name, string(section.Data))
+	return []string{section.Name}
 }

@@ -122,7 +122,7 @@ func (w *walker) variables(n *node, c *container) {
 		var e *entity
 		user := w.user
 		if c != nil && b.home == c {
-			e = w.variableEntity(b, v.Name, &variableSite{n, v, c})
+			e = w.variableEntity(b, v, &variableSite{n, v, c})
 			w.newUser(e.Key, false)
 		}
 		w.variable(b, v, e)
@@ -201,7 +201,7 @@ func (w *walker) bind(pattern *node, t *ir.Term, site *variableSite) {
 			b = w.lookup(w.tree.Value(element.Name), valueMeaning)
 		}
 		if b != nil && site != nil && b.home == site.home {
-			w.newUser(w.variableEntity(b, element.Name, site).Key, false)
+			w.newUser(w.variableEntity(b, element, site).Key, false)
 		}
 		part := t
 		switch {
@@ -236,10 +236,11 @@ func (w *walker) property(t *ir.Term, key *node) *ir.Term {
 	return part
 }
 
-func (w *walker) variableEntity(b *binding, name *node, site *variableSite) *entity {
+// variableEntity declares the entity of a variable, or of one element of its pattern.
+func (w *walker) variableEntity(b *binding, declared *node, site *variableSite) *entity {
 	statement, v := site.statement, site.variable
-	span := v
-	if statement.List.Next == nil {
+	span, name := declared, declared.Name
+	if declared == v && statement.List.Next == nil {
 		span = statement
 	}
 	kind := "variable"
