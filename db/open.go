@@ -179,8 +179,8 @@ func (d *DB) borrow(write bool) (c *conn, giveBack func() error, err error) {
 		}
 		if write {
 			// NORMAL may lose the last commits to a power cut, never the file; the next scan derives them again.
-			c.script(`PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304;
-				PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY`)
+			// The log is checkpointed at 256 pages, which is half of logLimit.
+			c.script(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 256; PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY`)
 		}
 	}
 	epoch := d.epoch

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"time"
 )
@@ -84,7 +85,21 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 		return err
 	}
 	t.commit()
+	d.shrinkLog(c)
 	return nil
+}
+
+// logLimit is the size that the write-ahead log returns to.
+const logLimit = 4 << 20
+
+// shrinkLog empties a log that a large run, or readers who always overlap, have left long. SQLite
+// alone would keep it until a later write. It waits briefly for readers, and else leaves it to the next run.
+func (d *DB) shrinkLog(c *conn) {
+	if info, err := os.Stat(d.options.Path + "-wal"); c.err == nil && err == nil && info.Size() > logLimit {
+		c.fail(c.sqlite.BusyTimeout(250 * time.Millisecond))
+		_ = c.sqlite.Exec("PRAGMA wal_checkpoint(TRUNCATE)") // what was committed is safe in the log either way
+		c.fail(c.sqlite.BusyTimeout(busyTimeout))
+	}
 }
 
 func (t *Tx) begin() {

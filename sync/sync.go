@@ -45,7 +45,7 @@ type Result struct {
 }
 
 func (r *Result) note(o outcome) {
-	counts := func(f db.File) bool { return isPresent(f) && f.Status != kb.Skipped }
+	counts := func(f db.File) bool { return f.Status != "" && f.Status != kb.Deleted && f.Status != kb.Skipped }
 	switch before, after := counts(o.was), counts(o.file); {
 	case before && after:
 		r.Changed = append(r.Changed, o.file.Path)

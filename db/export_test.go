@@ -1,0 +1,8 @@
+package db
+
+// AddMigrations makes the program's format newer by some steps, until undo is called.
+func AddMigrations(steps ...string) (undo func()) {
+	before := migrations
+	migrations = append(migrations[:len(before):len(before)], steps...)
+	return func() { migrations = before }
+}
