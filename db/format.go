@@ -177,7 +177,7 @@ func (d *DB) upgrade(c *conn) {
 func (d *DB) moveAside() error {
 	return d.withSetupLock(func() error {
 		if now, err := os.Stat(d.options.Path); err != nil || !os.SameFile(now, d.file) {
-			return nil
+			return nil //nolint:nilerr // it is gone, which is all that was wanted
 		}
 		aside := d.options.Path + "-corrupt-" + time.Now().UTC().Format("20060102T150405.000")
 		if err := os.Rename(d.options.Path, aside); err != nil {

@@ -147,7 +147,7 @@ func (t *watchedTree) handle(ctx context.Context, event fsnotify.Event) (err err
 func (t *watchedTree) followProbes(ctx context.Context) error {
 	var probes map[string]string
 	if t.engine.Read(ctx, "", func(r *db.Reader) error { probes = r.Probes(); return nil }) != nil {
-		return nil // the run that meets the same error reports it, and this is tried again after it
+		return nil //nolint:nilerr // the run that meets the same error reports it, and this is tried again after it
 	}
 	unseen := false
 	for path := range probes {

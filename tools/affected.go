@@ -88,7 +88,7 @@ func affectedTests(q *query, args affectedArgs) (any, error) {
 	var tests []selected
 	taken := map[int64]bool{}
 	for _, loosely := range []bool{false, true} {
-		w := q.newWalk(c.changed, changed)
+		w := q.newWalk(c.changed)
 		for _, module := range c.loaded {
 			w.visit(&reached{id: module, mode: loading})
 		}
@@ -198,7 +198,7 @@ func (q *query) testFiles(tests []selected) (files []testFile) {
 func (q *query) computedImports(files []testFile) ([]unsure, error) {
 	const filesShown = 3
 	sites := q.ComputedImports()
-	w := q.newWalk(nil, changed)
+	w := q.newWalk(nil)
 	for _, site := range sites {
 		w.visit(&reached{id: site.User, mode: q.modeOfUser(site.User)})
 	}

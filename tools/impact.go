@@ -74,7 +74,7 @@ func impact(q *query, args impactArgs) (any, error) {
 	if t.was != nil { // whoever still refers to the old place is broken already
 		inside = append(inside, q.Contents(*t.was)...)
 	}
-	w := q.newWalk(inside, changed)
+	w := q.newWalk(inside)
 	if err := w.run(cmp.Or(args.Depth, 3), q.spread); err != nil {
 		return nil, err
 	}

@@ -128,7 +128,7 @@ func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, neighbo
 		if (in && !incoming) || (!in && !outgoing) {
 			continue
 		}
-		w := q.newWalk(inside, 0)
+		w := q.newWalk(inside)
 		err := w.run(depth, func(at *reached, step stepper) {
 			for _, r := range neighbours(at.id, in) {
 				other := far(r, in)

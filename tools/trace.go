@@ -89,7 +89,7 @@ func (q *query) shortestPath(from, to *db.Entity) (*reached, error) {
 			delete(goals, id)
 		}
 	}
-	w := q.newWalk(starts, called)
+	w := q.newWalk(starts)
 	w.until = func(r *reached) bool { return goals[r.id] }
 	err := w.run(0, func(at *reached, step stepper) {
 		if at.from != nil && q.gone(q.entity(at.id)) {

@@ -32,10 +32,11 @@ type walk struct {
 	goal  *reached
 }
 
-func (q *query) newWalk(starts []int64, mode uint8) *walk {
+// newWalk starts a walk in mode 0.
+func (q *query) newWalk(starts []int64) *walk {
 	w := &walk{q: q, first: map[int64]*reached{}, modes: map[int64]uint8{}}
 	for _, id := range starts {
-		w.visit(&reached{id: id, mode: mode})
+		w.visit(&reached{id: id})
 	}
 	return w
 }

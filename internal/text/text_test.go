@@ -71,7 +71,7 @@ func TestDecodeMapsOffsetsBackToTheFile(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	got := Nearest("contianer", []string{"contains", "Container", "cat", "Containers"}, 5)
+	got := Nearest("contanier", []string{"contains", "Container", "cat", "Containers"}, 5)
 	if !slices.Equal(got, []string{"Container", "Containers"}) {
 		t.Errorf("got %q", got)
 	}

@@ -49,7 +49,7 @@ func (l *linker) signatures(t *typ, construct bool) (all []signature) {
 			}
 		case moduleKind:
 			if assigned := l.ownExport(part.module, ir.Assigned); assigned != nil && l.enter() {
-				all = append(all, l.signatures(l.valueAt(assigned, nil), construct)...)
+				all = append(all, l.signatures(l.valueAt(assigned), construct)...)
 				l.leave()
 			}
 		default:

@@ -54,7 +54,7 @@ func (l *linker) compute(t *ir.Term, e *env) *typ {
 	case ir.Primitive:
 		return &typ{kind: primitiveKind, term: t}
 	case ir.Ref, ir.Import, ir.Global:
-		return l.valueAt(l.resolve(t), nil)
+		return l.valueAt(l.resolve(t))
 	case ir.Symbol:
 		return l.valueOf(t, e)
 	case ir.Member:
@@ -110,10 +110,10 @@ func (l *linker) compute(t *ir.Term, e *env) *typ {
 }
 
 // valueAt returns the type of the value that a name leads to.
-func (l *linker) valueAt(p *place, e *env) *typ {
+func (l *linker) valueAt(p *place) *typ {
 	switch {
 	case p.symbol != nil:
-		return l.eval(p.symbol, e)
+		return l.eval(p.symbol, nil)
 	case p.module != nil:
 		return &typ{kind: moduleKind, module: p.module}
 	case p.pkg != "":

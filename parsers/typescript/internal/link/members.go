@@ -145,7 +145,7 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 		if p.symbol != nil {
 			return member{typ: lazy(p.symbol, nil), export: p, certain: true}
 		}
-		return member{typ: l.valueAt(p, nil), export: p, certain: true}
+		return member{typ: l.valueAt(p), export: p, certain: true}
 	case tupleKind:
 		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(t.items) {
 			return member{typ: t.items[i], certain: true}
@@ -326,7 +326,7 @@ func (l *linker) staticMember(t *typ, name string) member {
 		if p.symbol != nil {
 			return member{typ: lazy(p.symbol, nil), declarations: p.declarations, certain: true}
 		}
-		return member{typ: l.valueAt(p, nil), export: p, certain: true}
+		return member{typ: l.valueAt(p), export: p, certain: true}
 	}
 	if class == nil {
 		return member{}

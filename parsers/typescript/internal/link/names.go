@@ -153,7 +153,7 @@ func (l *linker) within(left *place, name string) *place {
 			return p
 		}
 	}
-	m := l.member(l.valueAt(left, nil), name)
+	m := l.member(l.valueAt(left), name)
 	switch {
 	case m.export != nil:
 		return m.export

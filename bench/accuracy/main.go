@@ -1,0 +1,130 @@
+// Command accuracy scores the output of "bunner-kb dump" against the compiler's answers, which truth.ts prints.
+// It gives precision and recall for each tier, and exits 1 when one is under its floor.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+var tiers = []struct {
+	name              string
+	precision, recall float64
+}{{"decl", 0.995, 0.999}, {"import", 0.995, 0.995}, {"name", 0.99, 0.99}, {"call", 0.97, 0.70}, {"override", 0.97, 0.70}}
+
+// claim says that a file declares, imports or uses a target.
+type claim struct{ file, target string }
+
+// byTier holds sets of claims.
+type byTier map[string]map[claim]bool
+
+func (t byTier) add(tier, file, target string) {
+	if t[tier] == nil {
+		t[tier] = map[claim]bool{}
+	}
+	t[tier][claim{file, target}] = true
+}
+
+func main() {
+	show := flag.Int("show", 0, "list up to this many missed and invented rows of each tier")
+	if flag.Parse(); flag.NArg() != 1 {
+		log.Fatal("usage: bunner-kb dump | accuracy [-show N] TRUTH.tsv")
+	}
+	truth, err := os.ReadFile(flag.Arg(0))
+	if err != nil {
+		log.Fatal(err)
+	}
+	dump, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, passed := score(string(truth), string(dump), *show)
+	if fmt.Print(report); !passed {
+		os.Exit(1)
+	}
+}
+
+func fieldsOf(line string) []string { return strings.Split(strings.TrimSuffix(line, "\n"), "\t") }
+
+func splitKey(key string) (file, name string) {
+	_, rest, _ := strings.Cut(key, ":")
+	file, name, _ = strings.Cut(rest, "#")
+	return file, name
+}
+
+// claimsOf sorts what a dump says into the tiers, leaving out what the truth cannot judge.
+func claimsOf(dump string, truth byTier) byTier {
+	said, files := byTier{}, map[string]bool{}
+	for c := range truth["decl"] {
+		files[c.file] = true
+	}
+	for c := range truth["import"] {
+		files[c.file], files[c.target] = true, true
+	}
+	for line := range strings.Lines(dump) {
+		f := fieldsOf(line)
+		file, name := splitKey(f[1])
+		if f[0] == "entity" && f[2] == "symbol" && (truth["decl"][claim{file, f[1]}] || (files[file] && !strings.Contains(name, ".") && name != "default")) {
+			said.add("decl", file, f[1])
+		}
+		if f[0] != "relation" || (f[2] != "depends_on" && f[2] != "tests") || !files[file] {
+			continue
+		}
+		switch dstFile, dstName := splitKey(f[4]); {
+		case dstFile == file:
+		case strings.HasPrefix(f[1], "module:") && strings.HasPrefix(f[4], "module:") && files[dstFile]:
+			said.add("import", file, dstFile)
+		case !truth["decl"][claim{dstFile, f[4]}]:
+		case f[3] == "overrides":
+			said.add("override", file, f[4])
+		case strings.Contains(dstName, "."):
+			said.add("call", file, f[4])
+		default:
+			said.add("name", file, f[4])
+		}
+	}
+	return said
+}
+
+func score(truthText, dump string, show int) (report string, passed bool) {
+	truth := byTier{}
+	for line := range strings.Lines(truthText) {
+		f := fieldsOf(line)
+		truth.add(f[0], f[1], f[2])
+		// An override does not make a use true, nor a use an override.
+		if f[0] != "override" {
+			truth.add("any use", f[1], f[2])
+		}
+	}
+	said, passed := claimsOf(dump, truth), true
+	for _, tier := range tiers {
+		wrong, judged, invented := map[string]bool{}, 0, 0
+		for c := range said[tier.name] {
+			switch {
+			case truth[tier.name][c] || (truth["any use"][c] && (tier.name != "override" || truth["mention"][c])):
+				judged++
+			case tier.name == "decl" || !truth["open"][claim{c.file, "-"}]:
+				judged, invented, wrong["invented "+c.file+" -> "+c.target] = judged+1, invented+1, true
+			}
+		}
+		for c := range truth[tier.name] {
+			if !said[tier.name][c] {
+				wrong["missed "+c.file+" -> "+c.target] = true
+			}
+		}
+		precision, recall := 1-float64(invented)/float64(max(1, judged)), 1-float64(len(wrong)-invented)/float64(max(1, len(truth[tier.name])))
+		report += fmt.Sprintf("%-8s n=%-6d precision %.3f recall %.3f", tier.name, len(truth[tier.name]), precision, recall)
+		if precision < tier.precision || recall < tier.recall {
+			report, passed = report+"  SHORT", false
+		}
+		rows := slices.Sorted(maps.Keys(wrong))
+		report += strings.Join(slices.Concat([]string{""}, rows[:min(show, invented)], rows[invented:min(invented+show, len(rows))]), "\n  ") + "\n"
+	}
+	return report, passed
+}
