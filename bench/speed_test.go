@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 )
 
@@ -79,8 +80,13 @@ func BenchmarkEdit(b *testing.B) {
 		text := "// " + name + "\n" + readFile(b, tree.Path(path)) + "\nexport function " + name + "() {}\n"
 		took.time(func() {
 			tree.Write(path, text)
-			for !strings.Contains(server.Call(b, "describe", fmt.Sprintf(`{"entityKey":%q}`, path)).Text, name) {
-				time.Sleep(500 * time.Microsecond)
+			for deadline := time.Now().Add(time.Minute); ; time.Sleep(500 * time.Microsecond) {
+				reply := server.Call(b, "describe", fmt.Sprintf(`{"entityKey":%q}`, kb.SymbolKey(path, name)))
+				if reply.Error == "" {
+					return
+				} else if time.Now().After(deadline) {
+					b.Fatal(reply.Text)
+				}
 			}
 		})
 		server.Settled(b, "describe", fmt.Sprintf(`{"entityKey":%q}`, name))

@@ -47,7 +47,6 @@ func BenchmarkDenseWalks(b *testing.B) {
 		return tool.Call(ctx, w.Engine, []byte(strings.ReplaceAll(args, "KEY", fmt.Sprintf(`"symbol:m%d.ts#f%d"`, i%denseFiles, i%denseFunctions))))
 	}
 	for _, c := range []struct{ name, tool, args string }{
-		{"search", "search", `{"query":"f7"}`},
 		{"describe", "describe", `{"entityKey":KEY}`},
 		{"relations", "relations", `{"entityKey":KEY}`},
 		{"relations-3", "relations", `{"entityKey":KEY,"depth":3}`},

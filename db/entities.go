@@ -42,7 +42,29 @@ func (r *Reader) Entity(key string) (Entity, bool) {
 }
 
 // EntityByID returns an entity whose id came from this reader.
-func (r *Reader) EntityByID(id int64) (Entity, bool) { return r.oneEntity(`WHERE e.id = ?`, id) }
+// It must not be modified. If the database has lost it, it is empty.
+func (r *Reader) EntityByID(id int64) *Entity {
+	if g := r.graph; g != nil && g.index(id) >= 0 && g.entities[g.index(id)] != nil {
+		return g.entities[g.index(id)]
+	}
+	e := r.met[id]
+	if e == nil {
+		found, _ := r.oneEntity(`WHERE e.id = ?`, id)
+		if e = &found; r.met != nil {
+			r.met[id] = e
+		}
+		r.loaded()
+	}
+	return e
+}
+
+// IsModule reports whether the entity with an id is a module.
+func (r *Reader) IsModule(id int64) bool {
+	if g := r.graph; g != nil && g.index(id) >= 0 {
+		return g.isModule[g.index(id)]
+	}
+	return r.EntityByID(id).Type == kb.Module
+}
 
 // EntitiesNamed returns the entities with a name in any letter case, tombstones too, in the order of their keys.
 func (r *Reader) EntitiesNamed(name string) []Entity {
@@ -70,6 +92,9 @@ func (r *Reader) EntityAt(file int64, line int) (Entity, bool) {
 
 // Children returns the live entities that an entity directly contains, in source order.
 func (r *Reader) Children(id int64) []Entity {
+	if g := r.loaded(); g != nil {
+		return g.childrenOf(id)
+	}
 	return collect(r.c, selectEntity+`WHERE e.parent_id = ? AND NOT e.is_deleted ORDER BY f.path, e.line, e.entity_key`, scanEntity, id)
 }
 

@@ -6,3 +6,6 @@ func AddMigrations(steps ...string) (undo func()) {
 	migrations = append(migrations[:len(before):len(before)], steps...)
 	return func() { migrations = before }
 }
+
+// Loaded reports whether the reader answers from a graph in memory.
+func (r *Reader) Loaded() bool { return r.graph != nil }

@@ -91,6 +91,7 @@ func (t *Tx) ForgetHistory(before time.Time) {
 // Purge removes for good the entities deleted before a time, with their sources, facts and
 // renames, and returns how many there were. Their events stay.
 func (t *Tx) Purge(before time.Time) int {
+	t.purged = true
 	t.c.script(`CREATE TEMP TABLE purged (id INTEGER PRIMARY KEY)`)
 	count := t.c.exec(`INSERT INTO purged SELECT id FROM entity WHERE is_deleted AND updated_at <= ?`, Timestamp(before))
 	t.c.script(`

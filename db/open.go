@@ -33,6 +33,7 @@ type Options struct {
 // DB is an open knowledge base. Any number of goroutines may read; one at a time may write.
 type DB struct {
 	options Options
+	graphs  graphCache
 
 	mu     sync.Mutex
 	file   fs.FileInfo // of the file that the connections have open
@@ -154,6 +155,7 @@ func (d *DB) Close() error {
 }
 
 func (d *DB) closeAll() (err error) {
+	d.graphs.put(nil)
 	if d.writer != nil {
 		d.idle = append(d.idle, d.writer)
 	}
@@ -217,7 +219,7 @@ func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error)
 	if workspace == "" {
 		workspace = c.text(`SELECT min(id) FROM workspace`)
 	}
-	return fn(&Reader{c: c, workspace: workspace})
+	return fn(&Reader{c: c, workspace: workspace, walking: walking{cache: &d.graphs, met: map[int64]*Entity{}}})
 }
 
 func failure(ctx context.Context, step string, err error) error {
@@ -231,6 +233,7 @@ func failure(ctx context.Context, step string, err error) error {
 type Reader struct {
 	c         *conn
 	workspace string
+	walking
 }
 
 // Err returns the first error that a question met, including cancellation.

@@ -28,16 +28,22 @@ func scanRelation(s row) Relation {
 	}
 }
 
-// Incoming returns the relations that lead to a live entity, in no particular order. A tombstone has
+// Incoming returns the relations that lead to a live entity, the oldest first. A tombstone has
 // no relations of its own but renamed_to, so every source is live.
 func (r *Reader) Incoming(entity int64) []Relation {
-	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.dst_entity_id = ? AND r.relation_type_id <> ?`, scanRelation, entity, renamedTo)
+	if g := r.loaded(); g != nil {
+		return g.relations(g.incoming.of(g.index(entity)), nil)
+	}
+	return r.lookUpRelations(`WHERE r.dst_entity_id = ? AND r.relation_type_id <> ? ORDER BY r.id`, entity, renamedTo)
 }
 
-// Outgoing returns the relations that lead from an entity to a live one, in no particular order.
+// Outgoing returns the relations that lead from an entity to a live one, in the order of their targets.
 func (r *Reader) Outgoing(entity int64) []Relation {
-	return collect(r.c, `SELECT `+relationColumns+` FROM relation r JOIN entity d ON d.id = r.dst_entity_id
-		WHERE r.src_entity_id = ? AND r.relation_type_id <> ? AND NOT d.is_deleted`, scanRelation, entity, renamedTo)
+	if g := r.loaded(); g != nil {
+		return g.relations(g.outgoing.of(g.index(entity)), func(e *edge) bool { return !g.entities[e.dst].Deleted })
+	}
+	return r.lookUpRelations(`JOIN entity d ON d.id = r.dst_entity_id
+		WHERE r.src_entity_id = ? AND r.relation_type_id <> ? AND NOT d.is_deleted ORDER BY r.dst_entity_id, r.id`, entity, renamedTo)
 }
 
 // Renames returns the renamed_to relations that lead from or to an entity. They are history: their source is a tombstone.
@@ -99,7 +105,10 @@ func (r *Reader) CountCrossing(entities []int64) (incoming, outgoing int) {
 
 // Overridden returns the relations from a member to those that it overrides or implements.
 func (r *Reader) Overridden(member int64) []Relation {
-	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.src_entity_id = ? AND r.via = ?`, scanRelation, member, string(kb.ViaOverrides))
+	if g := r.loaded(); g != nil {
+		return g.relations(g.outgoing.of(g.index(member)), g.isOverride)
+	}
+	return r.lookUpRelations(`WHERE r.src_entity_id = ? AND r.via = ? ORDER BY r.dst_entity_id`, member, string(kb.ViaOverrides))
 }
 
 // ComputedImports returns the places that load a module chosen at run time.
@@ -115,5 +124,8 @@ func (r *Reader) EachRelation(visit func(src, dst int64)) {
 
 // Overriders returns the relations from the members that override or implement a member.
 func (r *Reader) Overriders(member int64) []Relation {
-	return collect(r.c, `SELECT `+relationColumns+` FROM relation r WHERE r.dst_entity_id = ? AND r.via = ?`, scanRelation, member, string(kb.ViaOverrides))
+	if g := r.loaded(); g != nil {
+		return g.relations(g.incoming.of(g.index(member)), g.isOverride)
+	}
+	return r.lookUpRelations(`WHERE r.dst_entity_id = ? AND r.via = ? ORDER BY r.id`, member, string(kb.ViaOverrides))
 }

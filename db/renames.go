@@ -136,8 +136,8 @@ func (r *Reader) successors(id int64) []int64 {
 // RenamedTo returns the live entity that a tombstone became, through any number of renames.
 func (r *Reader) RenamedTo(id int64) (Entity, bool) {
 	for _, next := range r.successors(id) {
-		if e, ok := r.EntityByID(next); ok && !e.Deleted {
-			return e, true
+		if e := r.EntityByID(next); e.ID != 0 && !e.Deleted {
+			return *e, true
 		}
 	}
 	return Entity{}, false

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"time"
@@ -29,6 +30,7 @@ type Tx struct {
 	buckets map[int]bool
 	flipped []string
 	moves   []move
+	purged  bool
 	// former holds, by file, where the entities that this run deleted used to lead.
 	former map[int64][]ghost
 }
@@ -128,6 +130,9 @@ func (t *Tx) commit() {
 		t.c.setSetting("last_entity", t.next.entity)
 		t.c.setSetting("last_fact", t.next.fact)
 		t.c.setSetting("last_relation", t.next.relation)
+	}
+	if t.run != 0 || t.purged {
+		t.c.setSetting("generation", rand.Int64()) // names this state, so that a graph loaded from another is not used
 	}
 	t.c.exec("COMMIT")
 }

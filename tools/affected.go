@@ -171,7 +171,7 @@ func (q *query) testsOf(w *walk, taken map[int64]bool, possible bool) (tests []s
 		}
 	}
 	for _, r := range w.order {
-		if e := q.entity(r.id); e.Type == kb.Test || (e.Type == kb.Module && w.modes[r.id]&(1<<changed|1<<loading) != 0) {
+		if e := q.entity(r.id); e.Type == kb.Test || (e.Type == kb.Module && *w.modes.of(r.id)&(1<<changed|1<<loading) != 0) {
 			take(e, r)
 		}
 	}

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
@@ -90,8 +91,16 @@ func impact(q *query, args impactArgs) (any, error) {
 		reply.NextOffset = reply.list(q, args.paging, args.budget(reply))
 		return reply, nil
 	}
-	slices.SortFunc(hits, q.compareReached)
+	// They are in the order of distance already, and a page needs only its own distances in full order.
+	sorted := 0
 	reply.Affected, reply.TotalAffected, reply.NextOffset = page(args.paging, args.budget(reply), len(hits), func(i int) (affectedItem, bool) {
+		for sorted <= i {
+			end := sorted + sort.Search(len(hits)-sorted, func(n int) bool { return hits[sorted+n].distance > hits[sorted].distance })
+			if end > i {
+				slices.SortFunc(hits[sorted:end], q.compareReached)
+			}
+			sorted = end
+		}
 		hit, e := hits[i], q.entity(hits[i].id)
 		return affectedItem{e.Key, e.Type, hit.distance, q.path(hit), hit.relation.Via, e.File, q.lineOfUse(hit), q.stale(e.File)}, !q.gone(e)
 	})
@@ -107,9 +116,6 @@ func (q *query) lineOfUse(r *reached) int {
 }
 
 func (q *query) compareReached(a, b *reached) int {
-	if a.distance != b.distance {
-		return a.distance - b.distance
-	}
 	x, y := q.entity(a.id), q.entity(b.id)
 	if c := cmp.Or(before(x.Type != kb.Test, y.Type != kb.Test), strings.Compare(x.File, y.File)); c != 0 {
 		return c
@@ -157,9 +163,9 @@ func (q *query) modeAcross(r db.Relation) uint8 {
 	switch {
 	case r.Via == kb.ViaReexport:
 		return passedOn
-	case r.Via == kb.ViaManifest && q.entity(r.Dst).Type == kb.Module:
+	case r.Via == kb.ViaManifest && q.IsModule(r.Dst):
 		return passedOn // a package is to its entry point what a barrel is to a file
-	case r.Via != kb.ViaImport && q.entity(r.Src).Type == kb.Module:
+	case r.Via != kb.ViaImport && q.IsModule(r.Src):
 		return atLoad
 	}
 	return changed

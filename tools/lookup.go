@@ -202,8 +202,7 @@ func (q *query) byName(given string) (db.Entity, error) {
 }
 
 func isMember(e *db.Entity) bool {
-	_, fragment, _ := kb.SplitKey(e.Key)
-	return e.Type == kb.Symbol && strings.Contains(fragment, ".")
+	return e.Type == kb.Symbol && strings.Contains(e.Key[strings.IndexByte(e.Key, '#')+1:], ".")
 }
 
 // missingInFile explains why a file, or a name in it, is not in the index.

@@ -12,17 +12,16 @@ import (
 	"github.com/bunner-kb/bunner-kb/sync"
 )
 
-// query is one call of a reading tool: a view of the database, and the entities met in it.
+// query is one call of a reading tool, on one state of the database.
 type query struct {
 	*sync.View
-	ctx      context.Context
-	engine   *sync.Engine
-	entities map[int64]*db.Entity
-	metas    map[string]traits
+	ctx    context.Context
+	engine *sync.Engine
+	metas  map[string]traits
 }
 
 func newQuery(ctx context.Context, engine *sync.Engine, v *sync.View) *query {
-	return &query{v, ctx, engine, map[int64]*db.Entity{}, map[string]traits{}}
+	return &query{v, ctx, engine, map[string]traits{}}
 }
 
 // reading completes a tool that answers from one state of the database.
@@ -80,15 +79,7 @@ func checkWorkspace(all []db.Workspace, id string) error {
 }
 
 // entity returns an entity by id, or an empty one if the database has lost it.
-func (q *query) entity(id int64) *db.Entity {
-	e, ok := q.entities[id]
-	if !ok {
-		found, _ := q.EntityByID(id)
-		e = &found
-		q.entities[id] = e
-	}
-	return e
-}
+func (q *query) entity(id int64) *db.Entity { return q.EntityByID(id) }
 
 func (q *query) stale(file string) bool { return q.Check(file) == sync.Stale }
 

@@ -54,7 +54,7 @@ func (r reach) expand(at *reached, step stepper) {
 
 // modeOfUser says what a use means for its user: for a module, the use is in code that runs when it loads.
 func (q *query) modeOfUser(id int64) uint8 {
-	if q.entity(id).Type == kb.Module {
+	if q.IsModule(id) {
 		return loading
 	}
 	return changed
@@ -68,7 +68,7 @@ func (r reach) fromEntity(e *db.Entity, mode uint8, step stepper) {
 		case !carriesChange(use), use.Via == kb.ViaReexport, use.Via == kb.ViaManifest:
 		case use.Via == kb.ViaOverrides && mode == throughBase:
 		case (isTypeUse(use) || use.TypeOnly) && !asType:
-		case r.entity(use.Src).Type == kb.Module && asType:
+		case r.IsModule(use.Src) && asType:
 			step(use.Src, use, changed)
 		default:
 			step(use.Src, use, r.modeOfUser(use.Src))

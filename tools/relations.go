@@ -123,7 +123,10 @@ func relations(q *query, args relationsArgs) (any, error) {
 // hops returns the relations within a depth of a set of entities, the nearest first, leaving out those
 // inside the set. Each direction is followed on its own: a user's other dependencies are no neighbours.
 func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, neighbours neighbourhood) (hops []hop, beyond bool, err error) {
-	seen := map[int64]bool{}
+	seen, isStart := map[int64]bool{}, map[int64]bool{}
+	for _, id := range inside {
+		isStart[id] = true
+	}
 	for _, in := range []bool{true, false} {
 		if (in && !incoming) || (!in && !outgoing) {
 			continue
@@ -132,8 +135,8 @@ func (q *query) hops(inside []int64, incoming, outgoing bool, depth int, neighbo
 		err := w.run(depth, func(at *reached, step stepper) {
 			for _, r := range neighbours(at.id, in) {
 				other := far(r, in)
-				switch start := w.first[other]; {
-				case at.from == nil && start != nil && start.from == nil:
+				switch {
+				case at.from == nil && isStart[other]:
 				case at.distance == depth:
 					w.beyond = w.beyond || !seen[r.ID]
 				case !seen[r.ID]:

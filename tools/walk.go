@@ -22,8 +22,7 @@ type walk struct {
 	q *query
 	// order holds the first visit of each entity, the nearest first.
 	order    []*reached
-	first    map[int64]*reached
-	modes    map[int64]uint8
+	modes    marks
 	frontier []*reached
 	// beyond says that the walk stopped at its depth with somewhere left to go.
 	beyond bool
@@ -32,9 +31,21 @@ type walk struct {
 	goal  *reached
 }
 
+// marks holds a byte for each entity. Ids are close together, so pages of them stay in the processor's cache where a map would not.
+type marks map[int64]*[1024]uint8
+
+func (m marks) of(id int64) *uint8 {
+	page := m[id>>10]
+	if page == nil {
+		page = new([1024]uint8)
+		m[id>>10] = page
+	}
+	return &page[id&1023]
+}
+
 // newWalk starts a walk in mode 0.
 func (q *query) newWalk(starts []int64) *walk {
-	w := &walk{q: q, first: map[int64]*reached{}, modes: map[int64]uint8{}}
+	w := &walk{q: q, modes: marks{}}
 	for _, id := range starts {
 		w.visit(&reached{id: id})
 	}
@@ -42,16 +53,17 @@ func (q *query) newWalk(starts []int64) *walk {
 }
 
 func (w *walk) visit(r *reached) {
-	if w.modes[r.id]&(1<<r.mode) != 0 {
+	modes := w.modes.of(r.id)
+	if *modes&(1<<r.mode) != 0 {
 		return
 	}
-	w.modes[r.id] |= 1 << r.mode
+	if *modes == 0 {
+		w.order = append(w.order, r)
+	}
+	*modes |= 1 << r.mode
 	w.frontier = append(w.frontier, r)
 	if w.goal == nil && w.until != nil && w.until(r) {
 		w.goal = r
-	}
-	if w.first[r.id] == nil {
-		w.first[r.id], w.order = r, append(w.order, r)
 	}
 }
 
@@ -65,8 +77,8 @@ func (w *walk) run(depth int, expand func(at *reached, step stepper)) error {
 		w.frontier = w.frontier[1:]
 		expand(at, func(to int64, along db.Relation, mode uint8) {
 			if depth > 0 && at.distance >= depth {
-				w.beyond = w.beyond || w.first[to] == nil
-			} else if w.modes[to]&(1<<mode) == 0 {
+				w.beyond = w.beyond || *w.modes.of(to) == 0
+			} else if *w.modes.of(to)&(1<<mode) == 0 {
 				w.visit(&reached{to, at.distance + 1, at, along, mode})
 			}
 		})
