@@ -119,7 +119,7 @@ CREATE TABLE relation (
   strength_type_id INTEGER NOT NULL REFERENCES strength_type,
   via              TEXT NOT NULL,
   line             INTEGER NOT NULL,     -- the first line of its evidence
-  meta             TEXT,                 -- typeOnly, dynamic, sideEffect
+  meta             TEXT,                 -- typeOnly, dynamic, sideEffect; on a tag, pinned or outdated
   UNIQUE (src_entity_id, dst_entity_id, relation_type_id, strength_type_id, via)
 );
 CREATE INDEX relation_dst ON relation (dst_entity_id);
@@ -139,6 +139,7 @@ CREATE TABLE unresolved (
   lines     TEXT NOT NULL,                       -- JSON array
   reason    TEXT NOT NULL,
   possible  INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
+  fault     TEXT,                                -- unknown_tag, broken_link or unreadable_spec; NULL for a name in code
   ghost_id  INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
   PRIMARY KEY (file_id, ordinal)
 ) WITHOUT ROWID;
@@ -176,6 +177,17 @@ CREATE TABLE sync_event (
   created_at        TEXT NOT NULL
 );
 CREATE INDEX sync_event_run ON sync_event (run_id);
+
+-- The text that a rule had when a version of some code was first seen linked to it. While the code stays at that
+-- version and the rule has another text, the link needs revalidation.
+CREATE TABLE validation (
+  workspace_id TEXT NOT NULL REFERENCES workspace,
+  rule_name    TEXT NOT NULL,
+  code_hash    TEXT NOT NULL,  -- entity.content_hash
+  rule_hash    TEXT NOT NULL,
+  created_at   TEXT NOT NULL,
+  PRIMARY KEY (workspace_id, rule_name, code_hash)
+) WITHOUT ROWID;
 
 -- The state after each run that changed something.
 CREATE TABLE snapshot (

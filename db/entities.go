@@ -71,6 +71,12 @@ func (r *Reader) EntitiesNamed(name string) []Entity {
 	return collect(r.c, selectEntity+`WHERE e.name = ? COLLATE NOCASE AND +e.workspace_id = ? ORDER BY e.entity_key`, scanEntity, name, r.workspace)
 }
 
+// EntitiesWithPrefix returns the live entities whose keys begin with a prefix and a colon, in the order of their keys.
+func (r *Reader) EntitiesWithPrefix(prefix string) []Entity {
+	return collect(r.c, selectEntity+`WHERE e.workspace_id = ? AND e.entity_key > ? AND e.entity_key < ? AND NOT e.is_deleted ORDER BY e.entity_key`,
+		scanEntity, r.workspace, prefix+":", prefix+";")
+}
+
 // Names returns the distinct names of live entities whose length in characters is within a range.
 func (r *Reader) Names(shortest, longest int) []string {
 	return collect(r.c, `SELECT DISTINCT name FROM entity WHERE length(name) BETWEEN ? AND ? AND NOT is_deleted AND +workspace_id = ?`,
@@ -143,6 +149,22 @@ func scanFact(s row) Fact {
 func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
 	return collect(r.c, selectFact+`WHERE a.entity_id = ?1 AND ?2 IN (0, a.fact_type_id)
 		ORDER BY a.content_hash IS NULL, a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, idOf(kb.FactTypes, kind))
+}
+
+// Stated is a behavior fact. Handler is the field of that name in its JSON, if any.
+type Stated struct {
+	Entity              int64
+	Key, Handler        string
+	FirstLine, LastLine int
+}
+
+// Behaviors returns the behavior facts of live entities whose keys begin with a prefix.
+func (r *Reader) Behaviors(prefix string) []Stated {
+	return collect(r.c, `SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN fact a ON a.entity_id = e.id
+		WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND a.fact_type_id = ?2 AND a.fact_key >= ?3 AND a.fact_key < ?3 || x'ff' ORDER BY e.entity_key, 2`,
+		func(s row) Stated {
+			return Stated{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnInt(3), s.ColumnInt(4)}
+		}, r.workspace, idOf(kb.FactTypes, kb.Behavior), prefix)
 }
 
 // Evidence returns the facts that a relation rests on.

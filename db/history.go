@@ -83,6 +83,7 @@ func (t *Tx) ForgetHistory(before time.Time) {
 	}
 	first := t.c.int(`SELECT coalesce((SELECT id FROM sync_run WHERE started_at >= ? ORDER BY id LIMIT 1), ?)`, Timestamp(before), t.run)
 	latest, _ := t.LatestSnapshot()
+	t.forgetValidations(before)
 	t.c.exec(`DELETE FROM sync_event WHERE run_id < ?`, first)
 	t.c.exec(`DELETE FROM snapshot WHERE run_id < ? AND run_id <> ?`, first, latest.ID)
 	t.c.exec(`DELETE FROM sync_run WHERE id < ? AND id <> ?`, first, latest.ID)

@@ -28,6 +28,16 @@ func (t *Tx) Providers(name string) []string {
 	return collect(t.c, `SELECT f.path FROM provide p JOIN file f ON f.id = p.file_id WHERE p.name = ? ORDER BY 1`, firstText, name)
 }
 
+// AllProviders is Providers for every name.
+func (t *Tx) AllProviders() map[string][]string {
+	all := map[string][]string{}
+	t.c.each(`SELECT f.path, p.name FROM file f CROSS JOIN provide p ON p.file_id = f.id WHERE f.workspace_id = ? ORDER BY f.path`, func(s row) {
+		name := s.ColumnText(1)
+		all[name] = append(all[name], s.ColumnText(0))
+	}, t.workspace)
+	return all
+}
+
 // PutLinkData replaces a file's link data and notes that the file must be linked.
 func (t *Tx) PutLinkData(file int64, data LinkData) {
 	if len(data.Interface)+len(data.References) == 0 {

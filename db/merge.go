@@ -94,11 +94,12 @@ var copies = []struct{ table, columns, where string }{
 	{"relation", `id + :relation, src_entity_id + :entity, dst_entity_id + :entity, relation_type_id, strength_type_id, via, line, meta`,
 		`src_entity_id IN own`},
 	{"relation_evidence", `relation_id + :relation, fact_id + :fact`, `relation_id IN (SELECT id FROM input.relation WHERE src_entity_id IN own)`},
-	{"unresolved", `file_id + :file, ordinal, entity_id + :entity, name, lines, reason, possible, ghost_id + :entity`, `entity_id IN own`},
+	{"unresolved", `file_id + :file, ordinal, entity_id + :entity, name, lines, reason, possible, fault, ghost_id + :entity`, `entity_id IN own`},
 	{"sync_run", `id + :sync_run, workspace_id, "trigger", status, started_at, finished_at, stats, errors`, `workspace_id = :w`},
 	// The event of a purged entity must not come to point at another.
 	{"sync_event", `NULL, run_id + :sync_run, iif(entity_id IN own, entity_id + :entity, 0), entity_key, action, prev_content_hash,
 		new_content_hash, created_at`, `run_id IN (SELECT id FROM input.sync_run WHERE workspace_id = :w) ORDER BY id`},
+	{"validation", `*`, `workspace_id = :w`},
 	{"snapshot", `run_id + :sync_run, workspace_id, structure_hash, decision_hash, composite_hash, created_at`, `workspace_id = :w`},
 	{"entity_fts (rowid, name, path, facts, body)", `rowid + :entity, name, path, facts, body`, `+rowid IN own`},
 }

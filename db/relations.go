@@ -15,6 +15,8 @@ type Relation struct {
 	// Line is the first line of the evidence, in the file of Src.
 	Line                          int
 	TypeOnly, Dynamic, SideEffect bool
+	// Pinned says that a tag names the present text of its rule, and Outdated that it names another text or revision.
+	Pinned, Outdated bool
 }
 
 const relationColumns = `r.id, r.src_entity_id, r.dst_entity_id, r.relation_type_id, r.strength_type_id, r.via, r.line, r.meta`
@@ -25,6 +27,7 @@ func scanRelation(s row) Relation {
 		ID: s.ColumnInt64(0), Src: s.ColumnInt64(1), Dst: s.ColumnInt64(2), Type: nameOf(kb.RelationTypes, s.ColumnInt(3)),
 		Strength: nameOf(kb.Strengths, s.ColumnInt(4)), Via: kb.Via(s.ColumnText(5)), Line: s.ColumnInt(6),
 		TypeOnly: strings.Contains(meta, `"typeOnly"`), Dynamic: strings.Contains(meta, `"dynamic"`), SideEffect: strings.Contains(meta, `"sideEffect"`),
+		Pinned: strings.Contains(meta, `"pinned"`), Outdated: strings.Contains(meta, `"outdated"`),
 	}
 }
 
@@ -66,14 +69,15 @@ type Unresolved struct {
 	Name, Reason string
 	Lines        []int
 	Possible     bool
+	Fault        kb.Fault
 	// Ghost is the entity that it used to lead to, or 0.
 	Ghost int64
 }
 
-const selectUnresolved = `SELECT u.entity_id, f.path, u.name, u.reason, u.lines, u.possible, u.ghost_id FROM unresolved u JOIN file f ON f.id = u.file_id `
+const selectUnresolved = `SELECT u.entity_id, f.path, u.name, u.reason, u.lines, u.possible, u.fault, u.ghost_id FROM unresolved u JOIN file f ON f.id = u.file_id `
 
 func scanUnresolved(s row) Unresolved {
-	return Unresolved{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), parseLines(s.ColumnText(4)), s.ColumnBool(5), s.ColumnInt64(6)}
+	return Unresolved{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), parseLines(s.ColumnText(4)), s.ColumnBool(5), kb.Fault(s.ColumnText(6)), s.ColumnInt64(7)}
 }
 
 // PossibleUses returns the uses of a member with this name on receivers of unknown type.
@@ -116,10 +120,25 @@ func (r *Reader) ComputedImports() []Unresolved {
 	return collect(r.c, selectUnresolved+`WHERE u.name = ? AND +f.workspace_id = ? ORDER BY f.path, u.ordinal`, scanUnresolved, kb.ComputedImport, r.workspace)
 }
 
-// EachRelation visits the ends of every relation between live entities.
-func (r *Reader) EachRelation(visit func(src, dst int64)) {
-	r.c.each(`SELECT r.src_entity_id, r.dst_entity_id FROM entity s CROSS JOIN relation r ON r.src_entity_id = s.id
-		WHERE +s.workspace_id = ? AND NOT s.is_deleted`, func(s row) { visit(s.ColumnInt64(0), s.ColumnInt64(1)) }, r.workspace)
+// Governing returns the relations by which code and tests answer to specs, rules, decisions and invariants.
+func (r *Reader) Governing() (all []Relation) {
+	for _, prefix := range []string{"spec", "rule", "decision", "invariant"} {
+		all = append(all, collect(r.c, `SELECT `+relationColumns+` FROM entity e CROSS JOIN relation r ON r.dst_entity_id = e.id
+			WHERE e.workspace_id = ? AND e.entity_key > ? AND e.entity_key < ? AND NOT e.is_deleted AND r.via IN ('tag', 'title', 'diagnostic', 'constant')
+			ORDER BY e.entity_key, r.id`, scanRelation, r.workspace, prefix+":", prefix+";")...)
+	}
+	return all
+}
+
+// Faults returns the unknown tags, the broken links and what could not be read in specs.
+func (r *Reader) Faults() []Unresolved {
+	return collect(r.c, selectUnresolved+`WHERE u.fault IS NOT NULL AND +f.workspace_id = ? ORDER BY f.path, u.lines ->> 0, u.ordinal`, scanUnresolved, r.workspace)
+}
+
+// EachRelation visits every relation between live entities.
+func (r *Reader) EachRelation(visit func(Relation)) {
+	r.c.each(`SELECT `+relationColumns+` FROM entity s CROSS JOIN relation r ON r.src_entity_id = s.id
+		WHERE +s.workspace_id = ? AND NOT s.is_deleted`, func(s row) { visit(scanRelation(s)) }, r.workspace)
 }
 
 // Overriders returns the relations from the members that override or implement a member.

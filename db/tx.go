@@ -156,6 +156,7 @@ func (t *Tx) BeginRun(trigger string, started time.Time) {
 // FinishRun records the end of the run and the snapshot that it leaves, and returns the run's id.
 func (t *Tx) FinishRun(problems []FileError) int64 {
 	t.dropUnusedExternals()
+	t.recordValidations()
 	t.recordSnapshot()
 	t.c.exec(`UPDATE sync_run SET status = 'completed', finished_at = ?, stats = ?, errors = ? WHERE id = ?`,
 		Timestamp(time.Now()), toJSON(t.Stats), toJSON(append([]FileError{}, problems...)), t.run)

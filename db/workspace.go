@@ -48,7 +48,7 @@ func (t *Tx) Bind(w Workspace, databasePath string) {
 		t.c.exec(`INSERT INTO workspace VALUES (?, ?, ?, ?)`, w.ID, w.Hostname, w.Root, t.now)
 	default:
 		t.c.exec(`UPDATE workspace SET id = ?, hostname = ?, repo_root = ?`, w.ID, w.Hostname, w.Root)
-		for _, table := range []string{"file", "entity", "source", "sync_run", "snapshot"} {
+		for _, table := range []string{"file", "entity", "source", "sync_run", "snapshot", "validation"} {
 			t.c.exec(`UPDATE `+table+` SET workspace_id = ?`, w.ID)
 		}
 	}

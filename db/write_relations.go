@@ -33,6 +33,7 @@ type UnresolvedDraft struct {
 	Src, Name, Reason string
 	Lines             []int
 	Possible          bool
+	Fault             kb.Fault
 }
 
 type relationKey struct {
@@ -212,8 +213,8 @@ func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 			if was == 0 && !u.Possible { // a new user of a name that the file still imports
 				was = byName[u.Name]
 			}
-			t.c.exec(`INSERT INTO unresolved VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, idOrNull(was))
+			t.c.exec(`INSERT INTO unresolved VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, orNull(u.Fault), idOrNull(was))
 		}
 	}
 }

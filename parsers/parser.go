@@ -25,6 +25,25 @@ type Parser interface {
 	Extract(file *File, out *Output) error
 }
 
+// An Annotator is a Parser that also adds to what the others found, in any file that one of them reads.
+type Annotator interface {
+	// Annotate runs after every Extract of the file, and is as pure.
+	Annotate(file *File, out *Output)
+}
+
+// Settings is the part of the configuration that parsers see.
+type Settings struct {
+	// SpecInclude, unless empty, lists the only files that are specs. SpecExclude lists files that are none.
+	SpecInclude, SpecExclude []string
+	// IDPattern is a valid regular expression for the ID of a requirement, or empty for the usual form.
+	IDPattern string
+}
+
+// A Configurable is a Parser that depends on the settings.
+type Configurable interface {
+	With(Settings) Parser
+}
+
 // SkipError says that a file is better left out, such as a minified bundle.
 type SkipError struct{ Reason string }
 
@@ -87,6 +106,8 @@ type Output struct {
 	Entities []*Entity
 	// Partial names the first syntax error, as "line 3: …", when the parser had to recover.
 	Partial string
+	// Comments and Strings are where code has those, in source order. Spec tags and diagnostic codes are looked for there.
+	Comments, Strings []Span
 
 	// Interface is all that the resolvers of other files can see of this one, through Host.Entry.
 	// Entries are compared one by one, and a changed one relinks the files that asked for it.
@@ -132,6 +153,10 @@ type Entity struct {
 	// Meta is stored as a JSON object. It holds no positions. By convention "kind" is the finer
 	// sort of entity and "exported" says that other files can name it.
 	Meta any
+	// Exported and Skipped repeat what Meta says, for an Annotator.
+	Exported, Skipped bool
+	// Content, if set, is hashed in place of the text of the spans, so that a change of layout is no change.
+	Content string
 	// Spans has one element for each declaration, and at least one.
 	Spans []Span
 	// Anchor is the offset whose line stands for the entity, usually its name's. Zero means the first span's start.

@@ -23,10 +23,15 @@ func NewRegistry(parsers ...Parser) *Registry {
 	return r
 }
 
-// Only returns a registry of the parsers that are enabled. It keeps every resolver,
-// since a parser may store references for another's.
-func (r *Registry) Only(enabled func(name string) bool) *Registry {
+// Only returns a registry of the parsers that are enabled, with their settings. It keeps
+// every resolver, since a parser may store references for another's.
+func (r *Registry) Only(enabled func(name string) bool, settings Settings) *Registry {
 	kept := slices.DeleteFunc(slices.Clone(r.parsers), func(p Parser) bool { return !enabled(p.Name()) })
+	for i, p := range kept {
+		if configurable, ok := p.(Configurable); ok {
+			kept[i] = configurable.With(settings)
+		}
+	}
 	return &Registry{parsers: kept, resolvers: r.resolvers}
 }
 
@@ -58,6 +63,11 @@ func (r *Registry) Extract(path, text string) (file *File, out *Output, err erro
 			if err := p.Extract(file, out); err != nil {
 				return nil, nil, err
 			}
+		}
+	}
+	for _, p := range r.parsers {
+		if annotator, ok := p.(Annotator); ok {
+			annotator.Annotate(file, out)
 		}
 	}
 	return file, out, nil

@@ -19,6 +19,8 @@ type Resolver interface {
 type Host interface {
 	// Exists reports whether the scan found a file at path, parsed or not.
 	Exists(path string) bool
+	// Present reports whether anything is at a path under the root, even a folder or an ignored file. It reads nothing.
+	Present(path string) bool
 	// Entry returns one entry of a file's interface, or nil.
 	Entry(path, name string) []byte
 	// Providers returns the sorted paths of the files that provide a name.
@@ -68,6 +70,8 @@ type Edge struct {
 	Dynamic bool
 	// SideEffect says that a module is loaded only for what loading it does.
 	SideEffect bool
+	// Pinned says that a tag names the present text of its rule, and Outdated that it names another text or revision.
+	Pinned, Outdated bool
 }
 
 // Unresolved is one occurrence of a reference that leads nowhere that the index knows.
@@ -79,4 +83,6 @@ type Unresolved struct {
 	Reason string
 	// Possible marks the use of a member on a receiver of unknown type: any member of that name may be meant.
 	Possible bool
+	// Fault is set when the reference is not one of code.
+	Fault kb.Fault
 }

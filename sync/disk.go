@@ -124,14 +124,21 @@ type settings struct {
 	ok         bool
 }
 
+// presence ends the path of a probe that asks only whether something is there.
+const presence = "/."
+
 // readSettings reads the file at a path below dir. It never leaves dir.
 func readSettings(dir, path string) settings {
 	if !filepath.IsLocal(filepath.FromSlash(path)) {
 		return settings{}
 	}
+	path, onlyPresence := strings.CutSuffix(path, presence)
 	disk, err := locate(dir, path)
 	if err != nil {
 		return settings{}
+	}
+	if onlyPresence {
+		return settings{hash: "present", ok: true}
 	}
 	if info, err := os.Lstat(disk); err != nil || !info.Mode().IsRegular() {
 		return settings{}

@@ -137,6 +137,10 @@ func (d *drafter) contentHash(file *parsers.File, e *parsers.Entity, draft *db.D
 	for _, f := range draft.Facts {
 		d.add(string(f.Type), f.Key, f.Hash)
 	}
+	if e.Content != "" {
+		d.add(e.Content)
+		return d.sum()
+	}
 	for _, span := range e.Spans {
 		d.add(file.Text[span.Start:span.End])
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -151,6 +152,7 @@ func (t *watchedTree) followProbes(ctx context.Context) error {
 	}
 	unseen := false
 	for path := range probes {
+		path = strings.TrimSuffix(path, presence)
 		_, scanned := t.folders[parent(path)]
 		if _, watched := t.watched[parent(path)]; t.probes[path] && watched {
 			continue

@@ -24,6 +24,14 @@ func (h *host) Exists(path string) bool {
 	return h.world.fileID(path) != 0
 }
 
+func (h *host) Present(path string) bool {
+	if h.Exists(path) {
+		return true
+	}
+	h.asked = append(h.asked, ask(askRead, path+presence, ""))
+	return h.world.read(path + presence).ok
+}
+
 func (h *host) Entry(path, name string) []byte {
 	h.asked = append(h.asked, ask(askEntry, path, name))
 	return h.world.entry(path, name)
@@ -31,6 +39,9 @@ func (h *host) Entry(path, name string) []byte {
 
 func (h *host) Providers(name string) []string {
 	h.asked = append(h.asked, ask(askProviders, name, ""))
+	if all := h.world.allProviders; all != nil {
+		return all[name]
+	}
 	return h.world.providers.get(name, func() []string {
 		return withTx(h.world, func(tx *db.Tx) []string { return tx.Providers(name) })
 	})

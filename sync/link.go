@@ -89,6 +89,8 @@ func mergeEdges(all []parsers.Edge) []db.RelationDraft {
 var verbs = map[kb.Via]string{
 	kb.ViaImport: "imports", kb.ViaReexport: "re-exports", kb.ViaCall: "calls", kb.ViaNew: "constructs", kb.ViaType: "names",
 	kb.ViaUse: "uses", kb.ViaExtends: "extends", kb.ViaImplements: "implements", kb.ViaOverrides: "overrides", kb.ViaManifest: "lists",
+	kb.ViaRoute: "routes", kb.ViaInject: "injects", kb.ViaProvide: "provides", kb.ViaTag: "cites", kb.ViaTitle: "cites", kb.ViaDiagnostic: "has",
+	kb.ViaConstant: "holds", kb.ViaName: "resembles", kb.ViaLink: "links", kb.ViaDeclares: "declares", kb.ViaCovers: "covers", kb.ViaSupersedes: "supersedes",
 }
 
 func mergeOccurrences(edges []*parsers.Edge) db.RelationDraft {
@@ -111,6 +113,10 @@ func mergeOccurrences(edges []*parsers.Edge) db.RelationDraft {
 		sideEffect, external = sideEffect || e.SideEffect, external || e.External
 	}
 	switch {
+	case slices.ContainsFunc(edges, func(e *parsers.Edge) bool { return e.Outdated }):
+		r.Meta = `{"outdated":true}`
+	case slices.ContainsFunc(edges, func(e *parsers.Edge) bool { return e.Pinned }):
+		r.Meta = `{"pinned":true}`
 	case typeOnly && r.Via != kb.ViaType && r.Via != kb.ViaImplements: // those two say it already
 		r.Meta = `{"typeOnly":true}`
 	case typeOnly:
@@ -134,7 +140,7 @@ func mergeUnresolved(all []parsers.Unresolved) []db.UnresolvedDraft {
 	var merged []db.UnresolvedDraft
 	for i, u := range all {
 		if i == 0 || u.Src != all[i-1].Src || u.Name != all[i-1].Name || u.Reason != all[i-1].Reason {
-			merged = append(merged, db.UnresolvedDraft{Src: u.Src, Name: text.Clip(u.Name, maxNameBytes), Reason: u.Reason, Possible: u.Possible, Lines: []int{u.Line}})
+			merged = append(merged, db.UnresolvedDraft{Src: u.Src, Name: text.Clip(u.Name, maxNameBytes), Reason: u.Reason, Possible: u.Possible, Fault: u.Fault, Lines: []int{u.Line}})
 		} else if last := &merged[len(merged)-1]; u.Line != all[i-1].Line {
 			last.Lines = append(last.Lines, u.Line)
 		}

@@ -96,6 +96,9 @@ func (s *scanner) plan(ctx context.Context, r *db.Reader, scopes []string, allPr
 			}
 		}
 		maps.Copy(probes, r.ProbesUnder(scope))
+		for dir := parent(scope); dir != ""; dir = parent(dir) { // a folder may come with its first file
+			maps.Copy(probes, r.ProbesUnder(dir+presence))
+		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(probes)) {
 		if readSettings(s.root, path).hash != probes[path] {

@@ -43,6 +43,10 @@ var vocabulary = map[string][]string{
 	"class":  {"A", "B"},
 	"member": {"run", "next"},
 	"pkg":    {"p", "q", "lodash"},
+	"spec":   {"A", "B", "lib"},
+	"id":     {"REQ-1", "REQ-2", "A/REQ-1", "ADR-1", "INV-1", "dsn~x~1", "dsn~x~2"},
+	"code":   {"E_ONE", "E_TWO"},
+	"page":   {"a.md", "b.spec.md", "../a.md", "lib", "lib/b.md#run", "#next", "a.ts", "/src/index.spec.md"},
 }
 
 // A kind of file has a template for its paths and some for its lines. Every parser has at least one kind here.
@@ -76,18 +80,33 @@ var typescriptLines = []string{
 	`declare module '$from' { interface $class { $member(): void } }`,
 	`declare global { const shared: $class }`,
 	`«const = ;¦¦// note»`,
+	`// «@implements $id¦@spec $spec¦see $id¦[impl->$id]¦@implements REQ-1@0a0b0c0d»`,
+	`export function fail() { ` + body + `; throw new Error('$code') }`,
+	`@Injectable() export class Service { constructor(a: $class, @Inject($value) b) {} @Get('$member') $member() {} }`,
+	`app.get('/$member', $value); export const providers = [{ provide: $value, useClass: $class }]`,
+}
+
+var markdownLines = []string{
+	"«# Title¦## $member¦## $member {#$member}»",
+	"\n| Field | Value |\n|-|-|\n| ID | $spec |\n| «Depends-On¦Supersedes» | «doc:$spec¦path:src/$file.spec.md» |\n",
+	"\n| Rule ID | Condition | Code |\n|-|-|-|\n| REQ-«1¦2» | $member, unlike $id | $code |\n",
+	"### «REQ-1¦REQ-2¦ADR-1¦INV-1» $member",
+	"\n`dsn~x~«1¦2»`\n\nCovers: $id\n",
+	"See [this]($page), `«$value¦$class.$member¦$file.ts¦src/$file.md¦$code»` and $id.",
 }
 
 var kinds = []kind{
 	{path: "$dir/$file.ts", lines: typescriptLines},
 	{path: "$dir/$file.ts", lines: typescriptLines},
 	{path: "$dir/$file.«ts¦tsx¦d.ts»", lines: typescriptLines},
+	{path: "$dir/$file.«md¦spec.md»", lines: markdownLines},
+	{path: "«$dir/$file.spec¦src/adr/1-$file».md", lines: markdownLines},
 	{path: "$dir/$file.js", lines: []string{
 		`const { $value } = require('$from')`, `module.exports = «require('$from')¦{ $value() {} }»`, `exports.$value = function () { ` + body + ` }`, `$value()`,
 	}},
 	{path: "$dir/$file.test.ts", lines: []string{
 		`import { $value, $class } from '$from'`,
-		`it«¦.skip»('$member', () => { ` + body + `; expect($value.$member()).toBe(1) })`,
+		`it«¦.skip»('«$member¦$id¦$code»', () => { ` + body + `; expect($value.$member()).toBe(1) })`,
 		`describe('$class', () => { beforeEach(() => make()); it('$member', () => new $class().$member()) })`,
 	}},
 	{path: "«¦packages/p/¦packages/q/¦src/»package.json", whole: true, lines: []string{

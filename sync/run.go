@@ -173,7 +173,7 @@ func (r *run) linkAll(ctx context.Context) error {
 	}
 	r.begin()
 	if len(files) >= longRun {
-		w.files = map[string]int64{}
+		w.files, w.allProviders = map[string]int64{}, r.tx.AllProviders()
 		for _, f := range r.tx.FilesUnder("") {
 			if isPresent(f) {
 				w.files[f.Path] = f.ID

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
 )
 
 // setup is everything that follows from one reading of the configuration. It is never modified.
@@ -28,13 +29,14 @@ type setup struct {
 }
 
 func (e *Engine) newSetup(c *config.Config) *setup {
-	registry := e.options.Parsers.Only(c.ParserEnabled)
+	settings := parsers.Settings{SpecInclude: c.Specs.Include, SpecExclude: c.Specs.Exclude, IDPattern: c.Specs.IDPattern}
+	registry := e.options.Parsers.Only(c.ParserEnabled, settings)
 	database, _ := e.relative(e.options.DB.Path)
 	return &setup{
 		config:      c,
 		scanner:     &scanner{root: e.Root(), rules: newRules(c, database), parsers: registry},
 		workers:     cmp.Or(c.Sync.WorkerConcurrency, runtime.GOMAXPROCS(0)),
-		fingerprint: shortHash(programID(), registry.Names()) + "/" + shortHash(c.Watch.Include, c.Scan),
+		fingerprint: shortHash(programID(), registry.Names(), settings) + "/" + shortHash(c.Watch.Include, c.Scan),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -61,7 +62,7 @@ func (r *Result) note(o outcome) {
 
 func (r *Result) noteProbes(paths []string) {
 	for _, path := range paths {
-		if !slices.Contains(r.Added, path) && !slices.Contains(r.Changed, path) && !slices.Contains(r.Deleted, path) {
+		if !strings.HasSuffix(path, presence) && !slices.Contains(r.Added, path) && !slices.Contains(r.Changed, path) && !slices.Contains(r.Deleted, path) {
 			r.Changed = append(r.Changed, path)
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	modeOff     = "off"
 )
 
-// takeoverInterval is how often a server on standby tries the watch lock.
-const takeoverInterval = 500 * time.Millisecond
+// takeoverInterval is how often a server on standby tries the watch lock. A question has it try at once.
+const takeoverInterval = 2 * time.Second
 
 // watcher decides whether and how this server watches. Of all the servers on a database, one does.
 type watcher struct {

@@ -18,6 +18,8 @@ type world struct {
 	tx   *db.Tx
 	// files holds the id of every present file, in a run large enough to load them all.
 	files map[string]int64
+	// allProviders is loaded with it.
+	allProviders map[string][]string
 	// fresh holds the interfaces that this run extracted. Like files, it is not written while linking.
 	fresh map[string][]byte
 

@@ -13,7 +13,7 @@ import (
 var impactTool = reading(Tool{
 	Name: "impact_analysis",
 	Description: "What breaks if this changes? Its users and theirs, nearest first, each with its path and the line of the use. " +
-		"For a deleted entity, who still refers to it.",
+		"Also the rules it answers to. For a deleted entity, who still refers to it.",
 	minimal: true,
 	Params:  []Param{entityKeyParam, depthParam(3), limitParam, offsetParam, listPossibleParam},
 }, impact)
@@ -32,6 +32,9 @@ type impactReply struct {
 	TotalFiles      int            `json:"totalFiles"`
 	NextOffset      int            `json:"nextOffset,omitempty"`
 	MoreBeyondDepth bool           `json:"moreBeyondDepth,omitempty"`
+	// Rules are what the entity, and the code that it affects, answer to.
+	Rules      []ruleLink `json:"rules,omitempty"`
+	TotalRules int        `json:"totalRules,omitempty"`
 	possibleUses
 }
 
@@ -87,6 +90,8 @@ func impact(q *query, args impactArgs) (any, error) {
 		Root: q.targetRef(t), Affected: []affectedItem{}, TotalAffected: len(hits), TotalFiles: len(files),
 		MoreBeyondDepth: w.beyond, possibleUses: q.possibleUses(inside),
 	}
+	rules := q.rulesOf(t.Entity, w.distanceOf)
+	reply.Rules, reply.TotalRules = first(replyBudget/4, rules), len(rules)
 	if args.ListPossible {
 		reply.NextOffset = reply.list(q, args.paging, args.budget(reply))
 		return reply, nil
@@ -124,7 +129,10 @@ func (q *query) compareReached(a, b *reached) int {
 }
 
 // carriesChange reports whether the source of a relation is affected when its target changes.
-func carriesChange(r db.Relation) bool { return r.Type != kb.RelatesTo && r.Strength != kb.Reference }
+// A route's registration has the use of its handler for that, and a class is not changed by changing one of its routes.
+func carriesChange(r db.Relation) bool {
+	return (r.Type != kb.RelatesTo || r.Via == kb.ViaTag) && r.Strength != kb.Reference && r.Strength != kb.Convention && r.Via != kb.ViaRoute
+}
 
 // spread takes a change one step, from an entity to those that it affects.
 func (q *query) spread(at *reached, step stepper) {
@@ -165,7 +173,7 @@ func (q *query) modeAcross(r db.Relation) uint8 {
 		return passedOn
 	case r.Via == kb.ViaManifest && q.IsModule(r.Dst):
 		return passedOn // a package is to its entry point what a barrel is to a file
-	case r.Via != kb.ViaImport && q.IsModule(r.Src):
+	case r.Via != kb.ViaImport && r.Via != kb.ViaTag && q.IsModule(r.Src):
 		return atLoad
 	}
 	return changed

@@ -33,6 +33,12 @@ func crowded(t *testing.T) *kbtest.Workspace {
 		}
 		w.Write(fmt.Sprintf("f%d.test.ts", file), source.String(), fmt.Sprintf("%s%d.png", strings.Repeat("long", 50), file), "")
 	}
+	var spec, code strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&spec, "- **REQ-%d**: %s [gone](gone%d.md)\n", i, strings.Repeat("The hub is used. ", 20), i)
+		fmt.Fprintf(&code, "// @implements REQ-0, REQ-%d, REQ-9%d\nexport const f%d = 1\n", i/2, i, i)
+	}
+	w.Write("big.spec.md", spec.String(), "tagged.ts", code.String())
 	w.Sync()
 	return w
 }
@@ -49,6 +55,7 @@ func TestRepliesOfACrowdedWorkspace(t *testing.T) {
 			"dependency_graph": hub, "changelog": hub, "evidence": `{"relationId": ` + relation + `}`, "affected_tests": `{"targets": ["hub"]}`,
 			"trace_chain": `{"fromKey": "f1.test.ts", "toKey": "f0.test.ts"}`, "find_orphans": `{"entityType": "test", "unused": true}`,
 			"bulk_describe": keys, "bulk_facts": keys, "verify_integrity": `{"level": "full"}`, "snapshot": `{"from": 1}`,
+			"coverage_map": `{"specKey": "big"}`,
 		}
 		for _, tool := range tools.All() {
 			if reply := call(w, tool.Name, arguments[tool.Name]); reply.Error != "" || len(reply.JSON) >= 8000 {

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,9 @@ func (q *query) interpret(given string) (db.Entity, error) {
 	prefix, rest, _ := strings.Cut(given, ":")
 	file, fragment, scoped := kb.SplitKey(given)
 	if scoped || slices.Contains(kb.KeyPrefixes, prefix) {
+		if e, ok := q.byID(prefix, rest); ok {
+			return e, nil
+		}
 		if e, ok := q.EntityByAlias(given); ok {
 			return e, nil
 		}
@@ -75,10 +79,39 @@ func (q *query) interpret(given string) (db.Entity, error) {
 		}
 		return db.Entity{}, q.unknown(given, rest)
 	}
+	if routeName.MatchString(given) {
+		if handlers := q.byRoute(given); len(handlers) > 0 {
+			return q.theOne(given, handlers)
+		}
+	}
+	if e, ok := q.byID("rule", given); ok && strings.ContainsAny(given, "/~") {
+		return e, nil
+	}
 	if e, ok, err := q.byPath(given); ok || err != nil {
 		return e, err
 	}
 	return q.byName(given)
+}
+
+var revision = regexp.MustCompile(`^(.+~.+)~[0-9]+$`)
+
+// withoutRevision returns the ID of an OpenFastTrace item as its key has it, and any other as it is.
+func withoutRevision(id string) string { return revision.ReplaceAllString(id, "$1") }
+
+// byID finds a rule by SPEC/ID or, if no other has it, by its ID alone.
+func (q *query) byID(prefix, id string) (db.Entity, bool) {
+	if prefix != "rule" {
+		return db.Entity{}, false
+	}
+	id = withoutRevision(id)
+	if e, ok := q.Entity("rule:" + id); ok {
+		return e, true
+	}
+	rules := slices.DeleteFunc(q.EntitiesNamed(id), func(e db.Entity) bool { return e.Type != kb.Rule || e.Deleted || e.Name != id })
+	if len(rules) != 1 {
+		return db.Entity{}, false
+	}
+	return rules[0], true
 }
 
 // splitPlace takes apart "path", "path:line", "path:line:column" and "path#name".
@@ -109,6 +142,9 @@ func (q *query) byPath(given string) (db.Entity, bool, error) {
 	}
 	if name != "" {
 		e, ok := q.Entity(kb.PathKey("symbol", file) + "#" + name)
+		if !ok {
+			e, ok = q.Entity(kb.DocumentKey(file, name))
+		}
 		if _, known := q.File(file); ok || !known {
 			return e, ok, nil
 		}
@@ -141,8 +177,10 @@ func (q *query) byPath(given string) (db.Entity, bool, error) {
 
 // outermost returns the entity that stands for a whole file.
 func (q *query) outermost(file db.File) (db.Entity, bool) {
-	if e, ok := q.Entity(kb.ModuleKey(file.Path)); ok {
-		return e, true
+	for _, key := range []string{kb.ModuleKey(file.Path), kb.DocumentKey(file.Path, "")} {
+		if e, ok := q.Entity(key); ok {
+			return e, true
+		}
 	}
 	all := q.EntitiesOfFile(file.ID)
 	slices.SortStableFunc(all, func(a, b db.Entity) int {
@@ -177,15 +215,20 @@ func (q *query) byName(given string) (db.Entity, error) {
 			})
 		}
 	}
-	// A tombstone or the title of a test counts only when nothing else has the name.
+	// A tombstone, a heading or the title of a test counts only when nothing else has the name.
 	for _, lesser := range []func(db.Entity) bool{
 		func(e db.Entity) bool { return e.Deleted || q.gone(&e) },
-		func(e db.Entity) bool { return e.Type == kb.Test },
+		func(e db.Entity) bool { return e.Type == kb.Test || e.Type == kb.Section },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(matches), lesser); len(rest) > 0 {
 			matches = rest
 		}
 	}
+	return q.theOne(given, matches)
+}
+
+// theOne returns the only one of some matches, or else an error that lists them.
+func (q *query) theOne(given string, matches []db.Entity) (db.Entity, error) {
 	switch len(matches) {
 	case 0:
 		return db.Entity{}, q.unknown(given, given)

@@ -10,7 +10,7 @@ import (
 var orphansTool = reading(Tool{
 	Name: "find_orphans",
 	Description: "Entities with no relation to anything outside themselves. With unused, those that nothing uses, whatever they use. " +
-		"Tests are listed only when entityType asks.",
+		"Tests and sections are listed only when entityType asks.",
 	Params: []Param{entityTypeParam, {Name: "unused", Type: "boolean"}, limitParam, offsetParam},
 }, findOrphans)
 
@@ -33,6 +33,16 @@ type orphan struct {
 }
 
 func findOrphans(q *query, args orphansArgs) (any, error) {
+	all := q.orphans(args.EntityType, args.Unused)
+	var reply orphansReply
+	reply.Orphans, reply.TotalOrphans, reply.NextOffset = page(args.paging, args.budget(reply), len(all), func(i int) (orphan, bool) {
+		e := q.entity(all[i].ID)
+		return orphan{q.ref(e), q.possibleUses([]int64{e.ID}).Possible}, !q.gone(e)
+	})
+	return reply, nil
+}
+
+func (q *query) orphans(kind kb.EntityType, unused bool) []db.Outline {
 	all := q.Outlines()
 	byID := make(map[int64]db.Outline, len(all))
 	for _, o := range all {
@@ -50,24 +60,28 @@ func findOrphans(q *query, args orphansArgs) (any, error) {
 			connected[end] = true
 		}
 	}
-	q.EachRelation(func(src, dst int64) {
-		if connect(dst, src); !args.Unused {
-			connect(src, dst)
+	// Being mentioned, or resembling a spec, is no use of code; and a spec's list of its own rules connects none.
+	isCode := func(id int64) bool { return byID[id].Type == kb.Symbol || byID[id].Type == kb.Module }
+	q.EachRelation(func(r db.Relation) {
+		weak := r.Strength == kb.Reference || r.Strength == kb.Convention
+		if r.Type == kb.RelatesTo && r.Via == kb.ViaDeclares {
+			return
+		}
+		if !weak || !isCode(r.Dst) {
+			connect(r.Dst, r.Src)
+		}
+		if !unused && (!weak || !isCode(r.Src)) {
+			connect(r.Src, r.Dst)
 		}
 	})
 	all = slices.DeleteFunc(all, func(o db.Outline) bool {
-		wanted := o.Type == args.EntityType || (args.EntityType == "" && o.Type != kb.Test)
-		return !wanted || connected[o.ID] || (args.Unused && q.runsUnasked(o, byID))
+		wanted := o.Type == kind || (kind == "" && o.Type != kb.Test && o.Type != kb.Section)
+		return !wanted || connected[o.ID] || (unused && q.runsUnasked(o, byID))
 	})
 	slices.SortStableFunc(all, func(a, b db.Outline) int {
 		return before(byID[a.ParentID].Type != kb.Symbol, byID[b.ParentID].Type != kb.Symbol)
 	})
-	var reply orphansReply
-	reply.Orphans, reply.TotalOrphans, reply.NextOffset = page(args.paging, args.budget(reply), len(all), func(i int) (orphan, bool) {
-		e := q.entity(all[i].ID)
-		return orphan{q.ref(e), q.possibleUses([]int64{e.ID}).Possible}, !q.gone(e)
-	})
-	return reply, nil
+	return all
 }
 
 // runsUnasked reports whether an entity is used without being named: a test file, a constructor, or an override.

@@ -23,14 +23,21 @@ func (p paging) budget(reply any) int {
 // page renders elements of a list of n from the offset on, until the limit or the budget is reached. render may
 // leave one out, as when its file is gone. It returns the list's total, and the offset to go on from, or 0 at the end.
 func page[T any](p paging, budget, n int, render func(i int) (T, bool)) (items []T, total, next int) {
-	items, total = []T{}, n
+	left := 0
 	if n <= checkAllUpTo {
 		for i := range n {
 			if _, ok := render(i); !ok {
-				total--
+				left++
 			}
 		}
 	}
+	items, total, next = pageUnchecked(p, budget, n, render)
+	return items, total - left, next
+}
+
+// pageUnchecked is page where rendering is costly: it renders only what it returns, and the total is n.
+func pageUnchecked[T any](p paging, budget, n int, render func(i int) (T, bool)) (items []T, total, next int) {
+	items, total = []T{}, n
 	for i := p.Offset; i < n; i++ {
 		item, ok := render(i)
 		if !ok {
@@ -47,7 +54,7 @@ func page[T any](p paging, budget, n int, render func(i int) (T, bool)) (items [
 
 // pageOf is page for elements that are ready.
 func pageOf[T any](p paging, budget int, all []T) (items []T, total, next int) {
-	return page(p, budget, len(all), func(i int) (T, bool) { return all[i], true })
+	return pageUnchecked(p, budget, len(all), func(i int) (T, bool) { return all[i], true })
 }
 
 // first returns as many leading elements as fit a budget.

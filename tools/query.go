@@ -18,10 +18,15 @@ type query struct {
 	ctx    context.Context
 	engine *sync.Engine
 	metas  map[string]traits
+
+	// What has been worked out about rules, by their ids, and the IDs that a tag can name.
+	coverages map[int64]*coverage
+	likely    map[int64][]*db.Entity
+	citable   []string
 }
 
 func newQuery(ctx context.Context, engine *sync.Engine, v *sync.View) *query {
-	return &query{v, ctx, engine, map[string]traits{}}
+	return &query{View: v, ctx: ctx, engine: engine, metas: map[string]traits{}, coverages: map[int64]*coverage{}, likely: map[int64][]*db.Entity{}}
 }
 
 // reading completes a tool that answers from one state of the database.

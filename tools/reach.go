@@ -12,6 +12,9 @@ type traits struct {
 	Kind          string
 	Exported      bool
 	Skipped, Todo bool
+	// Of a spec, a rule or a decision.
+	Status, Hash, Revision string
+	Needs                  []string
 }
 
 func (q *query) traits(e *db.Entity) traits {
@@ -66,6 +69,10 @@ func (r reach) fromEntity(e *db.Entity, mode uint8, step stepper) {
 	for _, use := range r.Incoming(e.ID) {
 		switch {
 		case !carriesChange(use), use.Via == kb.ViaReexport, use.Via == kb.ViaManifest:
+		case use.Via == kb.ViaTag && r.IsModule(use.Src): // the tag is about all that the file declares
+			for _, id := range r.Contents(*r.entity(use.Src)) {
+				step(id, use, changed)
+			}
 		case use.Via == kb.ViaOverrides && mode == throughBase:
 		case (isTypeUse(use) || use.TypeOnly) && !asType:
 		case r.IsModule(use.Src) && asType:

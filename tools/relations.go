@@ -50,14 +50,15 @@ type relationItem struct {
 	Strength     kb.Strength     `json:"strength"`
 	Via          kb.Via          `json:"via"`
 	// File and Line are those of the use, in Src.
-	File     string `json:"file,omitempty"`
-	Line     int    `json:"line,omitempty"`
-	DstFile  string `json:"dstFile,omitempty"`
-	DstLine  int    `json:"dstLine,omitempty"`
-	Distance int    `json:"distance,omitempty"`
-	TypeOnly bool   `json:"typeOnly,omitempty"`
-	Dynamic  bool   `json:"dynamic,omitempty"`
-	Stale    bool   `json:"stale,omitempty"`
+	File                 string `json:"file,omitempty"`
+	Line                 int    `json:"line,omitempty"`
+	DstFile              string `json:"dstFile,omitempty"`
+	DstLine              int    `json:"dstLine,omitempty"`
+	Distance             int    `json:"distance,omitempty"`
+	TypeOnly             bool   `json:"typeOnly,omitempty"`
+	Dynamic              bool   `json:"dynamic,omitempty"`
+	Stale                bool   `json:"stale,omitempty"`
+	RevalidationRequired bool   `json:"revalidationRequired,omitempty"`
 }
 
 // relationItem reports false when the file of either end is gone.
@@ -67,6 +68,7 @@ func (q *query) relationItem(r db.Relation) (relationItem, bool) {
 		RelationID: r.ID, Src: src.Key, Dst: dst.Key, RelationType: r.Type, Strength: r.Strength, Via: r.Via, File: src.File, Line: r.Line,
 		DstFile: dst.File, DstLine: dst.Line, TypeOnly: r.TypeOnly, Dynamic: r.Dynamic, Stale: q.stale(src.File) || q.stale(dst.File),
 	}
+	item.RevalidationRequired = dst.Type == kb.Rule && q.needsRevalidation(r)
 	return item, !q.gone(src) && !q.gone(dst)
 }
 
@@ -179,7 +181,7 @@ func far(r db.Relation, incoming bool) int64 {
 }
 
 func (q *query) compareHops(a, b hop) int {
-	if c := cmp.Or(a.distance-b.distance, before(a.incoming, b.incoming), before(a.Type != kb.Tests, b.Type != kb.Tests)); c != 0 {
+	if c := cmp.Or(a.distance-b.distance, before(a.incoming, b.incoming), before(carriesChange(a.Relation), carriesChange(b.Relation)), before(a.Type != kb.Tests, b.Type != kb.Tests)); c != 0 {
 		return c
 	}
 	x, y := q.entity(a.Src), q.entity(b.Src)

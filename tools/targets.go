@@ -39,6 +39,12 @@ func (q *query) changeOf(targets []string) (c changeSet, err error) {
 			if q.stale(file) || q.gone(t.Entity) {
 				c.stale = append(c.stale, given)
 			}
+			if t.Type == kb.Document {
+				importers := q.FilesSeeking(file)
+				if q.addLoaded(&c, importers); !slices.ContainsFunc(q.Children(t.ID), func(e db.Entity) bool { return e.Type == kb.Spec }) {
+					c.unsure = append(c.unsure, unsure{File: file, Reason: "it is a document, so a test that reads it at run time is not known"})
+				}
+			}
 			if t.Type == kb.Module || t.Type == kb.Package {
 				q.addSettings(&c, file)
 				q.noteUnloaded(&c, t.Entity)

@@ -32,7 +32,7 @@ type Tool struct {
 func All() []*Tool {
 	return []*Tool{
 		searchTool, describeTool, relationsTool, factsTool, evidenceTool,
-		impactTool, affectedTestsTool, graphTool, traceTool, orphansTool,
+		impactTool, affectedTestsTool, graphTool, traceTool, coverageTool, inconsistencyTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,
 	}

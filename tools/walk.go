@@ -89,6 +89,14 @@ func (w *walk) run(depth int, expand func(at *reached, step stepper)) error {
 	return w.q.Err()
 }
 
+// distanceOf returns how far an entity is from the starts, if the walk came to it.
+func (w *walk) distanceOf(id int64) (int, bool) {
+	if *w.modes.of(id) == 0 {
+		return 0, false
+	}
+	return w.order[slices.IndexFunc(w.order, func(r *reached) bool { return r.id == id })].distance, true
+}
+
 // found returns what the walk reached beyond its starts.
 func (w *walk) found() []*reached {
 	return slices.DeleteFunc(slices.Clone(w.order), func(r *reached) bool { return r.from == nil })

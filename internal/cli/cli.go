@@ -72,7 +72,7 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.database, "db", "", "database `FILE` (default ROOT/"+sync.OwnFolder+"/kb.sqlite)")
 	flags.StringVar(&a.config, "config", "", "configuration `FILE` (default ROOT/"+config.FileName+", if there is one)")
 	flags.StringVar(&a.logLevel, "log-level", "", "least `LEVEL` of the JSON logs on stderr: debug, info, warn or error (default info for serve, else warn)")
-	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.dumpCommand(), a.mergeCommand())
+	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand())
 	return root
 }
 
@@ -94,7 +94,7 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 
 func (a *app) options(root string) sync.Options {
 	return sync.Options{
-		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets()},
+		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets(), Findings: tools.FindingNames()},
 		DB:      db.Options{Path: a.database, Schema: a.schema},
 		Parsers: builtin.Registry(),
 		Log:     a.log,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func (s Source) check(c *Config) (key, problem string) {
 		{"scan.exclude.files", c.Scan.Exclude.Files, checkGlob},
 		{"scan.exclude.extensions", c.Scan.Exclude.Extensions, checkGlob},
 		{"scan.exclude.patterns", c.Scan.Exclude.Patterns, checkGlob},
+		{"specs.include", c.Specs.Include, checkInclude},
+		{"specs.exclude", c.Specs.Exclude, checkInclude},
+		{"check.kinds", c.Check.Kinds, func(name string) string { return oneOf(name, s.Findings) }},
 		{"toolsets", c.Toolsets, func(name string) string { return oneOf(name, s.Toolsets) }},
 	} {
 		for i, value := range list.values {
@@ -50,6 +54,14 @@ func (s Source) check(c *Config) (key, problem string) {
 	}
 	if len(c.Watch.Include) == 0 {
 		return "watch.include", `an empty list would index nothing; use ["."] for the whole workspace`
+	}
+	if len(c.Check.Kinds) == 0 {
+		return "check.kinds", "an empty list would check nothing"
+	}
+	if pattern, err := regexp.Compile(c.Specs.IDPattern); err != nil {
+		return "specs.idPattern", err.Error()
+	} else if c.Specs.IDPattern != "" && pattern.MatchString("") {
+		return "specs.idPattern", "it matches the empty text"
 	}
 	if len(c.Toolsets) == 0 {
 		return "toolsets", "an empty list would offer no tool"
@@ -69,7 +81,7 @@ func (s Source) check(c *Config) (key, problem string) {
 }
 
 func oneOf(value string, allowed []string) string {
-	if slices.Contains(allowed, value) {
+	if allowed == nil || slices.Contains(allowed, value) {
 		return ""
 	}
 	return fmt.Sprintf("%q is not one of: %s.%s", value, strings.Join(allowed, ", "), text.DidYouMean(value, allowed))

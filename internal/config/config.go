@@ -23,6 +23,8 @@ type Config struct {
 	Watch     Watch             `json:"watch"`
 	Scan      Scan              `json:"scan"`
 	Parsers   map[string]Parser `json:"parsers"`
+	Specs     Specs             `json:"specs"`
+	Check     Check             `json:"check"`
 	Sync      Sync              `json:"sync"`
 	Search    Search            `json:"search"`
 	Audit     Audit             `json:"audit"`
@@ -57,6 +59,20 @@ type Exclude struct {
 // Parser holds the settings of one parser.
 type Parser struct {
 	Enabled *bool `json:"enabled"`
+}
+
+// Specs says which Markdown files are specs, and what the ID of a requirement looks like.
+type Specs struct {
+	// Include, unless empty, lists the only specs. Otherwise they are found by their names and their content.
+	Include []string `json:"include"`
+	Exclude []string `json:"exclude"`
+	// IDPattern is a regular expression; empty means the usual form, such as REQ-12.
+	IDPattern string `json:"idPattern"`
+}
+
+// Check holds the defaults of the check command.
+type Check struct {
+	Kinds []string `json:"kinds"`
 }
 
 // Sync says when and how the index is brought up to date.
@@ -99,6 +115,8 @@ func Default() *Config {
 			MaxFileSizeBytes: 1 << 20,
 		},
 		Parsers:   map[string]Parser{},
+		Specs:     Specs{Include: []string{}, Exclude: []string{}},
+		Check:     Check{Kinds: []string{"unknown_tag", "duplicate_id", "broken_link", "retired_rule_used", "revalidation_required", "unreadable_spec"}},
 		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},
 		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical"},
 		Audit:     Audit{RetentionDays: 30},
@@ -118,8 +136,8 @@ type Source struct {
 	Root string
 	// File is the file named on the command line, which must exist. Empty means FileName in Root, which need not.
 	File string
-	// Parsers and Toolsets are the names that the file may use.
-	Parsers, Toolsets []string
+	// Parsers, Toolsets and Findings are the names that the file may use. Without Findings, any are accepted.
+	Parsers, Toolsets, Findings []string
 }
 
 // Path returns the file that Load reads.

@@ -38,6 +38,14 @@ func TestKey(path string, slugs ...string) string {
 	return PathKey("test", path) + "#" + strings.Join(slugs, "/")
 }
 
+// DocumentKey returns the key of a document or, given an anchor, of a section.
+func DocumentKey(path, anchor string) string {
+	if anchor == "" {
+		return PathKey("doc", path)
+	}
+	return PathKey("doc", path) + "#" + anchor
+}
+
 // SplitKey takes a key that holds a path apart. ok is false for other keys, such as a package's.
 func SplitKey(key string) (path, fragment string, ok bool) {
 	prefix, rest, _ := strings.Cut(key, ":")

@@ -94,6 +94,40 @@ const (
 	ViaManifest   Via = "manifest"
 )
 
+// The finer kinds of what wires a program together.
+const (
+	ViaRoute   Via = "route"
+	ViaInject  Via = "inject"
+	ViaProvide Via = "provide"
+)
+
+// The finer kinds of the relations of documents, and of code to them.
+const (
+	ViaTag        Via = "tag"
+	ViaTitle      Via = "title"
+	ViaDiagnostic Via = "diagnostic"
+	ViaConstant   Via = "constant" // it is a diagnostic code under another name, so its users emit or expect it
+	ViaName       Via = "name"
+	ViaMention    Via = "mention"
+	ViaLink       Via = "link"
+	ViaDeclares   Via = "declares"
+	ViaCovers     Via = "covers"
+	ViaSupersedes Via = "supersedes"
+)
+
+// Fault says what is wrong with an unresolved reference that is not one of code.
+type Fault string
+
+// The faults.
+const (
+	UnknownTag     Fault = "unknown_tag"
+	BrokenLink     Fault = "broken_link"
+	UnreadableSpec Fault = "unreadable_spec"
+)
+
+// NothingRecognised is the reason given for a spec file that declares nothing.
+const NothingRecognised = "line 1: this is a spec file, but no spec ID, rule table or requirement was recognised in it"
+
 // SourceKind says what sort of file declares an entity.
 type SourceKind string
 
@@ -120,6 +154,9 @@ const (
 
 // NoParser is the reason given for a skipped file of a kind that no enabled parser reads.
 const NoParser = "no parser reads this kind of file"
+
+// RouteFact begins the key of the fact of an HTTP route. The method and the path follow.
+const RouteFact = "route:"
 
 // ComputedImport is the name of an unresolved reference that loads a module chosen at run time.
 const ComputedImport = "import()"

@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/markdown"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
 )
@@ -13,11 +14,10 @@ func Registry() *parsers.Registry {
 		packagejson.New(),
 		typescript.New(),
 		typescript.NewTests(),
+		markdown.NewDocuments(),
+		markdown.NewSpecs(),
 	)
 }
 
-// ConfigNames returns the names that a configuration may use under "parsers". The two for
-// Markdown are accepted so that a shared configuration loads, and have no effect.
-func ConfigNames() []string {
-	return append(Registry().Names(), "spec-markdown", "generic-markdown")
-}
+// ConfigNames returns the names that a configuration may use under "parsers".
+func ConfigNames() []string { return Registry().Names() }

@@ -49,10 +49,15 @@ func (parser) Link(file string, data []byte, host parsers.Host, out *parsers.Lin
 // Container returns the key of the nearest indexed, named package that holds a file, or "".
 func Container(host parsers.Host, file string) string { return packageOver(host, path.Dir(file)) }
 
+// At returns the key of the indexed, named package whose folder this is, or "".
+func At(host parsers.Host, dir string) string {
+	return string(host.Entry(path.Join(dir, manifest.FileName), keyEntry))
+}
+
 func packageOver(host parsers.Host, dir string) string {
 	return parsers.Memo(host, "container\x00"+dir, func() string {
-		if key := host.Entry(path.Join(dir, manifest.FileName), keyEntry); key != nil || dir == "." {
-			return string(key)
+		if key := At(host, dir); key != "" || dir == "." {
+			return key
 		}
 		return packageOver(host, path.Dir(dir))
 	})

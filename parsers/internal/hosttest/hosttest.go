@@ -73,6 +73,12 @@ func (h *Host) Exists(path string) bool {
 	return h.scanned[path]
 }
 
+// Present implements parsers.Host.
+func (h *Host) Present(path string) bool {
+	h.check(path)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(h.texts)), func(file string) bool { return strings.HasPrefix(file+"/", path+"/") })
+}
+
 // Entry implements parsers.Host.
 func (h *Host) Entry(path, name string) []byte {
 	h.check(path)

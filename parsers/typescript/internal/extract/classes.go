@@ -29,6 +29,7 @@ func (w *walker) classExpression(n *node, e *entity) *ir.Term {
 // class lowers a class or an interface, of which name is the name.
 func (w *walker) class(n *node, name *ir.Term, e *entity) *ir.Term {
 	w.decorators(n.Head)
+	defer w.wireClass(n, e)()
 	mark := w.open()
 	t := w.term(ir.Class, w.typeParameters(n.Head), w.term(ir.List), w.term(ir.List), w.sized(ir.Object, n.List))
 	self := w.term(ir.TypeRef, name)
@@ -156,6 +157,7 @@ func (w *walker) member(m *node, o *owner) {
 		w.overrides(prop, m, o)
 	}
 	w.decorators(m.Head)
+	w.wireMember(m, prop, e, o)
 	switch {
 	case kind == "constructor":
 		prop.Flags |= ir.Construct
@@ -239,6 +241,7 @@ func (w *walker) constructor(prop *ir.Term, m *node, o *owner) {
 func (w *walker) object(n *node, context *ir.Term, e *entity) *ir.Term {
 	t := w.sized(ir.Object, n.List)
 	t.Flags = ir.Fresh
+	w.wireProvider(n)
 	o := &owner{entity: e, members: t, this: t}
 	if context != nil {
 		o.this = w.term(ir.Intersection, context, t)

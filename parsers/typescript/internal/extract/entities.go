@@ -116,7 +116,7 @@ func (e *entity) finish() *parsers.Entity {
 	if e.parent != nil {
 		e.meta.Exported = e.public && e.parent.meta.Exported
 	}
-	e.Meta = e.meta
+	e.Meta, e.Exported = e.meta, e.meta.Exported
 	e.Facts = []parsers.Fact{{Type: kb.Signature, Key: "signature:" + e.Name, Text: e.signature, Span: e.signatureSpan}}
 	if e.doc != "" {
 		e.Facts = append(e.Facts, parsers.Fact{Type: kb.Summary, Key: "summary:" + e.Name, Text: e.doc, Span: e.docSpan})

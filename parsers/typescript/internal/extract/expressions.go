@@ -22,6 +22,7 @@ func (w *walker) expr(n *node, context *ir.Term) *ir.Term {
 	case syntax.Super:
 		return w.super
 	case syntax.String, syntax.Template:
+		w.noteString(n)
 		w.each(n.List)
 		return w.text
 	case syntax.Number:
@@ -30,7 +31,10 @@ func (w *walker) expr(n *node, context *ir.Term) *ir.Term {
 		return w.boolean
 	case syntax.Null, syntax.Hole:
 		return w.void
-	case syntax.Regex, syntax.Meta:
+	case syntax.Regex:
+		w.noteString(n)
+		return w.opaque
+	case syntax.Meta:
 		return w.opaque
 	case syntax.Array:
 		return w.arrayLiteral(n, context)
@@ -150,6 +154,7 @@ func (w *walker) key(n *node) *ir.Term {
 	const longest = 40
 	switch {
 	case n.Is(syntax.String) && n.End-n.Start <= longest:
+		w.noteString(n)
 		return w.literal("string", w.tree.Value(n))
 	case n.Is(syntax.Number) && n.End-n.Start == 1:
 		return w.literal("number", w.tree.Value(n))
@@ -176,6 +181,7 @@ func (w *walker) call(n *node) *ir.Term {
 	if w.tests.enabled && n.Kind == syntax.Call && w.testCall(n) {
 		return w.opaque
 	}
+	w.wireCall(n)
 	var callee *ir.Term
 	switch {
 	case n.Kind == syntax.New:

@@ -25,6 +25,8 @@ type Result struct {
 	Interface  map[string][]byte
 	Provides   []string
 	References []byte
+	// Comments and Strings are as in parsers.Output. Strings leaves out specifiers and literal types.
+	Comments, Strings []parsers.Span
 }
 
 type node = syntax.Node
@@ -48,6 +50,7 @@ type walker struct {
 	units        map[string]*unit // by prefix
 	unit         *unit            // the module, or the "declare module" block, being walked
 	imports      []importedName
+	wiring       wiring
 
 	user     int // who the uses being met count for
 	erased   int // above zero within a type
@@ -76,10 +79,16 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		w.result.Partial = fmt.Sprintf("line %d: %s", file.Line(e.Offset), e.Message)
 	}
 	w.module()
+	w.result.Comments = make([]parsers.Span, len(tree.Comments))
+	for i, c := range tree.Comments {
+		w.result.Comments[i] = parsers.Span{Start: int(c.Start), End: int(c.End)}
+	}
+	slices.SortFunc(w.result.Strings, func(a, b parsers.Span) int { return a.Start - b.Start })
 	w.result.Symbols = append(w.result.Symbols, w.moduleEntity())
 	for _, e := range w.order {
 		w.result.Symbols = append(w.result.Symbols, e.finish())
 	}
+	w.finishWiring()
 	slices.Sort(w.result.Provides)
 	w.result.Provides = slices.Compact(w.result.Provides)
 	w.result.Interface = w.entries()
@@ -157,6 +166,13 @@ func (w *walker) load(specifier *node, flags ir.UseFlags) {
 		}
 	}
 	w.refs.Loads = append(w.refs.Loads, load)
+}
+
+// noteString records a string, a template or a regular expression that is a value.
+func (w *walker) noteString(n *node) {
+	if w.erased == 0 && n.End-n.Start > 4 {
+		w.result.Strings = append(w.result.Strings, span(n))
+	}
 }
 
 // unwrap looks through parentheses.

@@ -70,6 +70,9 @@ func (w *walker) entries() map[string][]byte {
 		}
 		entries[u.prefix+ir.Whole] = w.scratch.encoder.Term(u.stars)
 	}
+	for name, entry := range w.wiring.providers {
+		entries[name] = w.scratch.encoder.Term(entry)
+	}
 	return entries
 }
 

@@ -33,6 +33,7 @@ type binding struct {
 	used     bool
 	evolving bool // declared with neither type nor value, so that assignments tell its type
 	loader   bool // it is "require", made by createRequire or declared
+	router   bool // its value is an HTTP application or router
 	runner   runner
 }
 

@@ -134,6 +134,7 @@ func (w *walker) variable(b *binding, v *node, e *entity) {
 	if w.tests.enabled && v.Expr != nil {
 		b.runner = w.runnerOf(v.Expr)
 	}
+	b.router = w.isRouter(v.Expr)
 	switch value := unwrap(v.Expr); {
 	case v.Type != nil:
 		t := w.typ(v.Type)

@@ -58,5 +58,5 @@ const (
 
 var vias = []kb.Via{
 	kb.ViaUse, kb.ViaCall, kb.ViaType, kb.ViaNew, kb.ViaImport, kb.ViaReexport,
-	kb.ViaExtends, kb.ViaImplements, kb.ViaOverrides,
+	kb.ViaExtends, kb.ViaImplements, kb.ViaOverrides, kb.ViaRoute, kb.ViaInject, kb.ViaProvide,
 }

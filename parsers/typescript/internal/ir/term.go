@@ -159,6 +159,10 @@ func AmbientName(specifier string) string { return "typescript module " + specif
 // Their entry of the same name lists, in turn, an Import of the original and a Ref to the addition.
 func AugmentName(name string) string { return "typescript addition " + name }
 
+// ProviderName is provided by the files that register a provider for a token of this name, or a string token in quotes.
+// Their entry of the same name lists, in turn, the token and what provides it.
+func ProviderName(token string) string { return "typescript provider " + token }
+
 // arity is the least number of kids of each operation.
 var arity = [opCount]int{
 	Member: 1, Variable: 1, Alias: 2, Class: 4, Interface: 4, Signature: 3, Param: 1, TypeParam: 2, Prop: 1,

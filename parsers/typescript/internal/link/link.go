@@ -112,6 +112,8 @@ func (l *linker) use(use *ir.Use) {
 	switch t := use.Term; {
 	case use.Via == kb.ViaOverrides:
 		l.edges(use, l.overridden(t))
+	case use.Via == kb.ViaInject:
+		l.inject(use)
 	case t.Op == ir.Call:
 		l.edges(use, l.constructors(l.eval(t.Kids[0], nil)))
 	case t.Op == ir.Member && use.Flags&ir.Named == 0:
@@ -184,6 +186,8 @@ func (l *linker) edge(use *ir.Use, dst string) *parsers.Edge {
 	}
 	if user.Tests {
 		edge.Type = kb.Tests
+	} else if use.Via == kb.ViaRoute || use.Via == kb.ViaInject || use.Via == kb.ViaProvide {
+		edge.Type = kb.Triggers
 	} else if use.Via == kb.ViaExtends || use.Via == kb.ViaImplements || use.Via == kb.ViaOverrides {
 		edge.Strength = kb.Contract
 	}

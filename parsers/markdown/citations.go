@@ -1,0 +1,239 @@
+package markdown
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
+)
+
+// code is a source file of any language in which citations of specs are being looked for.
+type code struct {
+	reader
+	places []place
+}
+
+// place is one span of an entity, with the index of the place around it, or -1.
+type place struct {
+	parsers.Span
+	entity *parsers.Entity
+	outer  int
+}
+
+// Annotate stores what may link a source file to a spec. Whether it does is known only when linking.
+func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
+	if len(out.Entities) == 0 || out.Entities[0].Type != kb.Module {
+		return
+	}
+	c := &code{reader: reader{file: file, out: out, ids: p.ids}}
+	for i := range out.Comments {
+		c.comment(i)
+	}
+	for _, at := range out.Strings {
+		c.literal(at)
+	}
+	for _, e := range out.Entities {
+		if e.Type == kb.Test {
+			c.ids.each(page.Word{Text: e.Name}, func(id page.Word) { c.cite(refTitle, e, page.Word{Text: id.Text, At: e.Anchor}) })
+		}
+	}
+	if out.Kind != kb.SourceTest {
+		c.resemblances()
+	}
+	c.finish(specParserName)
+}
+
+func (c *code) cite(kind refKind, e *parsers.Entity, name page.Word) *reference {
+	c.refer(kind, e.Key, name)
+	ref := &c.refs[len(c.refs)-1]
+	ref.test, ref.skipped = c.out.Kind == kb.SourceTest || e.Type == kb.Test, e.Skipped
+	return ref
+}
+
+// placeAt returns the index of the last place that begins at or before an offset, or -1.
+func (c *code) placeAt(at int) int {
+	if c.places == nil {
+		for _, e := range c.out.Entities[1:] {
+			for _, span := range e.Spans {
+				c.places = append(c.places, place{Span: span, entity: e})
+			}
+		}
+		slices.SortStableFunc(c.places, func(a, b place) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+		for i := range c.places {
+			c.places[i].outer = c.around(i-1, c.places[i].Start)
+		}
+	}
+	return sort.Search(len(c.places), func(i int) bool { return c.places[i].Start > at }) - 1
+}
+
+func (c *code) around(i, at int) int {
+	for i >= 0 && c.places[i].End <= at {
+		i = c.places[i].outer
+	}
+	return i
+}
+
+// innermost returns the place around an offset, which is the module's if there is no other.
+func (c *code) innermost(at int) place {
+	if i := c.around(c.placeAt(at), at); i >= 0 {
+		return c.places[i]
+	}
+	return place{Span: parsers.Span{End: len(c.file.Text)}, entity: c.out.Entities[0]}
+}
+
+// subject returns what a comment is about: the declaration that it leads up to or ends the line of, else the one around it.
+func (c *code) subject(comment int) *parsers.Entity {
+	text, all := c.file.Text, c.out.Comments
+	start, end := all[comment].Start, all[comment].End
+	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
+	if before := strings.TrimRight(text[lineStart:start], " \t;,"); strings.TrimSpace(before) != "" {
+		return c.innermost(lineStart + len(before) - 1).entity
+	}
+	leadsUpTo := func(next int) bool {
+		return strings.TrimSpace(text[end:next]) == "" && strings.Count(text[end-1:next], "\n") <= 1
+	}
+	for comment++; comment < len(all) && leadsUpTo(all[comment].Start); comment++ {
+		end = all[comment].End
+	}
+	// Words such as "const" or "await" may stand between the start of the line and the declaration.
+	next := end + len(text[end:]) - len(strings.TrimLeft(text[end:], " \t\n"))
+	if i := c.placeAt(end-1) + 1; i < len(c.places) && leadsUpTo(next) && c.places[i].Start >= next && onlyWords.MatchString(text[next:c.places[i].Start]) {
+		return c.places[i].entity
+	}
+	return c.innermost(start).entity
+}
+
+var (
+	onlyWords = regexp.MustCompile(`^[a-z ]*$`)
+	tagStart  = regexp.MustCompile(`(?:^|[\s*/#;!-])@(implements|spec|tests):?[ \t]+`)
+	tagTarget = regexp.MustCompile(`^([ \t]*,)?[ \t]*([\pL\pN](?:[\pL\pN_.~:/@-]*[\pL\pN])?)`)
+	tracedTag = regexp.MustCompile(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
+)
+
+func (c *code) comment(i int) {
+	at := c.out.Comments[i]
+	comment := page.Word{Text: c.file.Text[at.Start:at.End], At: at.Start}
+	subject := func() *parsers.Entity { return c.subject(i) }
+	if strings.Contains(comment.Text, "@implements") || strings.Contains(comment.Text, "@spec") || strings.Contains(comment.Text, "@tests") {
+		for _, m := range tagStart.FindAllStringSubmatchIndex(comment.Text, -1) {
+			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: comment.Text[m[1]:], At: at.Start + m[1]})
+		}
+	}
+	if strings.Contains(comment.Text, "->") && strings.Contains(comment.Text, "~") {
+		for _, m := range tracedTag.FindAllStringSubmatchIndex(comment.Text, -1) {
+			for _, id := range tracedPattern.FindAllString(comment.Text[m[4]:m[5]], -1) {
+				c.tagged(subject(), page.Word{Text: id, At: at.Start + m[0]}).test = strings.HasSuffix(comment.Text[m[2]:m[3]], "test")
+			}
+		}
+	}
+	c.ids.each(comment, func(id page.Word) { c.cite(refMention, subject(), id) })
+	eachToken(comment, func(token page.Word) {
+		if isShouted(token.Text) && strings.ContainsAny(token.Text, "0123456789") {
+			c.cite(refHandles, subject(), token)
+		}
+	})
+}
+
+// tag reads the names after a tag: the first, and any that follow a comma or are plainly IDs.
+func (c *code) tag(e *parsers.Entity, word string, rest page.Word) {
+	for first := true; ; first = false {
+		m := tagTarget.FindStringSubmatch(rest.Text)
+		if m == nil {
+			return
+		}
+		name := page.Word{Text: m[2], At: rest.At}
+		rest = page.Word{Text: rest.Text[len(m[0]):], At: rest.At + len(m[0])}
+		id, _, _ := strings.Cut(name.Text, "@")
+		isID := c.ids.matches(id[strings.LastIndexAny(id, "/:")+1:])
+		switch {
+		case strings.Contains(id, "://") || strings.HasPrefix(rest.Text, "(") && !isID, !first && m[1] == "" && !isID:
+			return
+		case isID || strings.ToUpper(id) == id && len(id) > 1 || first && word == "spec" || strings.ContainsAny(id, "-~") && strings.ContainsAny(id, "0123456789"):
+			ref := c.tagged(e, name)
+			ref.test = ref.test || word == "tests"
+		default:
+			ref := c.cite(refLooseTag, e, name)
+			ref.test = ref.test || word == "tests"
+		}
+	}
+}
+
+// tagged cites a name and makes the tag a fact, so that adding or pinning it is a change of the entity wherever the comment stands.
+func (c *code) tagged(e *parsers.Entity, name page.Word) *reference {
+	fact := parsers.Fact{Type: kb.Dependency, Key: "tag:" + name.Text, Text: name.Text, Span: parsers.Span{Start: name.At, End: name.At + 1}}
+	if !slices.ContainsFunc(e.Facts, func(f parsers.Fact) bool { return f.Key == fact.Key }) {
+		e.Facts = append(e.Facts, fact)
+	}
+	return c.cite(refTag, e, name)
+}
+
+// isShouted reports whether a token is like E1001 or USER_NOT_FOUND, and so may be a code wherever it stands in a text.
+func isShouted(token string) bool {
+	return len(token) >= 4 && strings.ContainsAny(token, "0123456789_") && strings.ToUpper(token) == token
+}
+
+// mayBeCode reports whether a whole string has the shape of a code, such as auth/invalid-email.
+func mayBeCode(s string) bool {
+	if len(s) < 3 || len(s) > 80 || !isWordByte(s[0]) || s[0] <= '9' {
+		return false
+	}
+	marked, lower := false, false
+	for _, c := range []byte(s) {
+		if !isWordByte(c) && c != '-' && c != '.' && c != '/' && c != ':' {
+			return false
+		}
+		marked, lower = marked || c == '_' || c == '-' || c >= '0' && c <= '9', lower || c >= 'a'
+	}
+	return marked || !lower
+}
+
+var constantEnd = regexp.MustCompile(`^\s*(as const)?\s*[;,]?\s*$`)
+
+// literal looks for diagnostic codes and IDs in a string, with its quotes.
+func (c *code) literal(at parsers.Span) {
+	whole := page.Word{Text: strings.Trim(c.file.Text[at.Start:at.End], "\"'`/"), At: at.Start + 1}
+	cite := func(name page.Word) {
+		holder, kind := c.innermost(at.Start), refEmits
+		before := strings.TrimRight(c.file.Text[max(0, at.Start-20):at.Start], " \t\n")
+		after := strings.TrimLeft(c.file.Text[at.End:min(at.End+8, len(c.file.Text))], " ")
+		compared := strings.HasSuffix(before, "==") || strings.HasSuffix(before, "!=") || strings.HasSuffix(before, "case") ||
+			strings.HasPrefix(after, "==") || strings.HasPrefix(after, "!=")
+		switch {
+		case compared && c.out.Kind != kb.SourceTest:
+			kind = refHandles
+		case name == whole && holder.entity.Type == kb.Symbol && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")) &&
+			holder.End-holder.Start < 200 && holder.End >= at.End && constantEnd.MatchString(c.file.Text[at.End:holder.End]) &&
+			!strings.ContainsAny(c.file.Text[holder.Start:at.Start], "(?"):
+			kind = refConstant
+		}
+		c.cite(kind, holder.entity, name)
+	}
+	if mayBeCode(whole.Text) {
+		cite(whole)
+	}
+	eachToken(whole, func(token page.Word) {
+		if token != whole && isShouted(token.Text) {
+			cite(token)
+		}
+	})
+	c.ids.each(whole, func(id page.Word) { c.cite(refMention, c.innermost(at.Start).entity, id) })
+}
+
+// resemblances stores the names by which a file or an export may be called after a spec.
+func (c *code) resemblances() {
+	name, folder := squash(stem(c.file.Path)), squash(path.Base(path.Dir(c.file.Path)))
+	for _, words := range slices.Compact([]string{name, folder + name, folder}) {
+		if words != "" {
+			c.cite(refResembles, c.out.Entities[0], page.Word{Text: words})
+		}
+	}
+	for _, e := range exportedSymbols(c.file, c.out) {
+		c.cite(refResembles, e, page.Word{Text: squash(e.Name), At: e.Anchor})
+	}
+}

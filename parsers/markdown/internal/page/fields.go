@@ -1,0 +1,162 @@
+package page
+
+import (
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Field is a named value: of the front matter, of a table of fields, or of a line such as "Status: Draft".
+type Field struct {
+	Name   string
+	Values []Word
+}
+
+// Text returns the values as plain text.
+func (f Field) Text() string {
+	var all []string
+	for _, value := range f.Values {
+		all = append(all, Plain(value.Text))
+	}
+	return strings.Join(all, ", ")
+}
+
+// Find returns the first field whose name Means one of the words, or an empty one.
+func Find(fields []Field, words ...string) Field {
+	if i := slices.IndexFunc(fields, func(f Field) bool { return Means(f.Name, words...) }); i >= 0 {
+		return fields[i]
+	}
+	return Field{}
+}
+
+// Means reports whether a label is one of the words, which are lower case and have no spaces. The label may be in any
+// case and spacing, and may give the word beside its translation or a remark: "조건(Condition) (boolean)".
+func Means(label string, words ...string) bool {
+	for part := range strings.FieldsFuncSeq(label, func(r rune) bool { return strings.ContainsRune("()（）[]/", r) }) {
+		var whole, latin, other []rune
+		for _, r := range strings.ToLower(part) {
+			if !unicode.IsLetter(r) && !unicode.IsNumber(r) {
+				continue
+			}
+			if whole = append(whole, r); unicode.Is(unicode.Latin, r) {
+				latin = append(latin, r)
+			} else {
+				other = append(other, r)
+			}
+		}
+		// In "상태 ID" the two scripts make one name; in "규칙 Rule ID" each is the name.
+		if slices.Contains(words, string(whole)) || len(latin) > 2 && (slices.Contains(words, string(latin)) || slices.Contains(words, string(other))) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	inlineLink = regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()]*\)`)
+	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>|</?a(\s[^<>]*)?>`)
+	emphasis   = strings.NewReplacer("**", "", "`", "", "~~", "", `\|`, "|", `\_`, "_", `\*`, "*", `\-`, "-", `\[`, "[", `\]`, "]", "&#124;", "|")
+)
+
+// Plain returns inline Markdown without its marks, on one line.
+func Plain(text string) string {
+	if strings.Contains(text, "](") {
+		text = inlineLink.ReplaceAllString(text, "$1")
+	}
+	if strings.Contains(text, "<") {
+		text = lineBreak.ReplaceAllString(text, " ")
+	}
+	text = strings.Join(strings.Fields(emphasis.Replace(text)), " ")
+	for len(text) > 2 && (text[0] == '*' || text[0] == '_') && text[0] == text[len(text)-1] {
+		text = text[1 : len(text)-1]
+	}
+	return text
+}
+
+// Within returns the lines that begin in a range.
+func (p *Page) Within(start, end int) []Line {
+	from := sort.Search(len(p.Lines), func(i int) bool { return p.Lines[i].At >= start })
+	return p.Lines[from:max(from, sort.Search(len(p.Lines), func(i int) bool { return p.Lines[i].At >= end }))]
+}
+
+// FieldAt reads the first of some lines as a field, if it has a short name and a colon. A field with
+// no value on its line takes the list that follows. It also returns how many lines the field has.
+func FieldAt(lines []Line) (f Field, n int) {
+	const longestName = 30
+	line := lines[0]
+	colon := strings.IndexAny(line.Text, ":：")
+	if colon <= 0 || line.Kind == Title || line.Kind == TableRow || utf8.RuneCountInString(line.Text[:colon]) > longestName {
+		return f, 0
+	}
+	_, size := utf8.DecodeRuneInString(line.Text[colon:])
+	f.Name = strings.Trim(line.Text[:colon], "*_` ")
+	if value := strings.TrimLeft(line.Text[colon+size:], "*_ "); value != "" {
+		f.Values = []Word{{value, line.At + len(line.Text) - len(value)}}
+		return f, 1
+	}
+	for n = 1; n < len(lines) && lines[n].Kind == Item && (line.Kind != Item || lines[n].At < line.End); n++ {
+		f.Values = append(f.Values, lines[n].Word)
+	}
+	return f, n
+}
+
+// Fields returns the fields among some lines.
+func Fields(lines []Line) (fields []Field) {
+	for i := range lines {
+		if f, n := FieldAt(lines[i:]); n > 0 {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+var (
+	frontMatter = regexp.MustCompile(`\A\s*(?:---[ \t]*\n((?:#.*\n|\n)*["']?[\pL_$][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)`)
+	yamlError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+)
+
+// readFront reads the front matter, and returns its length. TOML is passed over.
+func (p *Page) readFront() int {
+	if start := strings.TrimLeft(p.Text, " \n"); !strings.HasPrefix(start, "---") && !strings.HasPrefix(start, "+++") {
+		return 0
+	}
+	m := frontMatter.FindStringSubmatchIndex(p.Text)
+	if m == nil {
+		return 0
+	} else if m[2] < 0 {
+		return m[1]
+	}
+	starts := []int{m[2], m[2]} // of each line, counted from 1
+	for line := range strings.Lines(p.Text[m[2]:m[3]]) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
+	}
+	at := func(line int) int { return starts[min(line, len(starts)-1)] }
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(p.Text[m[2]:m[3]]), &root); err != nil {
+		line := 1
+		if found := yamlError.FindStringSubmatch(err.Error()); found != nil && found[1] != "" {
+			line, _ = strconv.Atoi(found[1])
+		}
+		p.FrontError, p.Problem = at(line), "the front matter is not valid YAML: "+yamlError.ReplaceAllString(err.Error(), "")
+		return m[1]
+	}
+	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
+		return 0
+	}
+	for pair := range slices.Chunk(root.Content[0].Content, 2) {
+		f := Field{Name: pair[0].Value}
+		for _, value := range append(pair[1:2:2], pair[1].Content...) {
+			if value.Kind == yaml.ScalarNode && value.Tag != "!!null" && pair[1].Kind != yaml.MappingNode {
+				f.Values = append(f.Values, Word{value.Value, at(value.Line)})
+			}
+		}
+		p.Front = append(p.Front, f)
+	}
+	return m[1]
+}

@@ -1,0 +1,245 @@
+// Package page reads Markdown into what the graph needs of it: front matter, headings, lines of prose,
+// tables, links and code spans, each with its place. What is in a code block or a comment is in none of these.
+package page
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Page is one Markdown file. Places are byte offsets in Text.
+type Page struct {
+	Text string
+	// Front holds the front matter's scalars and lists of scalars. FrontError is the offset of a mistake in it, with Problem.
+	Front      []Field
+	FrontError int
+	Problem    string
+
+	Headings []Heading
+	Lines    []Line
+	Tables   []Table
+	// Links holds the destinations of links and images, Codes the text of code spans, and Anchors the ids of HTML elements.
+	Links, Codes, Anchors []Word
+	// Comments holds the blocks of HTML.
+	Comments []Word
+}
+
+// Word is some text and where it stands.
+type Word struct {
+	Text string
+	At   int
+}
+
+// Heading begins a section, which ends before the next heading that is as high.
+type Heading struct {
+	Level      int
+	Title      string
+	Anchor     string
+	Start, End int
+}
+
+// LineKind says what a line begins.
+type LineKind uint8
+
+// The kinds of line.
+const (
+	Continued LineKind = iota
+	Paragraph
+	Item
+	Title
+	TableRow
+)
+
+// Line is a line of prose as written, without the marks of its list, quotation or heading.
+type Line struct {
+	Word
+	Kind LineKind
+	// End is the end of the paragraph, list item or section that the line begins.
+	End int
+}
+
+// Read reads a file. It never fails: any text is Markdown.
+func Read(text string) *Page {
+	p := &Page{Text: text}
+	source := []byte(text)
+	for i := range p.readFront() {
+		if source[i] != '\n' {
+			source[i] = ' '
+		}
+	}
+	taken := map[string]int{}
+	_ = ast.Walk(markdown.Parser().Parse(mdtext.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering {
+			p.visit(n, source, taken)
+		}
+		return ast.WalkContinue, nil
+	})
+	p.closeSections()
+	p.findTables()
+	return p
+}
+
+// Tables are left to findTables, which forgives more than GitHub's rules do.
+var markdown = goldmark.New()
+
+func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
+	switch n := n.(type) {
+	case *ast.Heading:
+		if n.Lines().Len() > 0 {
+			p.heading(n, source, taken)
+		}
+	case *ast.Paragraph, *ast.TextBlock:
+		p.paragraph(n)
+	case *ast.Link:
+		if at := p.place(n); !strings.HasPrefix(p.Text[at:], "[^") { // a footnote
+			p.Links = append(p.Links, Word{string(util.UnescapePunctuations(n.Destination)), at})
+		}
+	case *ast.Image:
+		p.Links = append(p.Links, Word{string(util.UnescapePunctuations(n.Destination)), p.place(n)})
+	case *ast.CodeSpan:
+		if _, inLink := n.Parent().(*ast.Link); !inLink {
+			p.Codes = append(p.Codes, Word{shown(n, source), p.place(n)})
+		}
+	case *ast.HTMLBlock:
+		if n.Lines().Len() > 0 {
+			start := n.Lines().At(0).Start
+			p.html(start, max(n.Lines().At(n.Lines().Len()-1).Stop, n.ClosureLine.Stop))
+		}
+	case *ast.RawHTML:
+		if n.Segments.Len() > 0 {
+			p.html(n.Segments.At(0).Start, n.Segments.At(n.Segments.Len()-1).Stop)
+		}
+	}
+}
+
+func (p *Page) place(n ast.Node) int { return min(max(n.Pos(), 0), len(p.Text)) }
+
+var htmlAttribute = regexp.MustCompile(`\s(id|name|href|src)\s*=\s*["']([^"']+)["']`)
+
+func (p *Page) html(start, end int) {
+	html := p.Text[start:max(start, end)]
+	if strings.HasPrefix(strings.TrimSpace(html), "<!--") {
+		p.Comments = append(p.Comments, Word{html, start})
+		return
+	}
+	for _, m := range htmlAttribute.FindAllStringSubmatchIndex(html, -1) {
+		if word, name := (Word{html[m[4]:m[5]], start + m[4]}), html[m[2]:m[3]]; name == "id" || name == "name" {
+			p.Anchors = append(p.Anchors, word)
+		} else {
+			p.Links = append(p.Links, word)
+		}
+	}
+}
+
+// shown returns the text that a reader sees of a node.
+func shown(n ast.Node, source []byte) string {
+	var text []byte
+	_ = ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if t, ok := n.(*ast.Text); ok && entering && t.IsRaw() {
+			text = append(text, t.Value(source)...)
+		} else if ok && entering {
+			text = append(text, util.ResolveEntityNames(util.UnescapePunctuations(t.Value(source)))...)
+		}
+		return ast.WalkContinue, nil
+	})
+	return strings.TrimSpace(string(text))
+}
+
+var explicitAnchor = regexp.MustCompile(`\s*\{:?\s*#([^\s{}]+)[^{}]*\}$`)
+
+func (p *Page) heading(n *ast.Heading, source []byte, taken map[string]int) {
+	first := n.Lines().At(0)
+	h := Heading{Level: n.Level, Title: shown(n, source), Start: strings.LastIndexByte(p.Text[:first.Start], '\n') + 1}
+	if m := explicitAnchor.FindStringSubmatch(h.Title); m != nil {
+		h.Title, h.Anchor = strings.TrimSuffix(h.Title, m[0]), m[1]
+	} else if h.Anchor = Anchor(h.Title); h.Anchor == "" {
+		h.Anchor = "section"
+	}
+	for base := h.Anchor; taken[h.Anchor] > 0; taken[base]++ {
+		h.Anchor = base + "-" + strconv.Itoa(taken[base])
+	}
+	taken[h.Anchor]++
+	p.Headings = append(p.Headings, h)
+	p.Lines = append(p.Lines, Line{Word: Word{explicitAnchor.ReplaceAllString(strings.TrimSpace(p.Text[first.Start:first.Stop]), ""), first.Start}, Kind: Title})
+}
+
+// Anchor returns the anchor that GitHub gives a heading.
+func Anchor(title string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, title)
+}
+
+func (p *Page) paragraph(n ast.Node) {
+	for i := range n.Lines().Len() {
+		segment := n.Lines().At(i)
+		line := Line{Word: Word{strings.TrimRight(p.Text[segment.Start:segment.Stop], " \t\n"), segment.Start}}
+		switch {
+		case i > 0:
+			line.End = line.At + len(line.Text)
+		case n.Parent().Kind() == ast.KindListItem && n.PreviousSibling() == nil:
+			line.Kind, line.End = Item, endOf(n.Parent())
+		default:
+			line.Kind, line.End = Paragraph, endOf(n)
+		}
+		p.Lines = append(p.Lines, line)
+	}
+}
+
+// endOf returns the end of the last line of a block.
+func endOf(n ast.Node) int {
+	if n.Type() == ast.TypeBlock && n.Lines().Len() > 0 {
+		return n.Lines().At(n.Lines().Len() - 1).Stop
+	}
+	for child := n.LastChild(); child != nil; child = child.PreviousSibling() {
+		if end := endOf(child); end > 0 {
+			return end
+		}
+	}
+	return 0
+}
+
+func (p *Page) closeSections() {
+	var open []*Heading
+	for i := range p.Headings {
+		h := &p.Headings[i]
+		for ; len(open) > 0 && open[len(open)-1].Level >= h.Level; open = open[:len(open)-1] {
+			open[len(open)-1].End = h.Start
+		}
+		h.End, open = len(p.Text), append(open, h)
+	}
+	next := 0
+	for i := range p.Lines {
+		if p.Lines[i].Kind == Title {
+			p.Lines[i].End = p.Headings[next].End
+			next++
+		}
+	}
+}
+
+// Title returns the front matter's title, else the first of the highest headings, else nothing.
+func (p *Page) Title() string {
+	if title := Find(p.Front, "title").Text(); title != "" {
+		return title
+	}
+	var best Heading
+	for _, h := range p.Headings {
+		if best.Level == 0 || h.Level < best.Level {
+			best = h
+		}
+	}
+	return best.Title
+}

@@ -1,0 +1,252 @@
+package markdown
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
+)
+
+// The labels of fields and columns, as page.Means compares them.
+var (
+	statusLabels     = []string{"lifecycle", "status", "state", "생명주기", "상태", "状态", "ステータス"}
+	dependsLabels    = []string{"dependson", "depends", "dependencies", "requires", "의존", "依赖"}
+	supersedesLabels = []string{"supersedes", "replaces", "대체"}
+	successorLabels  = []string{"supersededby", "replacedby"}
+	// itemLabels are the fields that say something about an item, and are no part of its text.
+	itemLabels = slices.Concat(statusLabels, dependsLabels, supersedesLabels, successorLabels, []string{"covers", "needs", "tags"})
+)
+
+// item is a requirement, a decision or an invariant, in whatever form it was written.
+type item struct {
+	id string
+	// form tells the ways of writing apart. An ID that comes twice in one form is a duplicate; in another, more about the first.
+	form        string
+	title, text string
+	span        parsers.Span
+	fields      []page.Field
+	// struck says that its ID is struck through.
+	struck bool
+}
+
+func (it item) status() string {
+	switch {
+	case len(page.Find(it.fields, successorLabels...).Values) > 0 && !isNone(page.Find(it.fields, successorLabels...).Text()):
+		return "superseded"
+	case it.struck:
+		return "retired"
+	}
+	return statusOf(page.Find(it.fields, statusLabels...).Text())
+}
+
+var statusWord = regexp.MustCompile(`(?i)(?:(?:in|under|on|not) )?\pL[\pL-]*`)
+
+// statusOf returns the leading word of a status, in lower case: "Superseded by ADR-7" gives superseded.
+func statusOf(text string) string { return strings.ToLower(statusWord.FindString(text)) }
+
+func (it item) summary() string { return cmp.Or(it.title, it.text, it.id) }
+
+// read sets an item's text and fields from its lines.
+func (it *item) read(lines []page.Line) {
+	var text []string
+	remarks := false
+	for i := 0; i < len(lines); i++ {
+		f, n := page.FieldAt(lines[i:])
+		if n > 0 && page.Means(f.Name, itemLabels...) {
+			it.fields = append(it.fields, f)
+			i += n - 1
+		} else if remarks = remarks || n > 0 && page.Means(f.Name, "rationale", "comment"); !remarks {
+			text = append(text, lines[i].Text)
+		}
+	}
+	it.text = page.Plain(strings.Join(text, " "))
+}
+
+var (
+	// beforeID is what may stand before an ID: a checkbox, a section's number or a word such as "Requirement", and emphasis.
+	beforeID = regexp.MustCompile("^(?:\\[[ xX]\\] +)?(?:[0-9][0-9.]* +)?([*_`~\\[]*)(?:(?i:requirement|rule|invariant|decision):? +)?")
+	afterID  = regexp.MustCompile(`^[*_` + "`" + `~\]]*\s*([:：.)–—-]?)[*_]*\s*`)
+)
+
+// ledItems returns the headings, list items and paragraphs that are led by an ID.
+func (r *reader) ledItems() (items []item) {
+	lines := r.page.Lines
+	var starts []int
+	for i := 0; i < len(lines); i++ {
+		if f, n := page.FieldAt(lines[i:]); n > 0 && page.Means(f.Name, itemLabels...) {
+			i += n - 1 // what it lists are references
+		} else if it, ok := r.ledItem(lines[i]); ok {
+			items, starts = append(items, it), append(starts, i)
+		}
+	}
+	for n := range items {
+		it, end := &items[n], items[n].span.End
+		if n+1 < len(items) {
+			end = min(end, items[n+1].span.Start)
+		}
+		rest := r.page.Within(lines[starts[n]].At+1, end)
+		if it.form == "heading" {
+			it.read(rest)
+		} else {
+			it.read(append([]page.Line{{Word: page.Word{Text: it.title}, Kind: page.Title}}, rest...))
+			it.title = ""
+		}
+	}
+	return items
+}
+
+func (r *reader) ledItem(line page.Line) (item, bool) {
+	if line.Kind == page.Continued && !strings.HasPrefix(line.Text, "**") || line.Kind == page.TableRow || !strings.ContainsAny(line.Text, "0123456789") && r.ids.custom == nil {
+		return item{}, false
+	}
+	before := beforeID.FindStringSubmatch(line.Text)
+	rest := line.Text[len(before[0]):]
+	id := r.ids.leading(rest)
+	after := afterID.FindStringSubmatch(rest[len(id):])
+	rest = rest[len(id)+len(after[0]):]
+	isLink := strings.Contains(before[1], "[") && strings.Contains(line.Text, "](")
+	if id == "" || strings.Contains(id, "~") || isLink {
+		return item{}, false
+	}
+	it := item{id: id, form: "list", title: page.Plain(rest), span: r.span(line.At, line.End), struck: strings.Contains(before[1], "~~")}
+	bold := strings.Contains(before[1], "**") || strings.Contains(before[1], "__")
+	if line.Kind == page.Title {
+		it.form = "heading"
+		return it, true
+	}
+	return it, rest != "" && (bold || after[1] == ":" || after[1] == "：" || line.Kind == page.Item && (after[1] != "" || strings.Contains(before[1], "[")))
+}
+
+var tracedLine = regexp.MustCompile("^`?" + tracedID + "`?$")
+
+// tracedItems returns the OpenFastTrace items: an ID on a line of its own, under an optional title, up to the next heading.
+func (r *reader) tracedItems() (items []item) {
+	lines := r.page.Lines
+	isID := func(line page.Line) bool {
+		return line.Kind <= page.Paragraph && strings.Contains(line.Text, "~") && tracedLine.MatchString(line.Text)
+	}
+	off, comments := false, r.page.Comments
+	for i, line := range lines {
+		for ; len(comments) > 0 && comments[0].At < line.At; comments = comments[1:] {
+			off = strings.Contains(comments[0].Text, "oft:off") || off && !strings.Contains(comments[0].Text, "oft:on")
+		}
+		if off || !isID(line) {
+			continue
+		}
+		next, start := i+1, line.At
+		for next < len(lines) && lines[next].Kind != page.Title && !isID(lines[next]) {
+			next++
+		}
+		it := item{id: strings.Trim(line.Text, "`"), form: "traced"}
+		if i > 0 && lines[i-1].Kind == page.Title {
+			it.title, start = page.Plain(lines[i-1].Text), lines[i-1].At
+		}
+		it.span = r.span(start, lines[next-1].At+len(lines[next-1].Text))
+		it.read(lines[i+1 : next])
+		items = append(items, it)
+	}
+	return items
+}
+
+var (
+	separators      = regexp.MustCompile(`(?i)\s*(?:[,;、]|<br\s*/?>)\s*`)
+	linkDestination = regexp.MustCompile(`\]\(\s*<?([^()<>\s]+)`)
+)
+
+// targets returns what a field names: IDs, "doc:" and "path:" references, and the destinations of links.
+func (r *reader) targets(f page.Field) (all []page.Word) {
+	for _, value := range f.Values {
+		for _, part := range separators.Split(value.Text, -1) {
+			plain := page.Plain(part)
+			first, _, _ := strings.Cut(plain, " ")
+			link := linkDestination.FindStringSubmatch(part)
+			switch traced := tracedPattern.FindString(part); {
+			case traced != "":
+				first = traced
+			case link != nil && !strings.Contains(link[1], "://") && !strings.HasPrefix(link[1], "#"):
+				first = linkPrefix + link[1]
+			case link != nil && !r.ids.matches(first), isNone(plain), strings.HasPrefix(first, "url:"), strings.Contains(first, "://"):
+				continue
+			case first != plain && !r.ids.matches(first) && !strings.Contains(first, ":"):
+				// It is a sentence.
+				r.ids.each(page.Word{Text: plain}, func(id page.Word) { all = append(all, page.Word{Text: id.Text, At: value.At}) })
+				continue
+			}
+			all = append(all, page.Word{Text: strings.TrimRight(first, ".:"), At: value.At})
+		}
+	}
+	return all
+}
+
+// linkPrefix marks the destination of a link among targets.
+const linkPrefix = "link:"
+
+// relate stores what an item's or a file's fields say that it depends on, supersedes and covers.
+func (r *reader) relate(src string, fields []page.Field) {
+	for _, f := range fields {
+		for _, way := range []struct {
+			kind   refKind
+			labels []string
+		}{{refDepends, dependsLabels}, {refSupersedes, supersedesLabels}, {refCovers, []string{"covers"}}} {
+			if page.Means(f.Name, way.labels...) {
+				for _, target := range r.targets(f) {
+					r.refer(way.kind, src, target)
+				}
+			}
+		}
+	}
+}
+
+// ownFields returns the fields that are about a whole file: those of its front matter, of a table of fields, and
+// of the lines before the first item or the second heading, whichever comes first.
+func (r *reader) ownFields(firstItem int) []page.Field {
+	fields := slices.Clone(r.page.Front)
+	for _, t := range r.page.Tables {
+		if found := identityFields(t); found != nil {
+			fields = append(fields, found...)
+			break
+		}
+	}
+	if headings := r.page.Headings; len(headings) > 1 && !page.Means(headings[1].Title, "identity", "metadata", "정체성") {
+		firstItem = min(firstItem, headings[1].Start)
+	} else if len(headings) > 1 {
+		firstItem = min(firstItem, headings[1].End)
+	}
+	return append(fields, page.Fields(r.page.Within(0, firstItem))...)
+}
+
+var (
+	specIDLabels   = []string{"specid", "documentid", "docid", "id", "identifier", "식별자"}
+	identityLabels = slices.Concat(specIDLabels, statusLabels, dependsLabels, supersedesLabels, []string{"title", "version", "owner", "제목", "버전"})
+)
+
+// identityFields reads a table that says what a file is, with its fields down a column or across its header.
+func identityFields(t page.Table) (fields []page.Field) {
+	if len(t.Rows) == 1 && t.Column("specid", "documentid", "version", "owner") >= 0 && t.Column(slices.Concat(ruleIDLabels, ruleTextLabels[:3])...) < 0 {
+		for i, name := range t.Header.Cells {
+			fields = append(fields, page.Field{Name: name.Text, Values: []page.Word{t.Rows[0].Cell(i)}})
+		}
+		return fields
+	}
+	for names := range min(len(t.Header.Cells), 3) {
+		values := t.Column("value", "값", "值", "値")
+		if values < 0 || values == names {
+			values = 1 - min(names, 1)
+		}
+		known := 0
+		fields = nil
+		for _, row := range append([]page.Row{t.Header}, t.Rows...) {
+			if page.Means(row.Cell(names).Text, identityLabels...) && !page.Means(row.Cell(values).Text, identityLabels...) {
+				known++
+			}
+			fields = append(fields, page.Field{Name: row.Cell(names).Text, Values: []page.Word{row.Cell(values)}})
+		}
+		if known >= 2 || known == 1 && page.Find(fields[1:], specIDLabels...).Name != "" {
+			return fields
+		}
+	}
+	return nil
+}

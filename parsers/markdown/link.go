@@ -1,0 +1,235 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
+)
+
+// resolver links the references of both parsers.
+type resolver struct{}
+
+type linker struct {
+	host parsers.Host
+	path string
+	refs []reference
+
+	edges  []parsers.Edge
+	faults []parsers.Unresolved
+}
+
+func (resolver) Link(path string, data []byte, host parsers.Host, out *parsers.Links) error {
+	refs, err := decodeReferences(data)
+	if err != nil {
+		return fmt.Errorf("read the references of %s: %w", path, err)
+	}
+	if isMarkdown(path) {
+		out.Container = packagejson.Container(host, path)
+	}
+	l := &linker{host: host, path: path, refs: refs}
+	for _, ref := range refs {
+		l.link(ref)
+	}
+	// A mention or a resemblance adds nothing to a firmer link between the same two, nor to the report of a fault.
+	firm := map[[2]string]bool{}
+	for _, e := range l.edges {
+		firm[[2]string{e.Src, e.Dst}] = firm[[2]string{e.Src, e.Dst}] || e.Strength == kb.Contract || e.Strength == kb.Implementation
+	}
+	out.Edges = append(out.Edges, slices.DeleteFunc(l.edges, func(e parsers.Edge) bool {
+		return (e.Via == kb.ViaMention || e.Via == kb.ViaName) && firm[[2]string{e.Src, e.Dst}]
+	})...)
+	out.Unresolved = append(out.Unresolved, l.faults...)
+	return nil
+}
+
+func (l *linker) edge(ref reference, dst string, kind kb.RelationType, strength kb.Strength, via kb.Via) *parsers.Edge {
+	l.edges = append(l.edges, parsers.Edge{Src: ref.src, Dst: dst, Type: kind, Strength: strength, Via: via, Name: ref.name, Line: ref.line})
+	return &l.edges[len(l.edges)-1]
+}
+
+func (l *linker) mention(ref reference, dst string) {
+	l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaMention)
+}
+
+func (l *linker) fault(ref reference, fault kb.Fault, reason string) {
+	l.faults = append(l.faults, parsers.Unresolved{Src: ref.src, Name: strings.TrimPrefix(ref.name, linkPrefix), Line: ref.line, Reason: reason, Fault: fault})
+}
+
+func (l *linker) link(ref reference) {
+	switch ref.kind {
+	case refLink:
+		if dst, reason := l.destination(ref.name); reason != "" {
+			l.fault(ref, kb.BrokenLink, reason)
+		} else if dst != "" {
+			l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaLink)
+		}
+	case refCode:
+		if dst := l.codeSpan(ref.name); dst != "" {
+			l.mention(ref, dst)
+		}
+	case refMention:
+		// Where a document declares an ID, its sections have the ID for that reason.
+		if name, _ := indexForm(ref.name); strings.HasPrefix(ref.src, "doc:") && l.host.Entry(l.path, idIndex+name) != nil {
+			return
+		}
+		if dst, _ := l.byID(ref.src, ref.name); dst != "" {
+			l.mention(ref, dst)
+		}
+	case refCross, refDepends, refSupersedes, refCovers:
+		l.declared(ref)
+	case refDeclares:
+		l.edge(ref, ref.name, kb.RelatesTo, kb.Contract, kb.ViaDeclares)
+	case refTriggers:
+		l.edge(ref, ref.name, kb.Triggers, kb.Contract, kb.ViaDiagnostic)
+	case refProblem:
+		l.fault(reference{src: ref.src, name: "table row", line: ref.line}, kb.UnreadableSpec, ref.name)
+	case refTag, refLooseTag, refTitle:
+		l.tag(ref)
+	case refEmits, refConstant, refHandles:
+		l.diagnostic(ref)
+	case refResembles:
+		for _, dst := range lookUp(l.host, resemblesIndex+ref.name) {
+			l.edge(ref, dst, kb.Implements, kb.Convention, kb.ViaName)
+		}
+	}
+}
+
+// byID returns the one thing that has an ID, or the reason why there is none. Where several specs have a rule
+// of that ID, the ID may be led by its spec's, or the spec be the source's own, or be named by a tag in the same file.
+func (l *linker) byID(src, id string) (key, reason string) {
+	for _, prefix := range []string{"spec:", "rule:", "doc:", "decision:", "invariant:"} {
+		id = strings.TrimPrefix(id, prefix)
+	}
+	spec, own, qualified := strings.Cut(id, "/")
+	if qualified {
+		id = own
+	}
+	name, _ := indexForm(id)
+	keys := lookUp(l.host, idIndex+name)
+	if qualified {
+		keys = slices.DeleteFunc(keys, func(key string) bool { return specOf(key) != spec })
+	}
+	if len(keys) > 1 {
+		near := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+			return specOf(key) == "" || specOf(key) != specOf(src) &&
+				!slices.ContainsFunc(l.refs, func(ref reference) bool { return ref.kind == refTag && ref.name == specOf(key) })
+		})
+		if len(near) != 1 {
+			return "", fmt.Sprintf("it is the ID of %d things (%s); lead it with its spec's, as in SPEC/ID", len(keys), strings.Join(keys[:min(len(keys), 5)], ", "))
+		}
+		keys = near
+	}
+	if len(keys) == 0 {
+		return "", noSuchID
+	}
+	return keys[0], ""
+}
+
+const noSuchID = "no spec, rule, decision or invariant has this ID"
+
+// specOf returns the ID of the spec that a key is or belongs to, or nothing.
+func specOf(key string) string {
+	if prefix, rest, _ := strings.Cut(key, ":"); prefix == "spec" || prefix == "rule" {
+		id, _, _ := strings.Cut(rest, "/")
+		return id
+	}
+	return ""
+}
+
+// target returns what a spec's field or a tag names: by an ID, by a path, or by a link.
+func (l *linker) target(src, name string) (key, reason string) {
+	if written, ok := strings.CutPrefix(name, "path:"); ok || strings.HasPrefix(name, linkPrefix) || isMarkdown(name) {
+		return l.namedFile(written)
+	}
+	return l.byID(src, name)
+}
+
+func (l *linker) declared(ref reference) {
+	dst, reason := l.target(ref.src, ref.name)
+	switch {
+	case reason != "":
+		l.fault(ref, kb.BrokenLink, reason)
+	case dst == "":
+	case ref.kind == refCross:
+		l.mention(ref, dst)
+	case ref.kind == refDepends:
+		l.pin(l.edge(ref, dst, kb.DependsOn, kb.Contract, kb.ViaDeclares), ref.name, "")
+	case ref.kind == refCovers:
+		l.pin(l.edge(ref, dst, kb.DerivesFrom, kb.Contract, kb.ViaCovers), ref.name, "")
+	default:
+		l.edge(ref, dst, kb.RelatesTo, kb.Contract, kb.ViaSupersedes)
+	}
+}
+
+// cover links code or a test to what it implements or tests.
+func (l *linker) cover(ref reference, dst string, strength kb.Strength, via kb.Via) *parsers.Edge {
+	switch {
+	case ref.skipped:
+		return l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaMention)
+	case ref.test:
+		return l.edge(ref, dst, kb.Tests, strength, via)
+	case specOf(dst) != "":
+		return l.edge(ref, dst, kb.Implements, strength, via)
+	case strings.HasPrefix(dst, "diag:"):
+		return l.edge(ref, dst, kb.Triggers, strength, via)
+	}
+	return l.edge(ref, dst, kb.RelatesTo, strength, via)
+}
+
+func (l *linker) tag(ref reference) {
+	id, pin, _ := strings.Cut(ref.name, "@")
+	dst, reason := l.target(ref.src, id)
+	switch {
+	case dst != "" && ref.kind == refTitle:
+		l.pin(l.cover(ref, dst, kb.Contract, kb.ViaTitle), id, "")
+	case dst != "":
+		l.pin(l.cover(ref, dst, kb.Contract, kb.ViaTag), id, pin)
+	case reason == "":
+	// A title may as well hold UTF-8 or a ticket's number, so only an ID of a known series is missed.
+	case ref.kind == refTag, ref.kind == refTitle && (reason != noSuchID || len(l.host.Providers(prefixIndex+prefixOf(id))) > 0):
+		l.fault(ref, kb.UnknownTag, reason)
+	}
+}
+
+// pin compares the hash or the revision that a reference names, if any, with the rule's present one.
+func (l *linker) pin(e *parsers.Edge, id, hash string) {
+	name, revision := indexForm(id[strings.LastIndexAny(id, "/:")+1:])
+	if hash == "" && revision == "" || e.Strength != kb.Contract {
+		return
+	}
+	for _, file := range l.host.Providers(idIndex + name) {
+		if now := entryWords(l.host, file, pinEntry+e.Dst); len(now) >= 2 {
+			e.Outdated = hash != "" && hash != now[0] || revision != "" && revision != now[1]
+			e.Pinned = hash != "" && !e.Outdated
+			return
+		}
+	}
+}
+
+func (l *linker) diagnostic(ref reference) {
+	files := l.host.Providers(codeIndex + ref.name)
+	if len(files) == 0 {
+		return
+	}
+	if ref.kind == refHandles {
+		l.mention(ref, "diag:"+ref.name)
+		return
+	}
+	via := kb.ViaDiagnostic
+	if ref.kind == refConstant {
+		via = kb.ViaConstant
+	}
+	l.cover(ref, "diag:"+ref.name, kb.Implementation, via)
+	for _, file := range files {
+		spec := append(entryWords(l.host, file, mainEntry), "")[0]
+		for _, id := range entryWords(l.host, file, codeIndex+ref.name) {
+			if rule, _ := l.byID(spec, id); rule != "" {
+				l.cover(ref, rule, kb.Implementation, via)
+			}
+		}
+	}
+}

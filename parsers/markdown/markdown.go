@@ -1,0 +1,72 @@
+// Package markdown indexes documents, decisions, invariants and specs, and links code and tests to them.
+// It never takes a resemblance or a mention for coverage: each link has the strength of what it rests on.
+package markdown
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
+)
+
+// The names of the two parsers, which are also the languages of their references.
+const (
+	documentParserName = "generic-markdown"
+	specParserName     = "spec-markdown"
+)
+
+func isMarkdown(file string) bool {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".md", ".markdown", ".mdx":
+		return true
+	}
+	return false
+}
+
+func pageOf(file *parsers.File) *page.Page {
+	p, _ := file.Shared("markdown", func() any { return page.Read(file.Text) }).(*page.Page)
+	return p
+}
+
+// reader holds what one parser has found in one file so far.
+type reader struct {
+	file *parsers.File
+	page *page.Page
+	out  *parsers.Output
+	ids  idForm
+	refs []reference
+	// unread says what could not be read in rule tables, and where.
+	unread []page.Word
+}
+
+func (r *reader) refer(kind refKind, src string, name page.Word) {
+	r.refs = append(r.refs, reference{kind: kind, src: src, name: name.Text, line: r.file.Line(name.At)})
+}
+
+// add adds an entity to the output. One whose key is taken becomes a further source of the first.
+func (r *reader) add(declared map[string]*parsers.Entity, e *parsers.Entity) (isNew bool) {
+	if first := declared[e.Key]; first != nil {
+		first.Spans = append(first.Spans, e.Spans...)
+		return false
+	}
+	declared[e.Key], r.out.Entities = e, append(r.out.Entities, e)
+	return true
+}
+
+func (r *reader) finish(language string) {
+	if len(r.refs) > 0 {
+		r.out.SetReferences(language, encodeReferences(r.refs))
+	}
+}
+
+// span returns a range without the white space at its end.
+func (r *reader) span(start, end int) parsers.Span {
+	return parsers.Span{Start: start, End: start + len(strings.TrimRight(r.file.Text[start:max(start, end)], " \t\n"))}
+}
+
+// stem returns the name of a file up to its first dot.
+func stem(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
+	return name
+}

@@ -1,0 +1,162 @@
+package markdown
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
+	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
+)
+
+// elsewhere matches a destination that is no path in the workspace: a URL, or a template's placeholder.
+var elsewhere = regexp.MustCompile(`^(?:[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.)|[{}<>$]`)
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return kb.NormalPath(plain)
+	}
+	return kb.NormalPath(s)
+}
+
+// destination returns the entity that a link leads to, or why the link is broken. It
+// returns neither for a link that cannot be judged, or that leads to a file with no entity.
+func (l *linker) destination(written string) (key, reason string) {
+	if elsewhere.MatchString(written) {
+		return "", ""
+	}
+	written, anchor, _ := strings.Cut(written, "#")
+	written, _, _ = strings.Cut(written, "?")
+	file := l.path
+	if written != "" {
+		rest, fromRoot := strings.CutPrefix(unescape(written), "/")
+		if file = relpath.Join(path.Dir(l.path), rest); fromRoot {
+			file = relpath.Join(".", rest)
+		}
+		found := l.page(file)
+		switch {
+		case relpath.Outside(file), found == "" && fromRoot && !isMarkdown(file): // a site's route, as a rule
+			return "", ""
+		case found == "":
+			return "", "there is no file " + file
+		}
+		file = found
+	}
+	key = l.entityOf(file)
+	// In a file with no headings of its own, such as source code, the anchor may mean anything.
+	if anchor = strings.ToLower(unescape(anchor)); anchor == "" || anchor == "top" || !strings.HasPrefix(key, "doc:") || lineAnchor.MatchString(anchor) {
+		return key, ""
+	}
+	if sections := entryWords(l.host, file, anchorEntry+strings.TrimPrefix(anchor, "user-content-")); len(sections) > 0 {
+		return sections[0], ""
+	}
+	return "", file + " has no heading or anchor #" + anchor
+}
+
+var lineAnchor = regexp.MustCompile(`^l[0-9]+(-l[0-9]+)?$`)
+
+// page returns the file or folder that a path means, on a forge or on a site made from the files, or nothing.
+func (l *linker) page(file string) string {
+	if relpath.Outside(file) {
+		return ""
+	}
+	if l.host.Exists(file) {
+		return file
+	}
+	base := strings.TrimSuffix(file, ".html")
+	for _, candidate := range []string{base + ".md", base + ".mdx", path.Join(file, "README.md"), path.Join(file, "index.md")} {
+		if l.host.Exists(candidate) {
+			return candidate
+		}
+	}
+	if file == "." || l.host.Present(file) {
+		return file
+	}
+	return ""
+}
+
+// entityOf returns the key of the entity that stands for a file or a folder, or nothing.
+func (l *linker) entityOf(file string) string {
+	for _, key := range []string{kb.DocumentKey(file, ""), kb.ModuleKey(file)} {
+		if l.host.HasEntity(key) {
+			return key
+		}
+	}
+	if path.Base(file) == "package.json" {
+		file = path.Dir(file)
+	}
+	return packagejson.At(l.host, file)
+}
+
+// namedFile returns the spec or decision that a file is, else the file's entity. A path is from the root, or else from this file.
+func (l *linker) namedFile(written string) (key, reason string) {
+	link, isLink := strings.CutPrefix(written, linkPrefix)
+	if !isLink {
+		bare, _, _ := strings.Cut(written, "#")
+		if link = "/" + written; l.page(relpath.Join(".", bare)) == "" {
+			if link = written; l.page(relpath.Join(path.Dir(l.path), bare)) == "" {
+				return "", "there is no file " + bare
+			}
+		}
+	}
+	key, reason = l.destination(link)
+	file, _, ok := kb.SplitKey(key)
+	if bare, _, _ := strings.Cut(link, "#"); !ok && reason == "" { // documents may be turned off
+		if file = relpath.Join(path.Dir(l.path), bare); strings.HasPrefix(bare, "/") {
+			file = relpath.Join(".", bare[1:])
+		}
+	}
+	if reason == "" && !relpath.Outside(file) {
+		if main := entryWords(l.host, file, mainEntry); len(main) > 0 {
+			return main[0], ""
+		}
+	}
+	return key, reason
+}
+
+var (
+	symbolName = regexp.MustCompile(`^(?:new )?@?([\pL_$][\pL\pN_$]*)(?:[.#]([\pL_$][\pL\pN_$]*))?(?:\(\))?$`)
+	lineSuffix = regexp.MustCompile(`(:[0-9]+([-:][0-9]+)?|#L[0-9]+.*)$`)
+	pathLike   = regexp.MustCompile(`^[\pL\pN_.@][\pL\pN_.@/+\[\]-]*$`)
+)
+
+// codeSpan returns the one file, exported symbol or diagnostic that a code span names, or nothing.
+func (l *linker) codeSpan(name string) string {
+	if file := lineSuffix.ReplaceAllString(name, ""); strings.ContainsAny(file, "./") && pathLike.MatchString(file) {
+		for _, dir := range []string{".", path.Dir(l.path)} {
+			if candidate := relpath.Join(dir, file); !relpath.Outside(candidate) && l.entityOf(candidate) != "" && candidate != "." {
+				return l.entityOf(candidate)
+			}
+		}
+		var matches []string
+		for _, candidate := range l.host.Providers(fileIndex + path.Base(file)) {
+			if strings.HasSuffix(candidate, "/"+file) {
+				matches = append(matches, candidate)
+			}
+		}
+		if len(matches) == 1 {
+			return l.entityOf(matches[0])
+		}
+	}
+	if mayBeCode(name) && len(l.host.Providers(codeIndex+name)) > 0 {
+		return "diag:" + name
+	}
+	m := symbolName.FindStringSubmatch(name)
+	if m == nil {
+		return ""
+	}
+	files := l.host.Providers(symbolIndex + m[1])
+	if len(files) != 1 {
+		return ""
+	}
+	key := kb.SymbolKey(files[0], m[1])
+	if m[2] != "" {
+		key = kb.MemberKey(key, m[2])
+	}
+	if !l.host.HasEntity(key) {
+		return ""
+	}
+	return key
+}

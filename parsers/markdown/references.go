@@ -1,0 +1,122 @@
+package markdown
+
+import (
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/wire"
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+// refKind says how a reference was written, and so what it may lead to.
+type refKind int
+
+const (
+	refLink       refKind = iota // the destination of a Markdown link
+	refCode                      // a code span
+	refMention                   // an ID in passing
+	refCross                     // "path:…" or "doc:…" in a spec's text, or a table's row about another file's rule
+	refDepends                   // what a spec or an item says that it depends on
+	refSupersedes                // likewise, what it supersedes
+	refCovers                    // and what it covers
+	refDeclares                  // the key of a spec's own rule
+	refTriggers                  // the key of a rule's diagnostic
+	refProblem                   // no reference: the name says what could not be read
+	refTag                       // a tag in a comment
+	refLooseTag                  // what may be a tag, or else JSDoc's
+	refTitle                     // an ID in the title of a test
+	refEmits                     // what may be a diagnostic code, in a string
+	refConstant                  // likewise, as the whole value of an entity
+	refHandles                   // likewise, where it is only compared or talked about
+	refResembles                 // the words of a name or a path, run together
+)
+
+// A reference is stored by Extract, for Link.
+type reference struct {
+	kind      refKind
+	src, name string
+	line      int
+	// test says that the source tests what it names, rather than implementing it.
+	test bool
+	// skipped says that it is a test that does not run, and so covers nothing.
+	skipped bool
+}
+
+func encodeReferences(refs []reference) []byte {
+	var w wire.Writer
+	previous := ""
+	for _, ref := range refs {
+		// Keys of one file begin alike.
+		shared := 0
+		for shared < min(len(previous), len(ref.src)) && previous[shared] == ref.src[shared] {
+			shared++
+		}
+		w.Int(shared)
+		w.String(ref.src[shared:])
+		w.Int(int(ref.kind))
+		w.String(ref.name)
+		w.Int(ref.line)
+		w.Bool(ref.test)
+		w.Bool(ref.skipped)
+		previous = ref.src
+	}
+	return w.Data
+}
+
+func decodeReferences(data []byte) (refs []reference, err error) {
+	r, src := wire.Reader{Data: data}, ""
+	for len(r.Data) > 0 {
+		src = src[:min(r.Int(), len(src))]
+		src += r.Text()
+		refs = append(refs, reference{src: src, kind: refKind(r.Int()), name: r.Text(), line: r.Int(), test: r.Bool(), skipped: r.Bool()})
+	}
+	return refs, r.Err
+}
+
+// The indexes by which a file is found from anywhere. A file provides the name, and has an entry of that name listing words.
+const (
+	idIndex        = "id "        // the keys of what has this ID
+	prefixIndex    = "id prefix " // no entry: some ID has this prefix
+	codeIndex      = "code "      // the IDs of the rules with this diagnostic code
+	resemblesIndex = "resembles " // the keys of the specs with this name
+	symbolIndex    = "symbol "    // no entry: the file exports this name
+	fileIndex      = "file "      // no entry: the file has this base name
+)
+
+// Entries that are asked of a known file.
+const (
+	anchorEntry = "anchor " // the key of the section that an anchor leads to
+	pinEntry    = "pin "    // by a rule's key: the hash of its text, and its revision
+	mainEntry   = "main"    // the key of the spec or decision that the file is
+)
+
+// addToEntry adds words to an entry of a file's interface.
+func addToEntry(out *parsers.Output, name string, words ...string) {
+	w := wire.Writer{Data: out.Interface[name]}
+	for _, word := range words {
+		w.String(word)
+	}
+	out.SetEntry(name, w.Data)
+}
+
+func addToIndex(out *parsers.Output, name string, words ...string) {
+	if _, known := out.Interface[name]; !known {
+		out.Provides = append(out.Provides, name)
+	}
+	addToEntry(out, name, words...)
+}
+
+func entryWords(host parsers.Host, file, name string) (words []string) {
+	for r := (wire.Reader{Data: host.Entry(file, name)}); len(r.Data) > 0; {
+		words = append(words, r.Text())
+	}
+	return words
+}
+
+// lookUp returns the distinct words that all files list under a name.
+func lookUp(host parsers.Host, name string) (words []string) {
+	for _, file := range host.Providers(name) {
+		words = append(words, entryWords(host, file, name)...)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}

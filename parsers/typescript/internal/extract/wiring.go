@@ -1,0 +1,197 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// wiring is what a framework will connect when the program runs: decorators, routes and providers.
+type wiring struct {
+	// facts holds behavior facts by the key of their entity.
+	facts     map[string][]parsers.Fact
+	providers map[string]*ir.Term
+	// Of the class being walked: whether it has a decorator, and the path before those of its routes.
+	decorated bool
+	prefix    string
+}
+
+func (w *walker) behavior(key string, fact parsers.Fact) {
+	if w.wiring.facts == nil {
+		w.wiring.facts = map[string][]parsers.Fact{}
+	}
+	fact.Type = kb.Behavior
+	w.wiring.facts[key] = append(w.wiring.facts[key], fact)
+}
+
+// finishWiring gives each entity its facts, numbering those that repeat a key.
+func (w *walker) finishWiring() {
+	for _, e := range w.result.Symbols {
+		taken := map[string]int{}
+		for _, fact := range w.wiring.facts[e.Key] {
+			if taken[fact.Key]++; taken[fact.Key] > 1 {
+				fact.Key += " ~" + strconv.Itoa(taken[fact.Key])
+			}
+			e.Facts = append(e.Facts, fact)
+		}
+	}
+}
+
+// calleeName returns the last name of what a call or a decorator names, as it was exported.
+func (w *walker) calleeName(n *node) string {
+	for n.Is(syntax.Call) || n.Is(syntax.New) || n.Is(syntax.Decorator) || n.Is(syntax.Instantiation) {
+		n = n.Expr
+	}
+	if n.Is(syntax.Member) {
+		return w.tree.Value(n.Name)
+	}
+	name := w.tree.Value(n)
+	if b := w.lookup(name, valueMeaning); b != nil && b.alias != nil && b.alias.Name != "default" && b.alias.Name != ir.Whole {
+		return b.alias.Name
+	}
+	return name
+}
+
+// decorate makes each decorator of a list a fact of an entity, and reports whether there is any.
+func (w *walker) decorate(list *node, e *entity) (found bool) {
+	for d := list; d.Is(syntax.Decorator) && e != nil; d = d.Next {
+		found = true
+		w.behavior(e.Key, parsers.Fact{Key: "decorator:" + w.calleeName(d), Text: w.code(d.Start, d.End, maxAssertion), Span: span(d)})
+	}
+	return found
+}
+
+// wireClass begins a class, and returns what ends it.
+func (w *walker) wireClass(n *node, e *entity) (leave func()) {
+	decorated, prefix := w.wiring.decorated, w.wiring.prefix
+	w.wiring.decorated, w.wiring.prefix = w.decorate(n.Head, e), ""
+	for d := n.Head; d.Is(syntax.Decorator); d = d.Next {
+		if name := w.calleeName(d); strings.HasSuffix(strings.ToLower(name), "controller") || name == "Route" {
+			w.wiring.prefix = w.decoratorPath(d)
+		}
+	}
+	return func() { w.wiring.decorated, w.wiring.prefix = decorated, prefix }
+}
+
+func (w *walker) wireMember(m *node, prop *ir.Term, e *entity, o *owner) {
+	if e == nil {
+		return
+	}
+	w.decorate(m.Head, e)
+	w.decoratedRoutes(m, prop, e, o)
+	if m.Kind != syntax.Method {
+		w.injected(m, false)
+		return
+	}
+	for p := m.List; p != nil; p = p.Next {
+		w.decorate(p.Head, e)
+		w.injected(p, w.wiring.decorated && e.Name == "constructor")
+	}
+}
+
+// injected records what a parameter or a property asks a container for: the token of its decorator, or else its type.
+func (w *walker) injected(n *node, byType bool) {
+	for d := n.Head; d.Is(syntax.Decorator); d = d.Next {
+		if name := strings.ToLower(w.calleeName(d)); name != "inject" && name != "autowired" {
+			continue
+		}
+		if byType = true; d.Expr.Is(syntax.Call) && d.Expr.List != nil {
+			w.wire(d.Expr.List, kb.ViaInject, "")
+			return
+		}
+	}
+	if byType && n.Type.Is(syntax.TypeRef) {
+		w.wire(n.Type.Expr, kb.ViaInject, "")
+	}
+}
+
+// declared returns the term of a name that leads to a declaration, or of a string, looking through forwardRef(() => X). Else it returns nil.
+func (w *walker) declared(n *node) *ir.Term {
+	if n = uncast(n); n.Is(syntax.Call) && w.calleeName(n) == "forwardRef" {
+		n = n.List
+	}
+	if n.Is(syntax.Arrow) && n.List == nil {
+		n = uncast(n.Expr)
+	}
+	switch {
+	case n.Is(syntax.String):
+		return w.literal("string", w.tree.Value(n))
+	case n.Is(syntax.Member):
+		if owner := w.declared(n.Expr); owner != nil && owner.Op != ir.Primitive {
+			return w.named(ir.Member, w.tree.Value(n.Name), owner)
+		}
+	case n.Is(syntax.Ident):
+		if b := w.lookup(w.tree.Value(n), valueMeaning|typeMeaning); b != nil && b.alias != nil {
+			return b.alias
+		} else if b != nil && b.home != nil {
+			return b.term
+		}
+	}
+	return nil
+}
+
+// wire records that the current user has a framework run what n names.
+func (w *walker) wire(n *node, via kb.Via, name string) {
+	if t := w.declared(n); t != nil && w.tests.current == nil && (t.Op != ir.Primitive || via == kb.ViaInject) {
+		w.use(t, n, via, ir.Named|ir.Tentative)
+		use := &w.refs.Uses[len(w.refs.Uses)-1]
+		use.Name = cmp.Or(name, use.Name)
+	}
+}
+
+func (w *walker) wireCall(n *node) {
+	switch {
+	case n.Kind != syntax.Call || n.List == nil:
+	case n.Expr.Is(syntax.Member):
+		w.routeCall(n)
+	case n.Expr.Is(syntax.Ident) && w.calleeName(n) == "inject":
+		w.wire(n.List, kb.ViaInject, "")
+	}
+}
+
+var providerKeys = []string{"useClass", "useExisting", "useFactory", "useValue"}
+
+// wireProvider records an object literal such as { provide: TOKEN, useClass: Service }.
+func (w *walker) wireProvider(n *node) {
+	var token, provider *node
+	for p := n.List; p != nil; p = p.Next {
+		if p.Kind != syntax.Property || !p.Name.Is(syntax.Ident) {
+			continue
+		}
+		if name := w.tree.Text(p.Name); name == "provide" {
+			token = uncast(p.Expr)
+		} else if slices.Contains(providerKeys, name) {
+			provider = p
+		}
+	}
+	// What a test registers is a stand-in.
+	if token == nil || provider == nil || w.tests.enabled {
+		return
+	}
+	written := w.code(token.Start, token.End, maxInitializer)
+	w.behavior(w.refs.Users[w.user].Key, parsers.Fact{
+		Key: "provider:" + written, Text: "provides " + written + " " + w.code(provider.Start, provider.End, maxInitializer), Span: span(n),
+	})
+	w.wire(provider.Expr, kb.ViaProvide, written)
+	tokenTerm, providerTerm := w.declared(token), w.declared(provider.Expr)
+	if tokenTerm == nil || providerTerm == nil || providerTerm.Op == ir.Primitive {
+		return
+	}
+	name := strconv.Quote(tokenTerm.Text)
+	if tokenTerm.Op != ir.Primitive {
+		name = w.calleeName(token)
+	}
+	if name = ir.ProviderName(name); w.wiring.providers[name] == nil {
+		if w.wiring.providers == nil {
+			w.wiring.providers = map[string]*ir.Term{}
+		}
+		w.wiring.providers[name], w.result.Provides = w.term(ir.List), append(w.result.Provides, name)
+	}
+	w.wiring.providers[name].Kids = append(w.wiring.providers[name].Kids, tokenTerm, providerTerm)
+}
