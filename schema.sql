@@ -68,13 +68,14 @@ CREATE TABLE entity (
   summary        TEXT,
   meta           TEXT,
   content_hash   TEXT NOT NULL,              -- of its own text and facts: moving within a file keeps it
+  hints          INTEGER NOT NULL DEFAULT 0, -- flags and sizes for ranking, packed as internal/kb/hints.go says
   is_deleted     INTEGER NOT NULL DEFAULT 0, -- a tombstone keeps its sources and facts until it is purged
   last_seen_run  INTEGER REFERENCES sync_run, -- the last run that extracted it
   created_at     TEXT NOT NULL,
   updated_at     TEXT NOT NULL,
   UNIQUE (workspace_id, entity_key)
 );
-CREATE INDEX entity_file ON entity (file_id);
+CREATE INDEX entity_file ON entity (file_id, hints, entity_type_id, is_deleted);  -- all that ranking reads
 CREATE INDEX entity_parent ON entity (parent_id);
 CREATE INDEX entity_name ON entity (name COLLATE NOCASE);
 CREATE INDEX entity_decision ON entity (entity_key) WHERE entity_type_id IN (8, 9);
@@ -149,7 +150,22 @@ CREATE INDEX unresolved_ghost ON unresolved (ghost_id) WHERE ghost_id IS NOT NUL
 -- A bag of words for each entity (rowid = entity.id), already split and lowered. Source text is never stored.
 --   SELECT entity_key FROM entity_fts JOIN entity ON entity.id = entity_fts.rowid
 --   WHERE entity_fts MATCH 'container' AND NOT is_deleted ORDER BY rank LIMIT 10;
-CREATE VIRTUAL TABLE entity_fts USING fts5 (name, path, facts, body, tokenize = 'porter ascii');
+CREATE VIRTUAL TABLE entity_fts USING fts5 (name, path, facts, body, tokenize = 'porter ascii', columnsize = 0);
+
+-- For vector search, which is off by default: vectors of unit length as little-endian 32-bit floats,
+-- and the text that each entity had when it was last embedded.
+CREATE TABLE vector (
+  model     TEXT NOT NULL,
+  text_hash TEXT NOT NULL,
+  data      BLOB NOT NULL,
+  PRIMARY KEY (model, text_hash)
+);
+CREATE TABLE embedded (
+  entity_id    INTEGER PRIMARY KEY REFERENCES entity,
+  model        TEXT NOT NULL,
+  content_hash TEXT NOT NULL,
+  text_hash    TEXT NOT NULL
+);
 
 ------------------------------------------------------------------------------------------------
 -- History

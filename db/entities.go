@@ -151,6 +151,12 @@ func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
 		ORDER BY a.content_hash IS NULL, a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, idOf(kb.FactTypes, kind))
 }
 
+// OwnFacts is Facts without the evidence.
+func (r *Reader) OwnFacts(entity int64) []Fact {
+	return collect(r.c, selectFact+`WHERE a.entity_id = ? AND (a.fact_type_id <> ? OR substr(a.fact_key, 1, 11) <> 'dependency:')
+		ORDER BY a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, dependencyFact)
+}
+
 // Stated is a behavior fact. Handler is the field of that name in its JSON, if any.
 type Stated struct {
 	Entity              int64

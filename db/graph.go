@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
@@ -17,13 +15,10 @@ const (
 	leastLookups = 2000
 	// loadShare is the inverse of the share of all rows that a reader looks up before it loads them.
 	loadShare = 24
-	// graphLife is how long a loaded graph is kept without a use.
-	graphLife = time.Minute
 )
 
 // graph is every entity and relation of one state of the database. It is never modified.
 type graph struct {
-	generation int64
 	// An entity's index is its id less firstID. entities has nil where there is none.
 	firstID  int64
 	entities []*Entity
@@ -113,9 +108,9 @@ func (g *graph) childrenOf(id int64) (all []Entity) {
 }
 
 // loadGraph returns nil after an error, and for rows so damaged or ids so sparse that look-ups must serve.
-func (r *Reader) loadGraph(generation int64) *graph {
+func (r *Reader) loadGraph() *graph {
 	n := int(r.c.int(`SELECT count(*) FROM entity`))
-	g := &graph{generation: generation, firstID: r.c.int(`SELECT min(id) FROM entity`)}
+	g := &graph{firstID: r.c.int(`SELECT min(id) FROM entity`)}
 	span := int(r.c.int(`SELECT max(id) FROM entity`) - g.firstID + 1)
 	if span > n+1<<20 {
 		return nil
@@ -174,53 +169,24 @@ func (r *Reader) loadEdges(g *graph) (sound bool) {
 	return sound
 }
 
-// graphCache keeps the graph that was last loaded from a database.
-type graphCache struct {
-	mu     sync.Mutex
-	graph  *graph
-	expiry *time.Timer
-}
-
-func (c *graphCache) get(generation int64) *graph {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.graph == nil || c.graph.generation != generation {
-		return nil
-	}
-	c.expiry.Reset(graphLife)
-	return c.graph
-}
-
-func (c *graphCache) put(g *graph) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.expiry != nil {
-		c.expiry.Stop()
-	}
-	if c.graph = g; g != nil {
-		c.expiry = time.AfterFunc(graphLife, func() { c.put(nil) })
-	}
-}
-
 // walking is what a reader knows of the cost of its look-ups so far.
 type walking struct {
-	cache        *graphCache       // nil in a write transaction, whose state is not final
-	met          map[int64]*Entity // likewise
-	graph        *graph
-	asked        bool
-	generation   int64
-	lookedUp     int
-	relationRows int
+	caches        *caches           // nil in a write transaction, whose state is not final
+	met           map[int64]*Entity // likewise
+	graph         *graph
+	asked, gaveUp bool
+	generation    int64
+	lookedUp      int
+	relationRows  int
 }
 
 // loaded returns the graph in memory, or nil while look-ups should serve.
 func (r *Reader) loaded() *graph {
-	if r.graph != nil || r.cache == nil {
+	if r.graph != nil || r.caches == nil || r.gaveUp {
 		return r.graph
 	}
 	if !r.asked {
-		r.asked, r.generation = true, r.c.int(`SELECT value FROM meta WHERE key = 'generation'`)
-		r.graph = r.cache.get(r.generation)
+		r.asked, r.graph = true, r.caches.graph.get(r.Generation())
 	}
 	if r.lookedUp++; r.graph != nil || r.lookedUp < leastLookups {
 		return r.graph
@@ -229,10 +195,10 @@ func (r *Reader) loaded() *graph {
 		r.relationRows = 1 + int(r.c.int(`SELECT count(*) FROM relation`))
 	}
 	if r.lookedUp > r.relationRows/loadShare {
-		if r.graph = r.loadGraph(r.generation); r.graph != nil {
-			r.cache.put(r.graph)
+		if r.graph = r.loadGraph(); r.graph != nil {
+			r.caches.graph.put(r.Generation(), r.graph)
 		}
-		r.cache = nil
+		r.gaveUp = true
 	}
 	return r.graph
 }

@@ -22,6 +22,11 @@ func (r *Reader) LastRun(status string) (run Run, ok bool) {
 	return run, ok
 }
 
+// FirstRunEnd returns when the oldest run that is remembered was completed.
+func (r *Reader) FirstRunEnd() string {
+	return r.c.text(`SELECT finished_at FROM sync_run WHERE workspace_id = ? AND status = 'completed' ORDER BY id LIMIT 1`, r.workspace)
+}
+
 // Event is a row of the audit trail.
 type Event struct {
 	Run, Entity       int64
@@ -107,6 +112,7 @@ func (t *Tx) Purge(before time.Time) int {
 		DELETE FROM entity WHERE id IN purged;
 		DROP TABLE cut;
 		DROP TABLE purged`)
+	t.DropUnusedVectors()
 	t.c.exec(`DELETE FROM file WHERE status = 'deleted' AND checked_ns <= ? AND id NOT IN unlinked
 		AND id NOT IN (SELECT file_id FROM source) AND id NOT IN (SELECT file_id FROM fact WHERE file_id IS NOT NULL)`, before.UnixNano())
 	return count

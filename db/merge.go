@@ -86,7 +86,7 @@ var copies = []struct{ table, columns, where string }{
 	{"workspace", `*`, `id = :w`},
 	{"file", `id + :file, workspace_id, path, content_hash, status, reason, size, mtime_ns, ctime_ns, inode, checked_ns, bucket`, `workspace_id = :w`},
 	{"entity", `id + :entity, workspace_id, entity_key, entity_type_id, name, parent_id + :entity, file_id + :file, line, summary, meta,
-		content_hash, is_deleted, last_seen_run + :sync_run, created_at, updated_at`, `workspace_id = :w`},
+		content_hash, hints, is_deleted, last_seen_run + :sync_run, created_at, updated_at`, `workspace_id = :w`},
 	{"source", `NULL, workspace_id, entity_id + :entity, file_id + :file, ordinal, kind, file_path, span_start, span_end, line_start, line_end,
 		content_hash`, `workspace_id = :w`},
 	{"fact", `id + :fact, entity_id + :entity, fact_type_id, fact_key, payload_text, payload_json, payload_tsv, content_hash, file_id + :file,
@@ -99,6 +99,8 @@ var copies = []struct{ table, columns, where string }{
 	// The event of a purged entity must not come to point at another.
 	{"sync_event", `NULL, run_id + :sync_run, iif(entity_id IN own, entity_id + :entity, 0), entity_key, action, prev_content_hash,
 		new_content_hash, created_at`, `run_id IN (SELECT id FROM input.sync_run WHERE workspace_id = :w) ORDER BY id`},
+	{"embedded", `entity_id + :entity, model, content_hash, text_hash`, `entity_id IN own`},
+	{"vector", `*`, `(model, text_hash) IN (SELECT model, text_hash FROM input.embedded WHERE entity_id IN own) ON CONFLICT DO NOTHING`},
 	{"validation", `*`, `workspace_id = :w`},
 	{"snapshot", `run_id + :sync_run, workspace_id, structure_hash, decision_hash, composite_hash, created_at`, `workspace_id = :w`},
 	{"entity_fts (rowid, name, path, facts, body)", `rowid + :entity, name, path, facts, body`, `+rowid IN own`},

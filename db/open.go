@@ -33,7 +33,7 @@ type Options struct {
 // DB is an open knowledge base. Any number of goroutines may read; one at a time may write.
 type DB struct {
 	options Options
-	graphs  graphCache
+	caches  caches
 
 	mu     sync.Mutex
 	file   fs.FileInfo // of the file that the connections have open
@@ -155,7 +155,7 @@ func (d *DB) Close() error {
 }
 
 func (d *DB) closeAll() (err error) {
-	d.graphs.put(nil)
+	d.caches.clear()
 	if d.writer != nil {
 		d.idle = append(d.idle, d.writer)
 	}
@@ -219,7 +219,7 @@ func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error)
 	if workspace == "" {
 		workspace = c.text(`SELECT min(id) FROM workspace`)
 	}
-	return fn(&Reader{c: c, workspace: workspace, walking: walking{cache: &d.graphs, met: map[int64]*Entity{}}})
+	return fn(&Reader{c: c, workspace: workspace, walking: walking{caches: &d.caches, met: map[int64]*Entity{}}})
 }
 
 func failure(ctx context.Context, step string, err error) error {

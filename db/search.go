@@ -7,65 +7,166 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
 
-// Search is a question to the word index.
-type Search struct {
-	// Words are split and lowered as the index's are.
-	Words []string
-	// Name is the query as typed: an entity of exactly that name comes first.
-	Name string
-	// Any accepts a match on some of the words, and Prefix one on their beginnings.
-	Any, Prefix bool
+// Column is a column of the word index.
+type Column int
 
-	EntityType kb.EntityType
-	FactType   kb.FactType
-	// Package is the id of the package that must hold the entity, or 0.
-	Package        int64
-	IncludeDeleted bool
-	Offset, Limit  int
+// The columns, the most telling first.
+const (
+	InName Column = iota
+	InPath        // the folders of a file; of anything else, the names of what contains it
+	InFacts
+	InBody
+)
+
+var columnFilters = [...]string{"name: ", "path: ", "facts: ", "body: "}
+
+// EachWith visits the entities, of any workspace and tombstones too, that have in a column one of the
+// words or a word that begins with prefix. Every word is quoted, so none is ever read as an operator.
+func (r *Reader) EachWith(column Column, words []string, prefix string, visit func(entity int64)) {
+	var terms []string
+	for _, word := range words {
+		terms = append(terms, quoted(word))
+	}
+	if prefix != "" {
+		terms = append(terms, quoted(prefix)+"*")
+	}
+	if terms != nil {
+		r.c.each(`SELECT rowid FROM entity_fts WHERE entity_fts MATCH ?`, func(s row) { visit(s.ColumnInt64(0)) },
+			columnFilters[column]+"("+strings.Join(terms, " OR ")+")")
+	}
 }
 
-// Hit is an entity that a search found.
-type Hit struct {
-	Entity int64
-	Score  float64
+// WordsLike returns the words of the names that have a word beginning as this one does, for finding near spellings.
+func (r *Reader) WordsLike(word string) (words []string) {
+	start := []rune(word)[:min(2, utf8.RuneCountInString(word))]
+	r.c.each(`SELECT DISTINCT f.name FROM entity_fts f CROSS JOIN entity e ON e.id = f.rowid
+		WHERE entity_fts MATCH ? AND e.workspace_id = ? AND NOT e.is_deleted LIMIT 5000`,
+		func(s row) { words = append(words, strings.Fields(s.ColumnText(0))...) }, "name: "+quoted(string(start))+"*", r.workspace)
+	return words
 }
 
-// match builds the FTS5 query. Every word is quoted, so none is ever read as an operator.
-func (s Search) match() string {
-	terms := make([]string, len(s.Words))
-	for i, word := range s.Words {
-		terms[i] = `"` + strings.ReplaceAll(word, `"`, `""`) + `"`
-		// Unspaced scripts are indexed in pairs, so one such character can only begin a word.
-		if s.Prefix || (len(word) > 2 && utf8.RuneCountInString(word) == 1) {
-			terms[i] += "*"
+func quoted(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
+
+// Profile is what ranking knows of an entity.
+type Profile struct {
+	// File is an index of Profiles.Files.
+	File    int32
+	Hints   kb.Hints
+	kind    uint8
+	Deleted bool
+}
+
+// Type returns the entity's type, which is empty for the zero Profile.
+func (p Profile) Type() kb.EntityType { return nameOf(kb.EntityTypes, int(p.kind)) }
+
+// FileProfile sums up the live entities of a file. The file with the id 0 has the external packages.
+type FileProfile struct {
+	ID              int64
+	Entities, Words int
+	// Version is the number of the folder such as v3 that it is in, if a folder beside that has a higher one.
+	Version int
+}
+
+// Profiles holds the Profile of every entity of a workspace. It is never modified.
+type Profiles struct {
+	Files []FileProfile
+	// Entities and Words are the sums over Files.
+	Entities, Words int
+
+	workspace string
+	pages     map[int64]*[1024]Profile
+}
+
+// Of returns the zero Profile for an entity of another workspace.
+func (p *Profiles) Of(entity int64) Profile {
+	if page := p.pages[entity>>10]; page != nil {
+		return page[entity&1023]
+	}
+	return Profile{}
+}
+
+// Profiles reads them from one index, or shares those that were read from the same state.
+func (r *Reader) Profiles() *Profiles {
+	if p := r.caches.profiles.get(r.Generation()); p != nil && p.workspace == r.workspace {
+		return p
+	}
+	p := &Profiles{workspace: r.workspace, pages: map[int64]*[1024]Profile{}}
+	sql, args := `SELECT id, file_id, hints, entity_type_id, is_deleted FROM entity INDEXED BY entity_file `, []any{}
+	if len(r.Workspaces()) > 1 {
+		sql, args = sql+`WHERE +workspace_id = ? `, append(args, r.workspace)
+	}
+	old := r.olderVersions()
+	r.c.each(sql+`ORDER BY file_id`, func(s row) {
+		id, file := s.ColumnInt64(0), s.ColumnInt64(1)
+		if len(p.Files) == 0 || p.Files[len(p.Files)-1].ID != file {
+			p.Files = append(p.Files, FileProfile{ID: file, Version: old[file]})
+		}
+		page := p.pages[id>>10]
+		if page == nil {
+			page = new([1024]Profile)
+			p.pages[id>>10] = page
+		}
+		e := Profile{int32(len(p.Files) - 1), kb.Hints(s.ColumnInt64(2)), uint8(s.ColumnInt(3)), s.ColumnBool(4)}
+		if page[id&1023] = e; !e.Deleted {
+			f := &p.Files[e.File]
+			f.Entities, f.Words, p.Entities, p.Words = f.Entities+1, f.Words+e.Hints.AllWords(), p.Entities+1, p.Words+e.Hints.AllWords()
+		}
+	}, args...)
+	if r.c.err == nil {
+		r.caches.profiles.put(r.Generation(), p)
+	}
+	return p
+}
+
+// olderVersions returns the files under a folder such as v3 that has a v4 beside it, with their number.
+func (r *Reader) olderVersions() map[int64]int {
+	versions, folders, newest := map[int64]int{}, map[int64]string{}, map[string]int{}
+	r.c.each(`SELECT id, path FROM file WHERE workspace_id = ? AND '/' || path GLOB '*/v[1-9]/*' AND status <> 'deleted'`, func(s row) {
+		path := "/" + s.ColumnText(1)
+		for i := 0; i+3 < len(path); i++ {
+			if path[i] == '/' && path[i+1] == 'v' && path[i+2] >= '1' && path[i+2] <= '9' && path[i+3] == '/' {
+				id, version := s.ColumnInt64(0), int(path[i+2]-'0')
+				versions[id], folders[id], newest[path[:i]] = version, path[:i], max(newest[path[:i]], version)
+				return
+			}
+		}
+	}, r.workspace)
+	for id, version := range versions {
+		if version == newest[folders[id]] {
+			delete(versions, id)
 		}
 	}
-	if s.Any {
-		return strings.Join(terms, " OR ")
-	}
-	return strings.Join(terms, " AND ")
+	return versions
 }
 
-// Search returns a page of the matching entities, the best first, and how many match in all.
-func (r *Reader) Search(s Search) (hits []Hit, total int) {
-	found := `SELECT rowid AS id, -bm25(entity_fts, 10, 2, 3, 1) AS relevance FROM entity_fts WHERE entity_fts MATCH ?1`
-	if len(s.Words) == 0 {
-		found = `SELECT id, 1 AS relevance FROM entity WHERE name = ?2 COLLATE NOCASE` // a name such as $ has no words
-	}
-	scored := `WITH found AS MATERIALIZED (` + found + `), scored AS (
-		SELECT e.id, e.entity_key,
-			(relevance + iif(e.name = ?2, 100, iif(e.name = ?2 COLLATE NOCASE, 50, 0)) * iif(e.entity_type_id = ?8, 0.2, 1))
-				* iif(e.is_deleted, 0.1, 1) * iif(e.entity_type_id = ?8, 0.6, 1) * iif(instr(e.meta, '"exported":true'), 1.1, 1) AS score
-		FROM found CROSS JOIN entity e ON e.id = found.id
-		WHERE e.workspace_id = ?3 AND (?4 OR NOT e.is_deleted) AND ?5 IN (0, e.entity_type_id)
-			AND (?6 = 0 OR EXISTS (SELECT 1 FROM fact WHERE entity_id = e.id AND fact_type_id = ?6))
-			AND (?7 IN (0, e.id) OR e.file_id IN (SELECT file_id FROM entity WHERE parent_id = ?7))) `
-	args := []any{s.match(), s.Name, r.workspace, s.IncludeDeleted, idOf(kb.EntityTypes, s.EntityType), idOf(kb.FactTypes, s.FactType), s.Package, idOf(kb.EntityTypes, kb.Test)}
-	r.c.each(scored+`SELECT id, score, count(*) OVER () FROM scored ORDER BY score DESC, entity_key LIMIT ?9 OFFSET ?10`, func(row row) {
-		hits, total = append(hits, Hit{row.ColumnInt64(0), row.ColumnFloat(1)}), row.ColumnInt(2)
-	}, append(args, s.Limit, s.Offset)...)
-	if len(hits) == 0 && s.Offset > 0 {
-		total = int(r.c.int(scored+`SELECT count(*) FROM scored`, args...))
-	}
-	return hits, total
+// CountUsers counts the relations that lead to an entity, up to a number.
+func (r *Reader) CountUsers(entity int64, most int) int {
+	return int(r.c.int(`SELECT count(*) FROM (SELECT 1 FROM relation WHERE dst_entity_id = ? LIMIT ?)`, entity, most))
+}
+
+// HasFact reports whether an entity has a fact of a type.
+func (r *Reader) HasFact(entity int64, kind kb.FactType) bool {
+	return r.c.int(`SELECT EXISTS (SELECT 1 FROM fact WHERE entity_id = ? AND fact_type_id = ?)`, entity, idOf(kb.FactTypes, kind)) == 1
+}
+
+// FilesOfPackage returns the ids of a package's manifest and of the files that it contains.
+func (r *Reader) FilesOfPackage(pkg int64) []int64 {
+	return collect(r.c, `SELECT file_id FROM entity WHERE (parent_id = ?1 OR id = ?1) AND file_id IS NOT NULL`, firstInt, pkg)
+}
+
+// EachNamed visits the entities, of any workspace and tombstones too, that have a name in any letter case.
+func (r *Reader) EachNamed(name string, visit func(entity int64, sameCase bool)) {
+	r.c.each(`SELECT id, name = ?1 FROM entity WHERE name = ?1 COLLATE NOCASE`, func(s row) { visit(s.ColumnInt64(0), s.ColumnBool(1)) }, name)
+}
+
+// Used is an entity with the number of relations that lead to it.
+type Used struct {
+	Entity int64
+	Users  int
+}
+
+// MostUsed returns the entities, of any workspace, that some relations lead to, the most first.
+func (r *Reader) MostUsed(least int) []Used {
+	return collect(r.c, `SELECT dst_entity_id, count(*) FROM relation GROUP BY 1 HAVING count(*) >= ? ORDER BY 2 DESC, 1`,
+		func(s row) Used { return Used{s.ColumnInt64(0), s.ColumnInt(1)} }, least)
 }

@@ -31,7 +31,9 @@ func scanWorkspace(s row) Workspace {
 func (r *Reader) WorkspaceID() string { return r.workspace }
 
 // In returns a reader of another workspace in the same state of the file.
-func (r *Reader) In(workspace string) *Reader { return &Reader{c: r.c, workspace: workspace} }
+func (r *Reader) In(workspace string) *Reader {
+	return &Reader{c: r.c, workspace: workspace, walking: walking{caches: r.caches}}
+}
 
 // LastPath returns where the database file was when it was bound to its workspace.
 func (r *Reader) LastPath() string { return r.c.setting("path") }

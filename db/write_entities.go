@@ -22,6 +22,7 @@ type Draft struct {
 	Sources []Span
 	Facts   []FactDraft
 	Words   Words
+	Hints   kb.Hints
 	// Shared says that the key names no file, so that other files may declare it too.
 	Shared bool
 }
@@ -137,7 +138,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 	t.next.entity++
 	id := t.next.entity
 	t.c.add(entityRows, id, t.workspace, d.Key, idOf(kb.EntityTypes, d.Type), d.Name, idOrNull(t.ref(d.Parent).id), idOrNull(file.ID),
-		idOrNull(d.Line), d.Summary, orNull(d.Meta), d.Hash, t.run, t.now, t.now)
+		idOrNull(d.Line), d.Summary, orNull(d.Meta), d.Hash, int(d.Hints), t.run, t.now, t.now)
 	for _, fact := range d.Facts {
 		t.insertFact(id, file.ID, fact)
 	}
@@ -152,7 +153,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 // update writes a draft over a stored entity, live or not, except for its sources.
 func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 	changed := !old.live || old.hash != d.Hash
-	t.c.exec(`UPDATE entity SET line = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), t.run, old.id)
+	t.c.exec(`UPDATE entity SET line = ?, hints = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), int(d.Hints), t.run, old.id)
 	// The parent of a module or document is its package, which linking sets.
 	if parent := t.ref(d.Parent).id; parent != old.parent && d.Type != kb.Module && d.Type != kb.Document {
 		t.c.exec(`UPDATE entity SET parent_id = ? WHERE id = ?`, idOrNull(parent), old.id)

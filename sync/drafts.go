@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -42,15 +43,15 @@ func draftsOf(file *parsers.File, decoded text.Decoded, out *parsers.Output) ([]
 	if err != nil {
 		return nil, fmt.Errorf("internal error in the parser: %w", err)
 	}
-	pathWords := strings.Join(text.Words(file.Path), " ")
+	ofFile := fileHints(file, out.Kind)
 	drafts := make([]db.Draft, len(out.Entities))
 	for i, e := range out.Entities {
-		path, fragment, scoped := kb.SplitKey(e.Key)
+		declaredIn, fragment, scoped := kb.SplitKey(e.Key)
 		draft := db.Draft{
 			Key: e.Key, Type: e.Type, Name: e.Name, Parent: e.Parent, Summary: text.Clip(e.Summary, maxSummaryBytes),
 			Line: file.Line(cmp.Or(e.Anchor, e.Spans[0].Start)), Kind: cmp.Or(out.Kind, kb.SourceCode), Shared: !scoped,
 		}
-		if scoped && path != file.Path {
+		if scoped && declaredIn != file.Path {
 			return nil, fmt.Errorf("internal error in the parser: the key %s names another file", e.Key)
 		}
 		if draft.Meta, err = d.encode(e.Meta); err != nil {
@@ -64,7 +65,9 @@ func draftsOf(file *parsers.File, decoded text.Decoded, out *parsers.Output) ([]
 			return nil, err
 		}
 		draft.Hash = d.contentHash(file, e, &draft)
-		draft.Words = d.words(file, e, pathWords, fragment, inner[e.Key])
+		var nameWords int
+		draft.Words, nameWords = d.words(file, e, fragment, inner[e.Key])
+		draft.Hints = ofFile | hintsOf(&draft, fragment, nameWords)
 		drafts[i] = draft
 	}
 	return drafts, nil
@@ -165,12 +168,17 @@ func (d *drafter) sum() string {
 }
 
 // words gives each word of an entity to the first column that has it. The body leaves out what children hold.
-func (d *drafter) words(file *parsers.File, e *parsers.Entity, pathWords, fragment string, inner []parsers.Span) (w db.Words) {
+func (d *drafter) words(file *parsers.File, e *parsers.Entity, fragment string, inner []parsers.Span) (w db.Words, nameWords int) {
+	name, around := e.Name, fragment
+	if e.Type == kb.Module || e.Type == kb.Document {
+		name, around = strings.TrimSuffix(name, path.Ext(name)), file.Path
+	}
 	d.bag.Reset()
-	d.bag.Add(e.Name, maxWordBytes)
-	w.Name = withCompound(d.bag.Take(), e.Name)
-	d.bag.Add(fragment, maxWordBytes)
-	w.Path = strings.TrimSpace(d.bag.Take() + " " + pathWords)
+	d.bag.Add(name, maxWordBytes)
+	w.Name = d.bag.Take()
+	nameWords, w.Name = strings.Count(w.Name, " ")+1, withCompound(w.Name, name)
+	d.bag.Add(around, maxWordBytes)
+	w.Path = d.bag.Take()
 	d.bag.Add(e.Summary, maxWordBytes)
 	for _, f := range e.Facts {
 		d.bag.Add(f.Text, maxWordBytes)
@@ -190,7 +198,7 @@ func (d *drafter) words(file *parsers.File, e *parsers.Entity, pathWords, fragme
 		d.bag.Add(file.Text[at:span.End], maxWordBytes)
 	}
 	w.Body = d.bag.Take()
-	return w
+	return w, nameWords
 }
 
 // withCompound adds an identifier's words run together, so that "datasource" finds DataSource.

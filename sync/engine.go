@@ -3,6 +3,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/internal/embed"
 	"github.com/bunner-kb/bunner-kb/parsers"
 )
 
@@ -27,6 +29,8 @@ type Options struct {
 	Log     *slog.Logger
 	// Progress, if set, is told of each file that a run finishes.
 	Progress func(Progress)
+	// Embeddings holds what the command line says of the endpoint for vectors. It outranks the configuration.
+	Embeddings embed.Endpoint
 }
 
 // Progress says how far a stage of a run has come.
@@ -64,6 +68,9 @@ type state struct {
 	progress Progress
 	scanned  bool // a scan of the whole tree has finished
 	watcher  *watcher
+	// nextRun is closed when a run ends.
+	nextRun      chan struct{}
+	embeddingErr error
 }
 
 func (e *Engine) snapshot() state {
@@ -158,6 +165,29 @@ func (e *Engine) DatabasePath() string { return e.options.DB.Path }
 
 // Config returns the configuration in force. It must not be modified.
 func (e *Engine) Config() *config.Config { return e.setup.Load().config }
+
+// Embeddings returns the endpoint for vectors, whose URL is empty when there is none.
+func (e *Engine) Embeddings() embed.Endpoint {
+	endpoint, configured := e.options.Embeddings, e.Config().Search.Embeddings
+	if endpoint.Model = cmp.Or(endpoint.Model, configured.Model); endpoint.URL == "" {
+		endpoint.URL, endpoint.Key, endpoint.Remote = configured.URL, "", false // a key goes only where a person said
+	}
+	return endpoint
+}
+
+// SetEmbeddingError notes why vectors could not be filled in, or that they could, for Health.
+func (e *Engine) SetEmbeddingError(err error) { e.update(func(s *state) { s.embeddingErr = err }) }
+
+// NextRun returns a channel that is closed when the next run of this process ends.
+func (e *Engine) NextRun() (ended <-chan struct{}) {
+	e.update(func(s *state) {
+		if s.nextRun == nil {
+			s.nextRun = make(chan struct{})
+		}
+		ended = s.nextRun
+	})
+	return ended
+}
 
 // ReadOnly reports whether the database is served as it is, with no tree to compare it with.
 func (e *Engine) ReadOnly() bool { return e.options.DB.ReadOnly || e.db.Merged() }

@@ -36,6 +36,7 @@ type Lag struct {
 // View is one consistent state of the database, compared with the disk on request. It never waits for a run.
 type View struct {
 	*db.Reader
+	ctx      context.Context
 	engine   *Engine
 	setup    *setup
 	pending  map[string]bool
@@ -58,7 +59,7 @@ func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) erro
 		e.queue.flush()
 	}
 	err = e.Read(ctx, workspace, func(r *db.Reader) error {
-		v := &View{Reader: r, engine: e, setup: e.setup.Load(), pending: pending, scanning: orphaned, checked: map[string]Freshness{}}
+		v := &View{Reader: r, ctx: ctx, engine: e, setup: e.setup.Load(), pending: pending, scanning: orphaned, checked: map[string]Freshness{}}
 		lag.Warning = v.takeInState(self)
 		err := fn(v)
 		lag.Scanning, lag.Pending = v.Scanning(), v.Pending()

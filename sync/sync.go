@@ -118,6 +118,10 @@ func (e *Engine) Sync(ctx context.Context, request Request) (Result, error) {
 		return Result{}, ctx.Err()
 	}
 	e.update(func(s *state) {
+		if s.nextRun != nil {
+			close(s.nextRun)
+			s.nextRun = nil
+		}
 		if s.runErr = err; err == nil {
 			s.accepted, s.scanned = r.setup.fingerprint, s.scanned || whole
 		}

@@ -3,17 +3,18 @@ package tools
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
-	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/sync"
 )
 
 var describeTool = reading(Tool{
 	Name:        "describe",
-	Description: "What is this? An entity's signature, doc comment, place, members, and how many relations it has. offset pages the members.",
+	Description: "What is this? Signature, doc comment, place and members; an outline of a file, folder or package; an overview of the workspace for `.`.",
 	minimal:     true,
 	Params:      []Param{entityKeyParam, offsetParam},
 }, func(q *query, args struct {
@@ -35,7 +36,8 @@ type describeReply struct {
 		Incoming int `json:"incoming"`
 		Outgoing int `json:"outgoing"`
 	} `json:"relationSummary"`
-	Unresolved    int         `json:"unresolved,omitempty"`
+	Unresolved int `json:"unresolved,omitempty"`
+	outline
 	Children      []childItem `json:"children,omitempty"`
 	TotalChildren int         `json:"totalChildren,omitempty"`
 	NextOffset    int         `json:"nextOffset,omitempty"`
@@ -67,6 +69,9 @@ type childItem struct {
 }
 
 func (q *query) describe(key string, offset, budget int) (*describeReply, error) {
+	if reply := q.describeFolder(key, offset, budget); reply != nil {
+		return reply, nil
+	}
 	t, err := q.find(key)
 	if err != nil {
 		return nil, err
@@ -89,9 +94,13 @@ func (q *query) describe(key string, offset, budget int) (*describeReply, error)
 	reply.RelationSummary.Incoming, reply.RelationSummary.Outgoing = q.CountCrossing(inside)
 	reply.Unresolved = len(q.UnresolvedOf(inside))
 	children := q.Children(t.ID)
+	if t.Type == kb.Package && t.File != "" && offset == 0 {
+		folder := strings.TrimSuffix(path.Dir(t.File), ".")
+		reply.outline = q.outlineOf(folder, q.indexedUnder(folder), (budget-len(encode(reply)))*3/4)
+	}
 	reply.Children, reply.TotalChildren, reply.NextOffset = page(paging{Offset: offset}, budget-len(encode(reply))-50, len(children), func(i int) (childItem, bool) {
 		c := &children[i]
-		return childItem{c.Key, text.Clip(c.Summary, 100), c.File, c.Line}, !q.gone(c)
+		return childOf(c), !q.gone(c)
 	})
 	return reply, nil
 }

@@ -39,6 +39,7 @@ type healthReply struct {
 		HitRate       float64 `json:"hitRate"`
 	} `json:"cache"`
 	Workspaces []workspaceHealth `json:"workspaces"`
+	Vectors    *vectorState      `json:"vectors,omitempty"`
 	Integrity  json.RawMessage   `json:"integrity,omitempty"`
 	Files      struct {
 		db.FileCounts
@@ -113,6 +114,7 @@ func health(q *query, args struct {
 	if checks := self.Spared + self.Rehashed; checks > 0 {
 		reply.Cache.HitRate = math.Round(100*float64(self.Spared)/float64(checks)) / 100
 	}
+	reply.Vectors = q.vectorState()
 	reply.Integrity = json.RawMessage(q.LastIntegrityCheck())
 	p := paging{Offset: args.Offset}
 	reply.Files.Problems, reply.Files.TotalProblems, reply.NextOffset = pageOf(p, p.budget(reply), problems)

@@ -55,7 +55,7 @@ func TestRepliesOfACrowdedWorkspace(t *testing.T) {
 			"dependency_graph": hub, "changelog": hub, "evidence": `{"relationId": ` + relation + `}`, "affected_tests": `{"targets": ["hub"]}`,
 			"trace_chain": `{"fromKey": "f1.test.ts", "toKey": "f0.test.ts"}`, "find_orphans": `{"entityType": "test", "unused": true}`,
 			"bulk_describe": keys, "bulk_facts": keys, "verify_integrity": `{"level": "full"}`, "snapshot": `{"from": 1}`,
-			"coverage_map": `{"specKey": "big"}`,
+			"coverage_map": `{"specKey": "big"}`, "context": keys,
 		}
 		for _, tool := range tools.All() {
 			if reply := call(w, tool.Name, arguments[tool.Name]); reply.Error != "" || len(reply.JSON) >= 8000 {
@@ -64,6 +64,14 @@ func TestRepliesOfACrowdedWorkspace(t *testing.T) {
 		}
 		if reply := call(w, "describe", `{"entityKey": "user1"}`); len(reply.JSON) >= 8000 || !strings.Contains(reply.JSON, `"totalCandidates":50`) {
 			t.Errorf("candidates: %s", reply.JSON)
+		}
+	})
+	t.Run("context keeps to any budget", func(t *testing.T) {
+		for budget := 1000; budget < 65000; budget = budget*3/2 + 7 {
+			reply := call(w, "context", fmt.Sprintf(`{"entityKeys": ["hub", "f1.test.ts", "tagged.ts", "nope", "big.spec.md"], "maxBytes": %d}`, budget))
+			if reply.Error != "" || len(reply.JSON) > budget || len(reply.JSON) < budget/2 {
+				t.Errorf("%d bytes for a budget of %d: %.300s", len(reply.JSON), budget, reply.JSON)
+			}
 		}
 	})
 	t.Run("paging reaches every user", func(t *testing.T) {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -9,11 +10,12 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/tools/internal/rank"
 )
 
 var searchTool = reading(Tool{
 	Name:        "search",
-	Description: "Find symbols, files, tests and packages by name or by words in them. Gives the keys that the other tools take.",
+	Description: "Find code, tests, specs and docs by a name or a plain question. Gives the keys that the other tools take.",
 	minimal:     true,
 	Params: []Param{
 		{Name: "query", Type: "string", Required: true},
@@ -26,7 +28,6 @@ var searchTool = reading(Tool{
 }, search)
 
 const (
-	maxQueryWords   = 32
 	factsPerMatch   = 2
 	factBytesInList = 160
 )
@@ -47,6 +48,20 @@ type searchReply struct {
 	TotalMatches int     `json:"totalMatches"`
 	NextOffset   int     `json:"nextOffset,omitempty"`
 	Note         string  `json:"note,omitempty"`
+	// DidYouMean holds spellings near to words that nothing has.
+	DidYouMean []string     `json:"didYouMean,omitempty"`
+	NotIndexed *notIndexed  `json:"notIndexed,omitempty"`
+	Vectors    *vectorState `json:"vectors,omitempty"`
+}
+
+// notIndexed tells what a search without a match has not seen.
+type notIndexed struct {
+	Skipped int `json:"skipped"`
+	Failed  int `json:"failed"`
+	Partial int `json:"partial"`
+	// Files are some of those, the ones whose paths have a word of the query first.
+	Files []fileProblem `json:"files,omitempty"`
+	Note  string        `json:"note"`
 }
 
 type match struct {
@@ -54,6 +69,7 @@ type match struct {
 	Facts  []briefFact `json:"facts"`
 	Score  float64     `json:"score"`
 	Stale  bool        `json:"stale"`
+	Why    string      `json:"why"`
 }
 
 type briefFact struct {
@@ -62,69 +78,148 @@ type briefFact struct {
 	PayloadText string      `json:"payloadText"`
 }
 
-func search(q *query, args searchArgs) (any, error) {
-	var reply searchReply
-	var notes []string
-	defaults := q.engine.Config().Search
-	switch cmp.Or(args.Mode, defaults.DefaultMode) {
-	case "vector":
-		return nil, problemf(reasonArguments, `this index holds no vectors, so mode "vector" cannot answer; pass mode "lexical"`)
-	case "hybrid":
-		notes = append(notes, "This index holds no vectors, so the search was lexical.")
+// ranking is the answer to a query in any mode.
+type ranking struct {
+	hits []rank.Hit
+	// lexical is nil in mode vector.
+	lexical *rank.Result
+	near    map[int64]bool
+	note    string
+	vectors *vectorState
+}
+
+func (q *query) rank(args searchArgs) (found ranking, err error) {
+	search, err := q.newSearch(args)
+	if err != nil {
+		return found, err
 	}
-	s, err := q.newSearch(args, cmp.Or(args.Limit, defaults.DefaultLimit))
+	mode := cmp.Or(args.Mode, q.engine.Config().Search.DefaultMode)
+	if mode != "vector" {
+		found.lexical = rank.Search(q.Reader, search)
+		if found.hits = found.lexical.Hits; found.lexical.Partial && len(found.hits) > 0 {
+			found.note = "Nothing has every word; these have some."
+		}
+	}
+	if mode == "lexical" {
+		return found, nil
+	}
+	if err := q.engine.Embeddings().Check(); err != nil {
+		return found, problemf(reasonArguments, "%v", err)
+	}
+	near, err := q.nearestTo(search)
+	switch found.vectors = q.vectorState(); {
+	case err != nil && mode == "vector":
+		return found, fmt.Errorf(`%w; mode "lexical" works without it`, err)
+	case err != nil:
+		found.note = "The search was lexical, because " + err.Error()
+		return found, nil
+	case found.vectors.Embedded < found.vectors.Total:
+		found.note = "Not every entity has its vector yet."
+	default:
+		found.note = ""
+	}
+	if found.hits, found.near = near, map[int64]bool{}; mode == "hybrid" {
+		found.hits = fuse(found.lexical, near)
+	}
+	for _, hit := range near {
+		found.near[hit.Entity] = true
+	}
+	return found, nil
+}
+
+func (r ranking) why(entity int64) (why string) {
+	if r.lexical != nil {
+		why = r.lexical.Why(entity)
+	}
+	if r.near[entity] {
+		why = strings.TrimPrefix(why+"; similar meaning", "; ")
+	}
+	return why
+}
+
+func search(q *query, args searchArgs) (any, error) {
+	found, err := q.rank(args)
 	if err != nil {
 		return nil, err
 	}
-	hits, total := q.Search(s)
-	if total == 0 && len(s.Words) > 0 {
-		s.Prefix = true
-		hits, total = q.Search(s)
+	reply := searchReply{Note: found.note, Vectors: found.vectors}
+	if found.lexical != nil && (len(found.hits) == 0 || len(found.lexical.Missing) > 0 && args.Offset == 0) {
+		reply.DidYouMean = q.spellings(args.Query, found.lexical.Missing)
 	}
-	if total == 0 && len(s.Words) > 1 {
-		s.Prefix, s.Any = false, true
-		if hits, total = q.Search(s); total > 0 {
-			notes = append(notes, "Nothing has every word; these have some.")
+	words, budget, left := text.Words(args.Query), args.budget(reply), 0
+	args.Limit = cmp.Or(args.Limit, q.engine.Config().Search.DefaultLimit)
+	reply.Matches, reply.TotalMatches, reply.NextOffset = pageUnchecked(args.paging, budget, len(found.hits), func(i int) (match, bool) {
+		e := q.entity(found.hits[i].Entity)
+		if q.gone(e) {
+			left++
+			return match{}, false
 		}
-	}
-	reply.Note = strings.Join(notes, " ")
-	matches, kept, next := page(paging{Limit: args.Limit}, args.budget(reply), len(hits), func(i int) (match, bool) {
-		e := q.entity(hits[i].Entity)
 		ref := q.ref(e)
-		return match{ref, q.matchingFacts(e, args.Filters.FactType, s.Words), math.Round(hits[i].Score*100) / 100, ref.Stale}, !q.gone(e)
+		return match{ref, q.matchingFacts(e, args.Filters.FactType, words), math.Round(found.hits[i].Score*100) / 100, ref.Stale, found.why(e.ID)}, true
 	})
-	reply.Matches, reply.TotalMatches = matches, total-(len(hits)-kept)
-	if end := args.Offset + cmp.Or(next, len(hits)); end < total {
-		reply.NextOffset = end
+	if reply.TotalMatches -= left; reply.TotalMatches == 0 {
+		reply.NotIndexed = q.notIndexed(words)
 	}
 	return reply, nil
 }
 
-func (q *query) newSearch(args searchArgs, limit int) (db.Search, error) {
-	words := text.Words(args.Query)
-	slices.Sort(words)
-	if words = slices.Compact(words); len(words) > maxQueryWords {
-		return db.Search{}, problemf(reasonArguments, "the query has %d different words; give at most %d", len(words), maxQueryWords)
-	}
-	s := db.Search{
-		Words: words, Name: strings.TrimSpace(args.Query), Offset: args.Offset, Limit: limit,
-		EntityType: args.Filters.EntityType, FactType: args.Filters.FactType, IncludeDeleted: args.Filters.IncludeDeleted,
-	}
-	if name := strings.TrimPrefix(args.Filters.PackageName, "pkg:"); name != "" {
-		pkg, ok := q.Entity(kb.PackageKey(name))
-		if !ok {
-			return s, q.unknown(kb.PackageKey(name), name)
+func (q *query) newSearch(args searchArgs) (rank.Query, error) {
+	filters := args.Filters
+	var pkg db.Entity
+	var files map[int64]bool
+	if name := strings.TrimPrefix(filters.PackageName, "pkg:"); name != "" {
+		var ok bool
+		if pkg, ok = q.Entity(kb.PackageKey(name)); !ok {
+			return rank.Query{}, q.unknown(kb.PackageKey(name), name)
 		}
-		s.Package = pkg.ID
+		files = map[int64]bool{}
+		for _, file := range q.FilesOfPackage(pkg.ID) {
+			files[file] = true
+		}
 	}
-	return s, nil
+	return rank.Query{Text: args.Query, Accept: func(id int64, e db.Profile, file int64) bool {
+		return (filters.IncludeDeleted || !e.Deleted) && (filters.EntityType == "" || filters.EntityType == e.Type()) &&
+			(files == nil || files[file] || id == pkg.ID) && (filters.FactType == "" || q.HasFact(id, filters.FactType))
+	}}, nil
+}
+
+// spellings returns the names near to a query, and the words of names near to those of its words that nothing has.
+func (q *query) spellings(query string, missing []string) (near []string) {
+	const most = 5
+	if !strings.Contains(query, " ") {
+		near = slices.DeleteFunc(q.nearNames(query), func(name string) bool { return name == query })
+	}
+	for _, word := range missing[:min(len(missing), most)] {
+		if len(near) < most && len(word) > 3 {
+			near = append(near, text.Nearest(word, q.WordsLike(word), 2)...)
+		}
+	}
+	return slices.CompactFunc(near, strings.EqualFold)
+}
+
+func (q *query) notIndexed(words []string) *notIndexed {
+	counts := q.FileCounts()
+	unseen := &notIndexed{counts.Skipped, counts.Failed, counts.Partial, nil, "Ignored files and excluded folders are not searched either."}
+	var named, others []fileProblem
+	for _, f := range q.FilesUnder("") {
+		lowered := strings.ToLower(f.Path)
+		switch {
+		case f.Status == kb.Indexed || f.Status == kb.Deleted:
+		case slices.ContainsFunc(words, func(word string) bool { return len(word) > 2 && strings.Contains(lowered, word) }):
+			named = append(named, fileProblem{f.Path, f.Status, f.Reason})
+		case f.Reason != kb.NoParser:
+			others = append(others, fileProblem{f.Path, f.Status, f.Reason})
+		}
+	}
+	unseen.Files = first(replyBudget/8, append(named, others...))
+	return unseen
 }
 
 // matchingFacts picks the few facts of an entity that have the most of the query's words.
 func (q *query) matchingFacts(e *db.Entity, kind kb.FactType, words []string) []briefFact {
-	facts := q.Facts(e.ID, kind)
-	if kind == "" {
-		facts = slices.DeleteFunc(facts, func(f db.Fact) bool { return f.Evidence })
+	facts := q.OwnFacts(e.ID)
+	if kind != "" {
+		facts = q.Facts(e.ID, kind)
 	}
 	shared := map[string]int{}
 	for _, f := range facts {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
-	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/tools/internal/rank"
 )
 
 // suggestion is code whose words resemble a rule's. It is a guess, and is never stored.
@@ -23,22 +23,17 @@ func (q *query) likelyCode(rule *db.Entity) []*db.Entity {
 	if found, ok := q.likely[rule.ID]; ok {
 		return found
 	}
-	words := text.Words(rule.Summary)
-	for _, f := range q.Facts(rule.ID, "") {
-		if !f.Evidence {
-			words = append(words, text.Words(f.Text)...)
-		}
+	words := []string{rule.Summary}
+	for _, f := range q.OwnFacts(rule.ID) {
+		words = append(words, f.Text)
 	}
-	seen := map[string]bool{}
-	words = slices.DeleteFunc(words, func(word string) bool {
-		repeat := seen[word]
-		seen[word] = true
-		return repeat || len(word) < 3
-	})
+	const notProduct, most = kb.InTest | kb.InExample | kb.InGenerated | kb.IsType, 30
+	hits := rank.Search(q.Reader, rank.Query{Text: strings.Join(words, " "), Accept: func(_ int64, e db.Profile, _ int64) bool {
+		return e.Type() == kb.Symbol && e.Hints&notProduct == 0 && !e.Deleted
+	}}).Hits
 	var found []*db.Entity
-	hits, _ := q.Search(db.Search{Words: words[:min(len(words), maxQueryWords)], Any: true, EntityType: kb.Symbol, Limit: 40})
-	for _, hit := range hits {
-		if e := q.entity(hit.Entity); !q.isType(e) && !q.gone(e) && q.Sources(e.ID)[0].Kind == kb.SourceCode {
+	for _, hit := range hits[:min(len(hits), most)] {
+		if e := q.entity(hit.Entity); !q.isType(e) && !q.gone(e) {
 			found = append(found, e)
 		}
 	}

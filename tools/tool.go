@@ -31,7 +31,7 @@ type Tool struct {
 // All returns every tool, in the order in which clients list them.
 func All() []*Tool {
 	return []*Tool{
-		searchTool, describeTool, relationsTool, factsTool, evidenceTool,
+		searchTool, contextTool, describeTool, relationsTool, factsTool, evidenceTool,
 		impactTool, affectedTestsTool, graphTool, traceTool, coverageTool, inconsistencyTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,

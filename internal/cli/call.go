@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -55,6 +57,11 @@ func (a *app) call(ctx context.Context, args []string) error {
 			if err := syncFirst(ctx, engine); err != nil {
 				return err
 			}
+		}
+		var asked struct{ Mode string }
+		_ = json.Unmarshal(arguments, &asked) // the tool reports what is wrong with them
+		if (tool.Name == "search" || tool.Name == "context") && cmp.Or(asked.Mode, engine.Config().Search.DefaultMode) != "lexical" {
+			a.fillVectors(ctx, engine, nil)
 		}
 		reply := tool.Call(ctx, engine, arguments)
 		_, err := fmt.Println(reply.JSON)

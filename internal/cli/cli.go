@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +10,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/internal/embed"
 	"github.com/bunner-kb/bunner-kb/parsers/builtin"
 	"github.com/bunner-kb/bunner-kb/sync"
 	"github.com/bunner-kb/bunner-kb/tools"
@@ -25,6 +28,8 @@ type app struct {
 	schema                 string
 	root, database, config string
 	logLevel               string
+	embeddings             embed.Endpoint
+	keyFile                string
 	log                    *slog.Logger
 }
 
@@ -72,6 +77,9 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.database, "db", "", "database `FILE` (default ROOT/"+sync.OwnFolder+"/kb.sqlite)")
 	flags.StringVar(&a.config, "config", "", "configuration `FILE` (default ROOT/"+config.FileName+", if there is one)")
 	flags.StringVar(&a.logLevel, "log-level", "", "least `LEVEL` of the JSON logs on stderr: debug, info, warn or error (default info for serve, else warn)")
+	flags.StringVar(&a.embeddings.URL, "embeddings-url", "", "OpenAI-compatible endpoint for vector search; unlike the configuration's, this `URL` may be another machine's")
+	flags.StringVar(&a.embeddings.Model, "embeddings-model", "", "`NAME` of the embedding model (default: the configuration's)")
+	flags.StringVar(&a.keyFile, "embeddings-key-file", "", "`FILE` with the API key for --embeddings-url")
 	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand())
 	return root
 }
@@ -84,6 +92,13 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 			return fmt.Errorf("--log-level %q is not one of debug, info, warn and error", a.logLevel)
 		}
 		a.log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+		if a.embeddings.Remote = true; a.keyFile != "" {
+			key, err := os.ReadFile(a.keyFile)
+			if err != nil || a.embeddings.URL == "" {
+				return fmt.Errorf("--embeddings-key-file: %w", cmp.Or(err, errors.New("it needs --embeddings-url")))
+			}
+			a.embeddings.Key = strings.TrimSpace(string(key))
+		}
 		err := work(command.Context(), args)
 		if err == nil || errors.As(err, &usageError{}) {
 			return err
@@ -94,10 +109,11 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 
 func (a *app) options(root string) sync.Options {
 	return sync.Options{
-		Config:  config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets(), Findings: tools.FindingNames()},
-		DB:      db.Options{Path: a.database, Schema: a.schema},
-		Parsers: builtin.Registry(),
-		Log:     a.log,
+		Config:     config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets(), Findings: tools.FindingNames()},
+		DB:         db.Options{Path: a.database, Schema: a.schema},
+		Parsers:    builtin.Registry(),
+		Log:        a.log,
+		Embeddings: a.embeddings,
 	}
 }
 
@@ -127,6 +143,13 @@ func syncFirst(ctx context.Context, engine *sync.Engine) error {
 	}
 	_, err := engine.Sync(ctx, sync.Request{Trigger: sync.Startup, Paths: []string{""}})
 	return err
+}
+
+// fillVectors embeds what is new. Its failure is no failure of the command, since the index is whole without vectors.
+func (a *app) fillVectors(ctx context.Context, engine *sync.Engine, progress func(sync.Progress)) {
+	if err := tools.FillVectors(ctx, engine, progress); err != nil && ctx.Err() == nil {
+		a.log.Warn("embedding failed; search goes on by words", "error", err.Error())
+	}
 }
 
 func version() string {

@@ -37,6 +37,9 @@ func (a *app) indexCommand() *cobra.Command {
 			progress, clearProgress := progressLine()
 			return a.withEngine(func(o *sync.Options) { o.Progress = progress }, func(engine *sync.Engine) error {
 				result, err := engine.Sync(ctx, sync.Request{Trigger: sync.Manual, Paths: []string{""}})
+				if err == nil {
+					a.fillVectors(ctx, engine, progress)
+				}
 				clearProgress()
 				if err != nil {
 					return err

@@ -91,6 +91,7 @@ func (s *served) open(clientRoot string) (*sync.Engine, error) {
 	s.app.log.Info("serving", "root", root, "database", s.engine.DatabasePath(), "readOnly", s.engine.ReadOnly(), "version", version())
 	s.running.Go(s.engine.Start(s.ctx))
 	s.running.Go(func() { tools.CheckOnSchedule(s.ctx, s.engine, s.app.log) })
+	s.running.Go(func() { tools.KeepVectors(s.ctx, s.engine, s.app.log) })
 	return s.engine, nil
 }
 

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -25,6 +26,10 @@ func (s Source) check(c *Config) (key, problem string) {
 		{"scan.maxFileSizeBytes", c.Scan.MaxFileSizeBytes, 1, 1 << 27},
 		{"sync.workerConcurrency", c.Sync.WorkerConcurrency, 0, 256},
 		{"search.defaultLimit", c.Search.DefaultLimit, 1, 1000},
+		{"search.embeddings.batchSize", c.Search.Embeddings.BatchSize, 1, 2048},
+		{"context.maxFiles", c.Context.MaxFiles, 1, 1000},
+		{"context.maxBytes", c.Context.MaxBytes, 1000, 4 << 20},
+		{"context.maxHops", c.Context.MaxHops, 0, 50},
 		{"audit.retentionDays", c.Audit.RetentionDays, 0, 36_500},
 	} {
 		if n.value < n.least || n.value > n.most {
@@ -54,6 +59,13 @@ func (s Source) check(c *Config) (key, problem string) {
 	}
 	if len(c.Watch.Include) == 0 {
 		return "watch.include", `an empty list would index nothing; use ["."] for the whole workspace`
+	}
+	if e := c.Search.Embeddings; e.URL != "" {
+		if address, err := url.Parse(e.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+			return "search.embeddings.url", fmt.Sprintf("%q is not an address such as http://localhost:11434/v1", e.URL)
+		} else if e.Model == "" {
+			return "search.embeddings.url", "search.embeddings.model must name the model too"
+		}
 	}
 	if len(c.Check.Kinds) == 0 {
 		return "check.kinds", "an empty list would check nothing"

@@ -1,5 +1,5 @@
 // Package config reads bunner.kb.jsonc and finds the root of a workspace. It never writes,
-// and no setting can name a program, a host or a path outside the root.
+// and no setting can by itself start a program, or reach another machine or a path outside the root.
 package config
 
 import (
@@ -27,6 +27,7 @@ type Config struct {
 	Check     Check             `json:"check"`
 	Sync      Sync              `json:"sync"`
 	Search    Search            `json:"search"`
+	Context   Context           `json:"context"`
 	Audit     Audit             `json:"audit"`
 	Integrity Integrity         `json:"integrity"`
 	Toolsets  []string          `json:"toolsets"`
@@ -84,8 +85,24 @@ type Sync struct {
 
 // Search holds the defaults of the search tool.
 type Search struct {
-	DefaultLimit int    `json:"defaultLimit"`
-	DefaultMode  string `json:"defaultMode"`
+	DefaultLimit int        `json:"defaultLimit"`
+	DefaultMode  string     `json:"defaultMode"`
+	Embeddings   Embeddings `json:"embeddings"`
+}
+
+// Embeddings names an OpenAI-compatible endpoint for vector search, which is off while URL is empty.
+type Embeddings struct {
+	// URL is used only if it is on this machine; another must be given on the command line.
+	URL       string `json:"url"`
+	Model     string `json:"model"`
+	BatchSize int    `json:"batchSize"`
+}
+
+// Context holds the ceilings on what the context tool may be asked for.
+type Context struct {
+	MaxFiles int `json:"maxFiles"`
+	MaxBytes int `json:"maxBytes"`
+	MaxHops  int `json:"maxHops"`
 }
 
 // Audit says how long history is kept.
@@ -118,7 +135,8 @@ func Default() *Config {
 		Specs:     Specs{Include: []string{}, Exclude: []string{}},
 		Check:     Check{Kinds: []string{"unknown_tag", "duplicate_id", "broken_link", "retired_rule_used", "revalidation_required", "unreadable_spec"}},
 		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},
-		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical"},
+		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical", Embeddings: Embeddings{BatchSize: 32}},
+		Context:   Context{MaxFiles: 20, MaxBytes: 64 << 10, MaxHops: 4},
 		Audit:     Audit{RetentionDays: 30},
 		Integrity: Integrity{Level: "structural"},
 		Toolsets:  []string{"core"},

@@ -18,13 +18,6 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools"
 )
 
-const instructions = `bunner-kb is a knowledge graph of this workspace that keeps itself current. ` +
-	`Find things with search; describe says what one is, relations who uses it, impact_analysis what a change would break. ` +
-	`entityKey takes a key from any reply, a path, path:line or a name. ` +
-	`Edges come from resolving names and types, never from guessing; what did not resolve is reported as unresolved or possible. ` +
-	`"stale" means that the file changed since it was indexed; "pending" or "scanning" that the index is catching up, so ask again before trusting an empty answer. ` +
-	`A list that was cut has its total and nextOffset: pass that as offset.`
-
 // Options say what to serve.
 type Options struct {
 	Version string
@@ -40,7 +33,9 @@ var ErrNeedRoot = errors.New("no workspace")
 
 // Serve answers on out what arrives on in, until in ends or ctx does.
 func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) error {
-	s := server.NewMCPServer("bunner-kb", o.Version, server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	s := server.NewMCPServer("bunner-kb", o.Version, server.WithToolCapabilities(false), server.WithPromptCapabilities(false),
+		server.WithInstructions(protocol(o.Tools, instructions)))
+	o.addPrompts(s)
 	for _, t := range o.Tools {
 		tool := mcp.NewToolWithRawSchema(t.Name, t.Description, t.InputSchema())
 		tool.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(!t.Writes), DestructiveHint: new(t.Destroys), OpenWorldHint: new(false)}

@@ -32,6 +32,9 @@ func connect(t *testing.T, command *exec.Cmd, protocol string, options ...client
 	}})
 	kbtest.Must(t, err)
 	kbtest.Equal(t, "protocol", hello.ProtocolVersion, protocol)
+	if n := len(hello.Instructions); n >= 2000 || !strings.Contains(hello.Instructions, "impact_analysis") {
+		t.Errorf("the instructions have %d characters: %s", n, hello.Instructions)
+	}
 	return c
 }
 
@@ -88,7 +91,7 @@ func TestTheToolListIsSmallPlainAndAnnotated(t *testing.T) {
 	core := list()
 	encoded, err := json.Marshal(core)
 	kbtest.Must(t, err)
-	if len(encoded) >= 12000 || strings.Contains(string(encoded), `"type":[`) || strings.Contains(string(encoded), `Of":`) {
+	if len(encoded) >= 12<<10 || strings.Contains(string(encoded), `"type":[`) || strings.Contains(string(encoded), `Of":`) {
 		t.Errorf("tools/list has %d bytes, or a type that is not plain:\n%s", len(encoded), encoded)
 	}
 	for _, tool := range core.Tools {
@@ -100,8 +103,23 @@ func TestTheToolListIsSmallPlainAndAnnotated(t *testing.T) {
 	for _, tool := range list().Tools {
 		names = append(names, tool.Name)
 	}
-	kbtest.Equal(t, "minimal", strings.Join(names, " "), "affected_tests describe impact_analysis relations search")
+	kbtest.Equal(t, "minimal", strings.Join(names, " "), "affected_tests context describe impact_analysis relations search")
 	kbtest.Equal(t, "the flag outranks the file", len(list("--tools=core").Tools), len(core.Tools))
+}
+
+func TestTheProtocolIsShortAndNamesOnlyToolsOnOffer(t *testing.T) {
+	for toolset, hasCoverage := range map[string]bool{"core": true, "minimal": false} {
+		c := connect(t, kbtest.NewTree(t).Command("serve", "--tools", toolset), protocols[1])
+		prompts, err := c.ListPrompts(t.Context(), mcp.ListPromptsRequest{})
+		kbtest.Must(t, err)
+		kbtest.Equal(t, "prompts", len(prompts.Prompts), 2)
+		prompt, err := c.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: "before_change", Arguments: map[string]string{"target": "Cart"}}})
+		kbtest.Must(t, err)
+		text := mcp.GetTextFromContent(prompt.Messages[0].Content)
+		if !strings.Contains(text, "change Cart.") || !strings.Contains(text, "impact_analysis") || strings.Contains(text, "coverage_map") != hasCoverage {
+			t.Errorf("the prompt of %s: %s", toolset, text)
+		}
+	}
 }
 
 type roots []mcp.Root

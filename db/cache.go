@@ -1,0 +1,57 @@
+package db
+
+import (
+	"sync"
+	"time"
+)
+
+// cacheLife is how long something loaded is kept without a use.
+const cacheLife = time.Minute
+
+// caches holds what readers of one state of the database share.
+type caches struct {
+	graph    cache[graph]
+	profiles cache[Profiles]
+}
+
+func (c *caches) clear() {
+	c.graph.put(0, nil)
+	c.profiles.put(0, nil)
+}
+
+// cache keeps the value that was last loaded, with the state that it is of.
+type cache[T any] struct {
+	mu     sync.Mutex
+	state  int64
+	value  *T
+	expiry *time.Timer
+}
+
+func (c *cache[T]) get(state int64) *T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.value == nil || c.state != state {
+		return nil
+	}
+	c.expiry.Reset(cacheLife)
+	return c.value
+}
+
+func (c *cache[T]) put(state int64, value *T) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.expiry != nil {
+		c.expiry.Stop()
+	}
+	if c.state, c.value = state, value; value != nil {
+		c.expiry = time.AfterFunc(cacheLife, func() { c.put(0, nil) })
+	}
+}
+
+// Generation returns a number that each commit which changes the graph draws anew.
+func (r *Reader) Generation() int64 {
+	if r.generation == 0 {
+		r.generation = r.c.int(`SELECT value FROM meta WHERE key = 'generation'`) | 1
+	}
+	return r.generation
+}

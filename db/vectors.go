@@ -1,0 +1,70 @@
+package db
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// embeddable selects the live entities of a workspace (?1) that get a vector, beside their row for a model (?2).
+// External packages, which have no file, say nothing worth one.
+const embeddable = `FROM entity e LEFT JOIN embedded m ON m.entity_id = e.id AND m.model = ?2 AND m.content_hash = e.content_hash
+	WHERE +e.workspace_id = ?1 AND NOT e.is_deleted AND e.file_id IS NOT NULL `
+
+// CountEmbedded counts the entities that have a current vector of a model, and those that should.
+func (r *Reader) CountEmbedded(model string) (done, total int) {
+	r.c.each(`SELECT count(m.entity_id), count(*) `+embeddable, func(s row) { done, total = s.ColumnInt(0), s.ColumnInt(1) }, r.workspace, model)
+	return done, total
+}
+
+// Embedding ties a version of an entity to the hash of its text.
+type Embedding struct {
+	Entity                int64
+	ContentHash, TextHash string
+	// Vector is nil when the text has one already.
+	Vector []float32
+}
+
+// Unembedded returns some of the entities after an id that have no current vector of a model.
+func (r *Reader) Unembedded(model string, after int64, limit int) []Embedding {
+	return collect(r.c, `SELECT e.id, e.content_hash `+embeddable+`AND m.entity_id IS NULL AND e.id > ?3 ORDER BY e.id LIMIT ?4`,
+		func(s row) Embedding { return Embedding{Entity: s.ColumnInt64(0), ContentHash: s.ColumnText(1)} }, r.workspace, model, after, limit)
+}
+
+// HasVector reports whether a text has a vector of a model.
+func (r *Reader) HasVector(model, textHash string) bool {
+	return r.c.int(`SELECT count(*) FROM vector WHERE model = ? AND text_hash = ?`, model, textHash) == 1
+}
+
+// PutEmbeddings stores vectors, and which entities they are of.
+func (t *Tx) PutEmbeddings(model string, all []Embedding) {
+	for _, e := range all {
+		if e.Vector != nil {
+			data, _ := binary.Append(nil, binary.LittleEndian, e.Vector)
+			t.c.exec(`INSERT OR REPLACE INTO vector VALUES (?, ?, ?)`, model, e.TextHash, data)
+		}
+		t.c.exec(`INSERT OR REPLACE INTO embedded VALUES (?, ?, ?, ?)`, e.Entity, model, e.ContentHash, e.TextHash)
+	}
+}
+
+// DropUnusedVectors removes the vectors of texts that no entity has, tombstones counted.
+func (t *Tx) DropUnusedVectors() {
+	t.c.exec(`DELETE FROM embedded WHERE entity_id NOT IN (SELECT id FROM entity)`)
+	t.c.exec(`DELETE FROM vector WHERE (model, text_hash) NOT IN (SELECT model, text_hash FROM embedded)`)
+}
+
+// EachSimilarity visits every entity with a current vector of a model, with that vector's dot product
+// with another. It returns how many it passed over because their vectors have another length.
+func (r *Reader) EachSimilarity(model string, to []float32, visit func(entity int64, similarity float64)) (unfit int) {
+	r.c.each(`SELECT e.id, (SELECT data FROM vector WHERE model = ?2 AND text_hash = m.text_hash) `+embeddable+`AND m.entity_id IS NOT NULL`, func(s row) {
+		data, sum := s.ColumnRawBlob(1), float32(0)
+		if len(data) != 4*len(to) {
+			unfit++
+			return
+		}
+		for i, x := range to {
+			sum += x * math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+		}
+		visit(s.ColumnInt64(0), float64(sum))
+	}, r.workspace, model)
+	return unfit
+}

@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/bunner-kb/bunner-kb/tools"
+)
+
+// step is a line of the working protocol. It is left out when the tool that it is about is not on offer.
+type step struct{ tool, text string }
+
+var beforeChange = []step{
+	{"context", "- Read the target with context: its source, what it uses, its users, tests and rules. describe and relations give more."},
+	{"impact_analysis", "- Run impact_analysis (depth 3 or more) before you change, move or delete anything that others use. If it reaches further than expected, tell the user first."},
+	{"relations", `- Before you rename a method, list its "possible" call sites too (listPossible).`},
+	{"coverage_map", "- If a spec or rule is involved, run coverage_map; check inconsistency_report for that scope, so that you do not build on a known fault."},
+}
+
+var afterChange = []step{
+	{"affected_tests", "- Run the tests that affected_tests names for the files that you changed. The index follows edits by itself."},
+	{"verify_integrity", "- Run verify_integrity, and report what it finds."},
+	{"inconsistency_report", "- Run inconsistency_report for your scope, and fix what your change added. Tag code that implements a rule: @implements RULE-ID."},
+}
+
+var instructions = slices.Concat([]step{
+	{"", "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files."},
+	{"", `To begin: describe "." gives an overview; search takes a name or a plain question. entityKey takes a key, a path, path:line or a name.`},
+	{"kb_health", "kb_health says whether the index is complete. If db.healthy is false, stop and tell the user."},
+	{"", "Before a change:"},
+}, beforeChange, []step{{"", "After a change:"}}, afterChange, []step{
+	{"", "Reading replies:"},
+	{"", `- "stale", "pending" or "scanning": the index is catching up. Ask again before you decide, above all on an empty answer.`},
+	{"", "- No match is no proof: try two other wordings."},
+	{"", "- Edges come from resolving names and types. What did not resolve is reported as unresolved or possible; suggestions are guesses."},
+	{"", "- A list that was cut has its total and nextOffset: pass that as offset."},
+})
+
+func protocol(offered []*tools.Tool, steps []step) string {
+	var lines []string
+	for _, s := range steps {
+		if s.tool == "" || slices.ContainsFunc(offered, func(t *tools.Tool) bool { return t.Name == s.tool }) {
+			lines = append(lines, s.text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (o Options) addPrompts(s *server.MCPServer) {
+	for _, p := range []struct {
+		name, description, lead string
+		steps                   []step
+	}{
+		{"before_change", "Find out what a change involves, before making it", "I am about to change", beforeChange},
+		{"after_change", "Check a change that has been made", "I have changed", afterChange},
+	} {
+		prompt := mcp.NewPrompt(p.name, mcp.WithPromptDescription(p.description),
+			mcp.WithArgument("target", mcp.ArgumentDescription("What changes: a symbol, some files, or a few words")))
+		s.AddPrompt(prompt, func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			target := strings.TrimSpace(request.Params.Arguments["target"])
+			if target == "" {
+				target = "what we have been discussing"
+			}
+			text := p.lead + " " + target + ". With bunner-kb's tools:\n" + protocol(o.Tools, p.steps) + "\nThen sum up what you found."
+			return mcp.NewGetPromptResult(p.description, []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), nil
+		})
+	}
+}

@@ -1,0 +1,122 @@
+package tools
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/sync"
+)
+
+// excerpt is the present text of an entity.
+type excerpt struct {
+	Key     string `json:"key"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	EndLine int    `json:"endLine"`
+	// Source has each line after its number and a tab.
+	Source string `json:"source"`
+	// Stale says that the file changed after it was indexed: the source is current, and the lists may not be.
+	Stale bool `json:"stale,omitempty"`
+	// OmittedLines is the range that did not fit.
+	OmittedLines string `json:"omittedLines,omitempty"`
+}
+
+// maxLineBytes keeps one line of data from taking the room of all the others.
+const maxLineBytes = 1000
+
+// excerpts reads the targets from at most so many files. They share the bytes: what a short one leaves goes to the longer.
+func (q *query) excerpts(targets []*db.Entity, files, budget int) (shown []excerpt, missed []leftOut) {
+	shown = []excerpt{}
+	sources := map[string]*sync.Source{}
+	var whole []excerpt
+	for _, e := range targets {
+		if sources[e.File] == nil && len(sources) == files {
+			missed = append(missed, leftOut{e.Key, "maxFiles"})
+		} else if x, err := q.excerpt(e, sources); err != nil {
+			missed = append(missed, leftOut{e.Key, text.Clip(err.Error(), 200)})
+		} else {
+			whole = append(whole, x)
+		}
+	}
+	const leastShare = 500
+	sizes := make([]int, len(whole))
+	for i, x := range whole {
+		sizes[i] = len(encode(x)) + 1
+	}
+	for i, x := range whole {
+		fair, later := budget/(len(whole)-i+1), 0 // the first gets two shares
+		for _, size := range sizes[i+1:] {
+			later += min(size, fair)
+		}
+		if x, ok := x.within(min(budget, max(budget-later, leastShare))); ok {
+			shown, budget = append(shown, x), budget-len(encode(x))-1
+		} else {
+			missed = append(missed, leftOut{x.Key, "maxBytes"})
+		}
+	}
+	return shown, missed
+}
+
+func (q *query) excerpt(e *db.Entity, sources map[string]*sync.Source) (x excerpt, err error) {
+	source := sources[e.File]
+	if source == nil {
+		if source, err = q.ReadSource(e.File); err != nil {
+			return x, err
+		}
+		sources[e.File] = source
+	}
+	spans := source.Spans(e.Key, q.Sources(e.ID))
+	if len(spans) == 0 {
+		q.stale(e.File)
+		return x, fmt.Errorf("it is not in the present version of %s", e.File)
+	}
+	x = excerpt{Key: e.Key, File: e.File, Line: spans[0].FirstLine, Stale: q.stale(e.File)}
+	var out strings.Builder
+	for _, span := range spans {
+		from := span.FirstLine
+		for (e.Type == kb.Symbol || e.Type == kb.Test) && from > 1 && from <= len(source.Lines) && isComment(source.Lines[from-2]) {
+			from--
+		}
+		x.Line = min(x.Line, from)
+		for n := max(from, x.EndLine+1); n <= min(span.LastLine, len(source.Lines)); n++ {
+			out.WriteString(strconv.Itoa(n) + "\t" + text.Clip(source.Lines[n-1], maxLineBytes) + "\n")
+			x.EndLine = n
+		}
+	}
+	x.Source = out.String()
+	return x, nil
+}
+
+// isComment reports whether a line above a declaration looks like part of its comment, in any language.
+func isComment(line string) bool {
+	line = strings.TrimSpace(line)
+	for _, mark := range []string{"//", "/*", "* ", "*/", "# ", "-- "} {
+		if strings.HasPrefix(line+" ", mark) {
+			return true
+		}
+	}
+	return false
+}
+
+// within returns the excerpt with as many of its lines as fit. It reports false if none does.
+func (x excerpt) within(budget int) (excerpt, bool) {
+	if len(encode(x)) < budget {
+		return x, true
+	}
+	all := x.Source
+	x.Source, x.OmittedLines = "", fmt.Sprintf("%d-%d", x.EndLine, x.EndLine)
+	budget -= len(encode(x)) + 1
+	for line := range strings.Lines(all) {
+		if budget -= len(encode(line)) - len(`""`); budget < 0 {
+			number, _, _ := strings.Cut(line, "\t")
+			x.OmittedLines = fmt.Sprintf("%s-%d", number, x.EndLine)
+			break
+		}
+		x.Source = all[:len(x.Source)+len(line)]
+	}
+	return x, x.Source != ""
+}

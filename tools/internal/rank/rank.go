@@ -1,0 +1,349 @@
+// Package rank orders the entities that have the words of a query. An entity is judged by its own words and
+// by those of its whole file, since a question is more often answered by a file than by one declaration.
+// It never reads a workspace file, and knows no repository: every weight is a general one.
+package rank
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// Query is a name or a question.
+type Query struct {
+	Text string
+	// Accept says which entities may match.
+	Accept func(id int64, e db.Profile, file int64) bool
+}
+
+// Hit is an entity that matches.
+type Hit struct {
+	Entity int64
+	Score  float64
+	index  int32
+}
+
+// Result holds every match, the best first.
+type Result struct {
+	Hits []Hit
+	// Missing holds the words that nothing has.
+	Missing []string
+	// Partial says that the best match lacks some of the words.
+	Partial bool
+
+	parsed
+	profiles   *db.Profiles
+	candidates []candidate
+	byEntity   map[int64]int32
+	files      map[int32]*file
+}
+
+type candidate struct {
+	id int64
+	db.Profile
+	score float64
+	// found has, for each column, a bit for each term that it has there.
+	found [4]uint32
+	// exact is how nearly its name is the query, and named says that a question names it.
+	exact float64
+	named bool
+}
+
+type file struct {
+	score float64
+	// inPath has a bit for each term in its path.
+	inPath uint32
+	shown  int
+	// Of the term being counted: how much its entities have of it, and how much its path has.
+	term             int
+	frequency, title float64
+}
+
+// The weights of a word by where it stands, and by how it is spelled.
+var columnWeights = [4]float64{db.InName: 3, db.InPath: 0.8, db.InFacts: 1.4, db.InBody: 0.9}
+
+const (
+	kinWeight  = 0.75
+	stubWeight = 0.5
+	// refined is how many of the best matches are looked at more closely. It is fixed, so that pages agree.
+	refined = 48
+)
+
+// Search ranks the entities of a workspace.
+func Search(r *db.Reader, q Query) *Result {
+	q.Text = kb.NormalPath(strings.TrimSpace(q.Text))
+	s := &Result{parsed: parse(q.Text), profiles: r.Profiles(), byEntity: map[int64]int32{}, files: map[int32]*file{}}
+	for i := range s.terms {
+		s.count(r, i)
+	}
+	s.findNames(r, q.Text)
+	s.combine(q)
+	s.refine(r)
+	return s
+}
+
+// candidate returns nil for an entity of another workspace.
+func (s *Result) candidate(id int64) *candidate {
+	i, ok := s.byEntity[id]
+	if !ok {
+		e := s.profiles.Of(id)
+		if e.Type() == "" {
+			return nil
+		}
+		i = int32(len(s.candidates))
+		s.byEntity[id], s.candidates = i, append(s.candidates, candidate{id: id, Profile: e})
+	}
+	return &s.candidates[i]
+}
+
+func rarity(having, all int) float64 {
+	return math.Log(1 + (float64(all-having)+0.5)/(float64(having)+0.5))
+}
+
+func isFile(e db.Profile) bool { return e.Type() == kb.Module || e.Type() == kb.Document }
+
+// count adds one term to the scores of the entities and the files that have it.
+func (s *Result) count(r *db.Reader, n int) {
+	type posting struct {
+		candidate int32
+		weight    float64
+	}
+	var postings []posting
+	var files []*file
+	t, bit, typical := s.terms[n], uint32(1)<<n, float64(s.profiles.Words+1)/float64(s.profiles.Entities+1)
+	take := func(column db.Column, words []string, prefix string, spelling float64) {
+		r.EachWith(column, words, prefix, func(id int64) {
+			c := s.candidate(id)
+			if c == nil || (c.found[0]|c.found[1]|c.found[2]|c.found[3])&bit != 0 && (column != db.InName || c.found[0]&bit != 0) {
+				return
+			}
+			c.found[column] |= bit
+			weight := columnWeights[column] * spelling
+			if column == db.InName && !t.compound {
+				weight *= 0.55 + 0.45/float64(max(1, c.Hints.NameWords()))
+			} else if column >= db.InFacts {
+				weight /= 0.75 + 0.25*math.Sqrt(float64(c.Hints.AllWords())/typical)
+			}
+			postings = append(postings, posting{s.byEntity[id], weight})
+			f := s.files[c.File]
+			if f == nil {
+				f = &file{term: -1}
+				s.files[c.File] = f
+			}
+			if f.term != n {
+				f.term, f.frequency, f.title, files = n, 0, 0, append(files, f)
+			}
+			if isFile(c.Profile) && column <= db.InPath {
+				f.inPath, f.title = f.inPath|bit, max(f.title, weight/columnWeights[db.InName])
+			} else if !c.Deleted {
+				f.frequency += weight / s.length(c.File)
+			}
+		})
+	}
+	take(db.InName, []string{t.word}, "", 1)
+	take(db.InName, t.kin, "", kinWeight)
+	take(db.InName, t.stubs, t.prefix, stubWeight)
+	for column := db.InPath; column <= db.InBody && !t.compound; column++ {
+		take(column, []string{t.word}, "", 1)
+		take(column, t.kin, "", kinWeight*kinWeight)
+	}
+	for column := db.InPath; column <= db.InBody && !t.compound && len(postings) == 0; column++ {
+		take(column, nil, t.prefix, stubWeight)
+	}
+	if len(postings) == 0 && !t.compound {
+		s.Missing = append(s.Missing, t.word)
+	}
+	amongEntities, amongFiles := rarity(len(postings), s.profiles.Entities+len(postings)), rarity(len(files), len(s.profiles.Files))
+	s.terms[n].rarity = amongEntities
+	for _, p := range postings {
+		s.candidates[p.candidate].score += t.weight * amongEntities * p.weight
+	}
+	for _, f := range files {
+		const saturation = 3
+		f.score += t.weight * ((amongEntities+amongFiles)/2*f.frequency/(f.frequency+saturation) + amongEntities*f.title)
+	}
+}
+
+// length says how much longer than usual a file is, softened so that a long file is not punished in full.
+func (s *Result) length(file int32) float64 {
+	return 0.6 + 0.4*float64(s.profiles.Files[file].Words)*float64(len(s.profiles.Files))/float64(s.profiles.Words+1)
+}
+
+// findNames marks the entities whose name is the query, or is written in the question.
+func (s *Result) findNames(r *db.Reader, query string) {
+	mark := func(name string, visit func(c *candidate, sameCase bool)) {
+		r.EachNamed(name, func(id int64, sameCase bool) {
+			if c := s.candidate(id); c != nil {
+				visit(c, sameCase)
+			}
+		})
+	}
+	query = strings.TrimSuffix(strings.Trim(query, "`"), "()")
+	for _, name := range []string{query, "$" + query, "_" + query} {
+		mark(name, func(c *candidate, sameCase bool) {
+			if c.exact = 0.8; sameCase && name == query {
+				c.exact = 1
+			}
+		})
+	}
+	if last := query[strings.LastIndexAny(query, "./#")+1:]; last != query && !s.question {
+		for _, name := range []string{last, query[strings.LastIndexByte(query, '/')+1:]} {
+			mark(name, func(c *candidate, _ bool) {
+				if rest, ok := strings.CutSuffix(r.EntityByID(c.id).Key, query); ok && strings.LastIndexAny(rest, ":/#.") == len(rest)-1 {
+					c.exact = 1
+				}
+			})
+		}
+	}
+	for _, name := range s.names {
+		for _, spelling := range []string{name, "$" + name, "_" + name} {
+			mark(spelling, func(c *candidate, sameCase bool) { c.named = c.named || sameCase })
+		}
+	}
+}
+
+// own has a bit for each term that is one of the query's own words.
+func (s *Result) own() (mask uint32) {
+	for i, t := range s.terms {
+		if !t.compound {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
+func (s *Result) covered(c *candidate) uint32 {
+	mask := c.found[0] | c.found[1] | c.found[2] | c.found[3]
+	if f := s.files[c.File]; f != nil {
+		mask |= f.inPath
+	}
+	return mask
+}
+
+// fromPath is the score of the words that an entity has only through the path of its file.
+func (s *Result) fromPath(c *candidate) (score float64) {
+	for rest := s.covered(c) &^ (c.found[0] | c.found[1] | c.found[2] | c.found[3]); rest != 0; rest &= rest - 1 {
+		t := &s.terms[bits.TrailingZeros32(rest)]
+		score += t.weight * t.rarity * columnWeights[db.InPath]
+	}
+	return score
+}
+
+// combine gives each accepted candidate its score, from its own, its file's and its priors.
+func (s *Result) combine(q Query) {
+	priors, own, words := priorsOf(s.parsed), s.own(), len(text.Words(q.Text))
+	bestEntity, bestFile, complete := 1e-9, 1e-9, false
+	for i := range s.candidates {
+		c := &s.candidates[i]
+		if q.Accept(c.id, c.Profile, s.profiles.Files[c.File].ID) {
+			s.Hits = append(s.Hits, Hit{c.id, priors.of(c.Profile, s.profiles.Files[c.File]), int32(i)})
+			complete = complete || s.covered(c)&own == own
+			c.score = (c.score + s.fromPath(c)) * standing(c.Profile)
+			bestEntity = max(bestEntity, c.score*s.Hits[len(s.Hits)-1].Score)
+			if f := s.files[c.File]; f != nil {
+				bestFile = max(bestFile, f.score*s.Hits[len(s.Hits)-1].Score)
+			}
+		}
+	}
+	if s.Partial = !complete; complete && !s.question { // the parts of one name are no use apart
+		s.Hits = slices.DeleteFunc(s.Hits, func(h Hit) bool {
+			c := &s.candidates[h.index]
+			return s.covered(c)&own != own && c.exact == 0 && c.found[db.InName]&^own == 0
+		})
+	}
+	fileShare := 0.25
+	if s.question {
+		fileShare = 0.6
+	}
+	for i := range s.Hits {
+		h, c := &s.Hits[i], &s.candidates[s.Hits[i].index]
+		score := (1 - fileShare) * c.score / bestEntity
+		if f := s.files[c.File]; f != nil {
+			score += fileShare * f.score / bestFile
+		}
+		if c.named && c.Hints&kb.IsMember == 0 {
+			score *= 1.25
+		}
+		// A file named so is nearly as good as a declaration, and so is the same name in another style.
+		if c.exact == 0 && c.found[db.InName]&own == own && c.Hints.NameWords() == words && own != 0 && c.Hints&kb.IsMember == 0 {
+			score += 0.4
+		}
+		h.Score *= score
+		if kind := c.Type(); c.exact > 0 && !c.Deleted && kind != kb.Test && kind != kb.Section {
+			h.Score += 2 * c.exact
+		}
+	}
+}
+
+func byScore(a, b Hit) int {
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Compare(a.Entity, b.Entity)
+}
+
+// refine spreads the matches over files, and reorders the best by what the graph knows of them.
+func (s *Result) refine(r *db.Reader) {
+	slices.SortFunc(s.Hits, byScore)
+	for i := range s.Hits {
+		c := &s.candidates[s.Hits[i].index]
+		if f := s.files[c.File]; f != nil && c.exact == 0 {
+			s.Hits[i].Score *= 0.55 + 0.45/float64(1+f.shown)
+			f.shown++
+		}
+	}
+	slices.SortFunc(s.Hits, byScore)
+	first := r.FirstRunEnd()
+	best := s.Hits[:min(len(s.Hits), refined)]
+	for i := range best {
+		bonus := 2 * s.candidates[best[i].index].exact
+		if best[i].Score < bonus {
+			bonus = 0
+		}
+		best[i].Score = bonus + (best[i].Score-bonus)*support(r, r.EntityByID(best[i].Entity), first)
+	}
+	slices.SortStableFunc(best, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(r.EntityByID(a.Entity).Key, r.EntityByID(b.Entity).Key))
+	})
+}
+
+// IsExact reports whether an entity's name is the query.
+func (s *Result) IsExact(entity int64) bool {
+	i, ok := s.byEntity[entity]
+	return ok && s.candidates[i].exact > 0
+}
+
+// Why says briefly where an entity has which of the words.
+func (s *Result) Why(entity int64) string {
+	i, ok := s.byEntity[entity]
+	if !ok {
+		return ""
+	}
+	c := &s.candidates[i]
+	if c.exact > 0 {
+		return "exact name"
+	}
+	labels, seen := []string{"name", "path", "signature or doc", "body", "path"}, uint32(0)
+	if !isFile(c.Profile) {
+		labels[db.InPath] = "container"
+	}
+	var parts []string
+	for column, mask := range append(c.found[:], s.covered(c)) {
+		var words []string
+		for i, t := range s.terms {
+			if mask&^seen&(1<<i) != 0 && (!t.compound || mask&s.own() == 0) {
+				words = append(words, t.word)
+			}
+		}
+		if seen |= mask; words != nil {
+			parts = append(parts, labels[column]+": "+strings.Join(words, " "))
+		}
+	}
+	return text.Clip(strings.Join(parts, "; "), 120)
+}

@@ -1,0 +1,224 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/embed"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/sync"
+	"github.com/bunner-kb/bunner-kb/tools/internal/rank"
+)
+
+const (
+	maxEmbeddedBytes = 1200
+	// nearest is how many entities a vector search gives: every entity is near to some degree.
+	nearest                    = 200
+	queryTimeout, batchTimeout = 10 * time.Second, 2 * time.Minute
+)
+
+// embeddedText is what is sent for an entity: its name and place, and what its facts say. No body of code is.
+func embeddedText(r *db.Reader, e *db.Entity) string {
+	parts := []string{strings.Join(text.Words(e.Name), " ") + " (" + string(e.Type) + " in " + e.File + ")", e.Summary}
+	for _, f := range r.OwnFacts(e.ID) {
+		if f.Text != e.Summary {
+			parts = append(parts, f.Text)
+		}
+	}
+	return text.Clip(strings.Join(parts, "\n"), maxEmbeddedBytes)
+}
+
+// FillVectors embeds every entity that has no current vector, a batch at a time, and tells of its progress.
+// It does nothing unless an endpoint is set up.
+func FillVectors(ctx context.Context, engine *sync.Engine, progress func(sync.Progress)) error {
+	endpoint := engine.Embeddings()
+	if endpoint.URL == "" || engine.ReadOnly() {
+		return nil
+	}
+	if err := endpoint.Check(); err != nil {
+		return err
+	}
+	lock := flock.New(engine.DatabasePath() + "-embed.lock")
+	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
+		return fmt.Errorf("lock the vectors: %w", err)
+	}
+	defer func() { _ = lock.Unlock() }() // closing the file releases it in any case
+	state := sync.Progress{Stage: "embedding"}
+	err := engine.Read(ctx, "", func(r *db.Reader) error { state.Done, state.Total = r.CountEmbedded(endpoint.Model); return nil })
+	for after := int64(0); err == nil && state.Done < state.Total; {
+		var batch []db.Embedding
+		if batch, err = fillBatch(ctx, engine, endpoint, after); len(batch) == 0 {
+			break
+		}
+		if after, state.Done = batch[len(batch)-1].Entity, state.Done+len(batch); progress != nil {
+			progress(state)
+		}
+		if state.Done >= state.Total {
+			err = engine.Exclusive(ctx, func(tx *db.Tx) error { tx.DropUnusedVectors(); return nil })
+		}
+	}
+	if ctx.Err() == nil {
+		engine.SetEmbeddingError(err)
+	}
+	return err
+}
+
+func fillBatch(ctx context.Context, engine *sync.Engine, endpoint embed.Endpoint, after int64) (batch []db.Embedding, err error) {
+	var texts []string
+	var wanted []int // the elements of batch that the texts are of
+	err = engine.Read(ctx, "", func(r *db.Reader) error {
+		batch, texts, wanted = r.Unembedded(endpoint.Model, after, engine.Config().Search.Embeddings.BatchSize), nil, nil
+		for i := range batch {
+			text := embeddedText(r, r.EntityByID(batch[i].Entity))
+			sum := sha256.Sum256([]byte(text))
+			if batch[i].TextHash = hex.EncodeToString(sum[:16]); !r.HasVector(endpoint.Model, batch[i].TextHash) {
+				texts, wanted = append(texts, text), append(wanted, i)
+			}
+		}
+		return nil
+	})
+	if err != nil || len(batch) == 0 {
+		return nil, err
+	}
+	vectors, err := embedPatiently(ctx, endpoint, texts)
+	if err != nil {
+		return nil, err
+	}
+	for i, vector := range vectors {
+		batch[wanted[i]].Vector = vector
+	}
+	if err := engine.Exclusive(ctx, func(tx *db.Tx) error { tx.PutEmbeddings(endpoint.Model, batch); return nil }); err != nil {
+		return nil, err
+	}
+	return batch, nil
+}
+
+// embedPatiently tries again after a failure that may pass. What is refused as too large is sent in halves, down to half a text.
+func embedPatiently(ctx context.Context, endpoint embed.Endpoint, texts []string) (vectors [][]float32, err error) {
+	const tries = 4
+	for try, wait := 1, 200*time.Millisecond; len(texts) > 0; try, wait = try+1, 2*wait {
+		limited, cancel := context.WithTimeout(ctx, batchTimeout)
+		vectors, err = endpoint.Embed(limited, texts)
+		cancel()
+		failure := &embed.Failure{Status: http.StatusServiceUnavailable}
+		errors.As(err, &failure)
+		tooLarge := failure.Status == http.StatusBadRequest || failure.Status == http.StatusRequestEntityTooLarge || strings.Contains(failure.Message, "too large")
+		switch {
+		case err == nil:
+			return vectors, nil
+		case tooLarge && len(texts) > 1:
+			if vectors, err = embedPatiently(ctx, endpoint, texts[:len(texts)/2]); err != nil {
+				return nil, err
+			}
+			rest, err := embedPatiently(ctx, endpoint, texts[len(texts)/2:])
+			return append(vectors, rest...), err
+		case tooLarge && len(texts[0]) > 100:
+			return embedPatiently(ctx, endpoint, []string{text.Clip(texts[0], len(texts[0])/2)})
+		case try == tries || failure.Status < http.StatusInternalServerError && failure.Status != http.StatusTooManyRequests:
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(max(wait, failure.RetryAfter)):
+		}
+	}
+	return nil, nil
+}
+
+// KeepVectors fills in vectors whenever the graph has changed, until ctx ends.
+func KeepVectors(ctx context.Context, engine *sync.Engine, log *slog.Logger) {
+	const firstRetry, lastRetry = time.Second, time.Minute
+	for retry := firstRetry; ; {
+		synced := engine.NextRun()
+		var again <-chan time.Time
+		if err := FillVectors(ctx, engine, nil); err == nil || ctx.Err() != nil {
+			retry = firstRetry
+		} else {
+			if retry == firstRetry {
+				log.Warn("embedding failed; search goes on by words", "error", err.Error())
+			}
+			again, retry = time.After(retry), min(2*retry, lastRetry)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-synced:
+		case <-again:
+		}
+	}
+}
+
+// vectorState says how far the vectors are filled in.
+type vectorState struct {
+	Model    string `json:"model"`
+	Embedded int    `json:"embedded"`
+	Total    int    `json:"total"`
+	Error    string `json:"error,omitempty"`
+}
+
+// vectorState returns nil unless an endpoint is set up.
+func (q *query) vectorState() *vectorState {
+	endpoint := q.engine.Embeddings()
+	if endpoint.URL == "" {
+		return nil
+	}
+	state := &vectorState{Model: endpoint.Model}
+	state.Embedded, state.Total = q.CountEmbedded(endpoint.Model)
+	if err := cmp.Or(endpoint.Check(), q.engine.Health().EmbeddingErr); err != nil {
+		state.Error = err.Error()
+	}
+	return state
+}
+
+// nearestTo returns the accepted entities whose vectors are most like that of a text.
+func (q *query) nearestTo(search rank.Query) (hits []rank.Hit, err error) {
+	ctx, cancel := context.WithTimeout(q.ctx, queryTimeout)
+	defer cancel()
+	endpoint, profiles := q.engine.Embeddings(), q.Profiles()
+	vectors, err := endpoint.Embed(ctx, []string{search.Text})
+	if err != nil {
+		return nil, err
+	}
+	unfit := q.EachSimilarity(endpoint.Model, vectors[0], func(id int64, similarity float64) {
+		if e := profiles.Of(id); similarity > 0 && search.Accept(id, e, profiles.Files[e.File].ID) {
+			hits = append(hits, rank.Hit{Entity: id, Score: similarity})
+		}
+	})
+	if unfit > 0 {
+		return nil, fmt.Errorf("%d stored vectors have another length than the endpoint now gives for the model %q; give the new model another name", unfit, endpoint.Model)
+	}
+	slices.SortStableFunc(hits, func(a, b rank.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits[:min(len(hits), nearest)], nil
+}
+
+// fuse joins two rankings by their reciprocal ranks. An exact name stays first.
+func fuse(lexical *rank.Result, byVector []rank.Hit) (hits []rank.Hit) {
+	const damping = 60
+	places := map[int64]int{}
+	for _, ranking := range [][]rank.Hit{lexical.Hits, byVector} {
+		for i, hit := range ranking {
+			place, ok := places[hit.Entity]
+			if !ok {
+				place, places[hit.Entity], hits = len(hits), len(hits), append(hits, rank.Hit{Entity: hit.Entity})
+			}
+			if hits[place].Score += damping / float64(damping+1+i); !ok && lexical.IsExact(hit.Entity) {
+				hits[place].Score += 2
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b rank.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits
+}
