@@ -49,6 +49,11 @@ type SkipError struct{ Reason string }
 
 func (e *SkipError) Error() string { return e.Reason }
 
+// RetryError says that a file failed for a reason that is not in it, so the next scan tries it again.
+type RetryError struct{ Err error }
+
+func (e *RetryError) Error() string { return e.Err.Error() }
+
 // File is the input of a Parser.
 type File struct {
 	// Path is relative to the root, slash-separated and in NFC.

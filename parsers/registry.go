@@ -2,6 +2,7 @@ package parsers
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -33,6 +34,13 @@ func (r *Registry) Only(enabled func(name string) bool, settings Settings) *Regi
 		}
 	}
 	return &Registry{parsers: kept, resolvers: r.resolvers}
+}
+
+// With returns a registry that has some more parsers.
+func (r *Registry) With(more []Parser) *Registry {
+	joined := NewRegistry(slices.Concat(r.parsers, more)...)
+	maps.Copy(joined.resolvers, r.resolvers)
+	return joined
 }
 
 // Names lists the parsers in the order in which they run.

@@ -29,6 +29,8 @@ type Options struct {
 	Log     *slog.Logger
 	// Progress, if set, is told of each file that a run finishes.
 	Progress func(Progress)
+	// Plugins, if the command line allows them, gives the parsers of those that the configuration names.
+	Plugins func(root string, plugins []config.Plugin) []parsers.Parser
 	// Embeddings holds what the command line says of the endpoint for vectors. It outranks the configuration.
 	Embeddings embed.Endpoint
 }
@@ -97,6 +99,9 @@ func Open(options Options) (*Engine, error) {
 		return nil, err
 	}
 	e.setup.Store(e.newSetup(c))
+	if e.PluginsRefused() {
+		options.Log.Warn("the configuration names plug-ins, which run only with --allow-plugins")
+	}
 	hostname, _ := os.Hostname()
 	e.workspace = db.NewWorkspace(hostname, e.Root())
 	e.options.DB.MovedAside = func(to string) {
@@ -187,6 +192,11 @@ func (e *Engine) NextRun() (ended <-chan struct{}) {
 		ended = s.nextRun
 	})
 	return ended
+}
+
+// PluginsRefused reports whether the configuration names plug-ins that the command line does not allow.
+func (e *Engine) PluginsRefused() bool {
+	return e.options.Plugins == nil && len(e.Config().Plugins) > 0
 }
 
 // ReadOnly reports whether the database is served as it is, with no tree to compare it with.

@@ -65,6 +65,9 @@ func (s *scanner) examine(c candidate, rederive, extract bool) outcome {
 	case errors.Is(err, text.ErrBinary):
 		return settle(kb.Skipped, err.Error())
 	case err != nil:
+		if errors.As(err, new(*parsers.RetryError)) {
+			o.file.Hash = "" // as for a file that could not be read
+		}
 		return settle(kb.Failed, err.Error())
 	case partial != "":
 		return settle(kb.Partial, partial)

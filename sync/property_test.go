@@ -38,7 +38,7 @@ func (d dice) fill(template string) string {
 var vocabulary = map[string][]string{
 	"dir":    {"src", "src/lib", "packages/p/src", "packages/q/src"},
 	"file":   {"a", "b", "index"},
-	"from":   {"./a", "./b.js", "./index", ".", "..", "./lib", "../a", "@/a", "@/b", "p", "q", "p/b", "lodash", "#x"},
+	"from":   {"./a", "./b.js", "./index", ".", "..", "./lib", "../a", "@/a", "@/b", "p", "q", "p/b", "lodash", "#x", "./a.vue", "./b.css"},
 	"value":  {"x", "y", "make"},
 	"class":  {"A", "B"},
 	"member": {"run", "next"},
@@ -101,6 +101,11 @@ var kinds = []kind{
 	{path: "$dir/$file.«ts¦tsx¦d.ts»", lines: typescriptLines},
 	{path: "$dir/$file.«md¦spec.md»", lines: markdownLines},
 	{path: "«$dir/$file.spec¦src/adr/1-$file».md", lines: markdownLines},
+	{path: "$dir/$file.«vue¦svelte¦astro»", lines: []string{
+		`<script lang="ts">import { $value, $class } from '$from'; import Main from './$file.vue'</script>`,
+		`<script>export function make() { ` + body + ` }</script>`, `<Main :a="$value" b={$value} />`, `<$class>{{ $value.$member() }}</$class>`,
+	}},
+	{path: "$dir/$file.«css¦java¦sh»", lines: []string{`/* @implements $id */`, `# @tests $id`, `fail("$code");`}},
 	{path: "$dir/$file.js", lines: []string{
 		`const { $value } = require('$from')`, `module.exports = «require('$from')¦{ $value() {} }»`, `exports.$value = function () { ` + body + ` }`, `$value()`,
 	}},

@@ -31,6 +31,9 @@ type setup struct {
 func (e *Engine) newSetup(c *config.Config) *setup {
 	settings := parsers.Settings{SpecInclude: c.Specs.Include, SpecExclude: c.Specs.Exclude, IDPattern: c.Specs.IDPattern}
 	registry := e.options.Parsers.Only(c.ParserEnabled, settings)
+	if e.options.Plugins != nil {
+		registry = registry.With(e.options.Plugins(e.Root(), c.Plugins))
+	}
 	database, _ := e.relative(e.options.DB.Path)
 	return &setup{
 		config:      c,

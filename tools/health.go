@@ -40,6 +40,7 @@ type healthReply struct {
 	} `json:"cache"`
 	Workspaces []workspaceHealth `json:"workspaces"`
 	Vectors    *vectorState      `json:"vectors,omitempty"`
+	Note       string            `json:"note,omitempty"`
 	Integrity  json.RawMessage   `json:"integrity,omitempty"`
 	Files      struct {
 		db.FileCounts
@@ -115,6 +116,9 @@ func health(q *query, args struct {
 		reply.Cache.HitRate = math.Round(100*float64(self.Spared)/float64(checks)) / 100
 	}
 	reply.Vectors = q.vectorState()
+	if q.engine.PluginsRefused() {
+		reply.Note = "The configuration names plug-ins, which run only with --allow-plugins."
+	}
 	reply.Integrity = json.RawMessage(q.LastIntegrityCheck())
 	p := paging{Offset: args.Offset}
 	reply.Files.Problems, reply.Files.TotalProblems, reply.NextOffset = pageOf(p, p.budget(reply), problems)

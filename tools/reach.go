@@ -102,7 +102,7 @@ func (r reach) fromEntity(e *db.Entity, mode uint8, step stepper) {
 		if r.traits(e).Exported {
 			step(owner.ID, db.Relation{}, asNamespace)
 		}
-		if kind != "function" && kind != "class" {
+		if kind != "function" && kind != "class" && kind != "component" {
 			step(owner.ID, db.Relation{}, loading) // its initialiser runs when the module loads
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/internal/embed"
+	"github.com/bunner-kb/bunner-kb/internal/plugin"
 	"github.com/bunner-kb/bunner-kb/parsers/builtin"
 	"github.com/bunner-kb/bunner-kb/sync"
 	"github.com/bunner-kb/bunner-kb/tools"
@@ -30,6 +31,8 @@ type app struct {
 	logLevel               string
 	embeddings             embed.Endpoint
 	keyFile                string
+	allowPlugins           bool
+	plugins                plugin.Pool
 	log                    *slog.Logger
 }
 
@@ -80,7 +83,8 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.embeddings.URL, "embeddings-url", "", "OpenAI-compatible endpoint for vector search; unlike the configuration's, this `URL` may be another machine's")
 	flags.StringVar(&a.embeddings.Model, "embeddings-model", "", "`NAME` of the embedding model (default: the configuration's)")
 	flags.StringVar(&a.keyFile, "embeddings-key-file", "", "`FILE` with the API key for --embeddings-url")
-	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand())
+	flags.BoolVar(&a.allowPlugins, "allow-plugins", false, "run the parser plug-ins that the configuration names; only for a workspace that you trust")
+	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand(), a.pluginCommand())
 	return root
 }
 
@@ -99,6 +103,8 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 			}
 			a.embeddings.Key = strings.TrimSpace(string(key))
 		}
+		defer a.plugins.Close()
+		defer context.AfterFunc(command.Context(), a.plugins.Close)()
 		err := work(command.Context(), args)
 		if err == nil || errors.As(err, &usageError{}) {
 			return err
@@ -108,13 +114,17 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 }
 
 func (a *app) options(root string) sync.Options {
-	return sync.Options{
+	options := sync.Options{
 		Config:     config.Source{Root: root, File: a.config, Parsers: builtin.ConfigNames(), Toolsets: tools.Toolsets(), Findings: tools.FindingNames()},
 		DB:         db.Options{Path: a.database, Schema: a.schema},
 		Parsers:    builtin.Registry(),
 		Log:        a.log,
 		Embeddings: a.embeddings,
 	}
+	if a.allowPlugins {
+		options.Plugins = a.plugins.Parsers
+	}
+	return options
 }
 
 // withEngine opens the workspace that the flags name, after adjust has changed the options.

@@ -2,8 +2,10 @@ package cli_test
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,7 +32,12 @@ func TestCommandLine(t *testing.T) {
 		}
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:  kbtest.RepoPath("testdata/cli"),
+		Dir: kbtest.RepoPath("testdata/cli"),
+		// In CI a missing program is a failure, not a reason to skip.
+		Condition: func(condition string) (bool, error) {
+			out, _ := exec.Command("ctags", "--list-features").Output()
+			return condition == "ctags" && (os.Getenv("CI") != "" || strings.Contains(string(out), "interactive")), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
 }

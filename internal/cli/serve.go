@@ -43,6 +43,7 @@ func (a *app) serve(ctx context.Context, toolsets []string, readOnly bool) error
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go awaitParent(ctx, stop)
+	context.AfterFunc(ctx, a.plugins.Close) // one that hangs must not hold up the end
 
 	s := &served{app: a, ctx: ctx, readOnly: readOnly}
 	engine, err := s.open("")

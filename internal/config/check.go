@@ -67,6 +67,11 @@ func (s Source) check(c *Config) (key, problem string) {
 			return "search.embeddings.url", "search.embeddings.model must name the model too"
 		}
 	}
+	for i, p := range c.Plugins {
+		if problem := checkPlugin(p); problem != "" {
+			return fmt.Sprintf("plugins[%d]", i), problem
+		}
+	}
 	if len(c.Check.Kinds) == 0 {
 		return "check.kinds", "an empty list would check nothing"
 	}
@@ -97,6 +102,21 @@ func oneOf(value string, allowed []string) string {
 		return ""
 	}
 	return fmt.Sprintf("%q is not one of: %s.%s", value, strings.Join(allowed, ", "), text.DidYouMean(value, allowed))
+}
+
+func checkPlugin(p Plugin) string {
+	if p.Name == "" || len(p.Command) == 0 || p.Command[0] == "" || len(p.Files) == 0 {
+		return "a plug-in needs a name, a command and files"
+	}
+	for _, glob := range p.Files {
+		if problem := checkGlob(glob); problem != "" {
+			return problem
+		}
+	}
+	if p.TimeoutMs < 0 || p.TimeoutMs > 600_000 {
+		return fmt.Sprintf("timeoutMs %d is not between 0 and 600000", p.TimeoutMs)
+	}
+	return ""
 }
 
 func checkGlob(pattern string) string {

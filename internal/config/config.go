@@ -23,6 +23,7 @@ type Config struct {
 	Watch     Watch             `json:"watch"`
 	Scan      Scan              `json:"scan"`
 	Parsers   map[string]Parser `json:"parsers"`
+	Plugins   []Plugin          `json:"plugins"`
 	Specs     Specs             `json:"specs"`
 	Check     Check             `json:"check"`
 	Sync      Sync              `json:"sync"`
@@ -60,6 +61,16 @@ type Exclude struct {
 // Parser holds the settings of one parser.
 type Parser struct {
 	Enabled *bool `json:"enabled"`
+}
+
+// Plugin is a parser that is another program. It runs only if the command line allows plug-ins.
+type Plugin struct {
+	Name string `json:"name"`
+	// Command is the program and its arguments. No shell reads it.
+	Command []string `json:"command"`
+	// Files holds globs of paths or of base names.
+	Files     []string `json:"files"`
+	TimeoutMs int      `json:"timeoutMs"`
 }
 
 // Specs says which Markdown files are specs, and what the ID of a requirement looks like.
@@ -132,6 +143,7 @@ func Default() *Config {
 			MaxFileSizeBytes: 1 << 20,
 		},
 		Parsers:   map[string]Parser{},
+		Plugins:   []Plugin{},
 		Specs:     Specs{Include: []string{}, Exclude: []string{}},
 		Check:     Check{Kinds: []string{"unknown_tag", "duplicate_id", "broken_link", "retired_rule_used", "revalidation_required", "unreadable_spec"}},
 		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},

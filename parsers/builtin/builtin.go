@@ -5,6 +5,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
+	"github.com/bunner-kb/bunner-kb/parsers/plain"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
 )
 
@@ -16,6 +17,7 @@ func Registry() *parsers.Registry {
 		typescript.NewTests(),
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
+		plain.New(),
 	)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/component"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
 )
@@ -33,10 +34,11 @@ type node = syntax.Node
 
 // walker holds the state of the single pass over a file.
 type walker struct {
-	file    *parsers.File
-	tree    *syntax.Tree
-	typed   bool // TypeScript, as opposed to JavaScript
-	library bool // the file is the built-in library itself
+	file      *parsers.File
+	tree      *syntax.Tree
+	typed     bool                 // TypeScript, as opposed to JavaScript
+	component *component.Component // nil unless the file is a single-file component
+	library   bool                 // the file is the built-in library itself
 
 	terms
 	scopes
@@ -64,17 +66,21 @@ type walker struct {
 // File extracts a file. Suites and cases are looked for only when withTests is set.
 func File(file *parsers.File, withTests bool) (*Result, error) {
 	dialect, _ := syntax.DialectOf(file.Path)
-	if !dialect.Types && minified(file.Text) {
+	source, parts := file.Text, (*component.Component)(nil)
+	if component.Is(file.Path) {
+		parts = component.Read(file.Path, file.Text)
+		source, dialect = parts.Script, syntax.Dialect{Types: parts.Types, JSX: parts.JSX || !parts.Types}
+	} else if !dialect.Types && minified(file.Text) {
 		return nil, &parsers.SkipError{Reason: "minified JavaScript"}
 	}
-	tree, err := syntax.Parse(file.Text, dialect)
+	tree, err := syntax.Parse(source, dialect)
 	if failure := (*syntax.Error)(nil); errors.As(err, &failure) {
 		return nil, fmt.Errorf("line %d: %w", file.Line(failure.Offset), err)
 	}
 	defer tree.Release()
 
 	w := newWalker(file, tree)
-	w.typed, w.tests.enabled = dialect.Types, withTests
+	w.typed, w.tests.enabled, w.component = dialect.Types, withTests, parts
 	if e := tree.Recovered; e != nil {
 		w.result.Partial = fmt.Sprintf("line %d: %s", file.Line(e.Offset), e.Message)
 	}
@@ -83,7 +89,14 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 	for i, c := range tree.Comments {
 		w.result.Comments[i] = parsers.Span{Start: int(c.Start), End: int(c.End)}
 	}
-	slices.SortFunc(w.result.Strings, func(a, b parsers.Span) int { return a.Start - b.Start })
+	if parts != nil {
+		for _, c := range parts.Comments {
+			w.result.Comments = append(w.result.Comments, parsers.Span{Start: c.At, End: c.At + len(c.Text)})
+		}
+	}
+	for _, spans := range [][]parsers.Span{w.result.Comments, w.result.Strings} {
+		slices.SortFunc(spans, func(a, b parsers.Span) int { return a.Start - b.Start })
+	}
 	w.result.Symbols = append(w.result.Symbols, w.moduleEntity())
 	for _, e := range w.order {
 		w.result.Symbols = append(w.result.Symbols, e.finish())

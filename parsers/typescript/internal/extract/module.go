@@ -112,7 +112,11 @@ func (w *walker) body(list *node, c *container) {
 	}
 	w.hoist(list, c)
 	w.hoistVars(list, c)
-	w.statements(list, c)
+	if w.component != nil && c.unit == w.units[""] {
+		w.componentBody(list, c)
+	} else {
+		w.statements(list, c)
+	}
 	w.close(mark)
 }
 

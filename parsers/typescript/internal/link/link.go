@@ -93,6 +93,8 @@ func (l *linker) load(load ir.Load) {
 	switch m := l.module(l.path, load.Specifier, load.Flags&ir.Required != 0); {
 	case m.path != "":
 		edge.Dst = kb.ModuleKey(m.path)
+	case m.asset && l.host.HasEntity(kb.ModuleKey(m.name)): // a style sheet, say
+		edge.Dst, edge.SideEffect = kb.ModuleKey(m.name), true
 	case tentative || m.asset:
 		return
 	case m.pkg != "":

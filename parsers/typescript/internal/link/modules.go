@@ -59,6 +59,7 @@ func findModule(host parsers.Host, s specifier) *module {
 		return m
 	}
 	if m.asset = found.Path != ""; m.asset {
+		m.name = found.Path
 		return m
 	}
 	if !strings.HasPrefix(s.text, ".") {

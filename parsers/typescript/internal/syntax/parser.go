@@ -29,6 +29,7 @@ func DialectOf(path string) (dialect Dialect, ok bool) {
 	switch path[strings.LastIndexByte(path, '.')+1:] {
 	case "ts", "mts", "cts":
 		dialect = Dialect{Types: true}
+	case "vue", "svelte", "astro": // unless their scripts say otherwise
 	case "tsx":
 		dialect = Dialect{Types: true, JSX: true}
 	case "js", "jsx", "mjs", "cjs":

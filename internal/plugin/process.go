@@ -1,0 +1,111 @@
+package plugin
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+const maxReplyBytes = 32 << 20
+
+// process is one running plug-in. It serves one file at a time.
+type process struct {
+	command *exec.Cmd
+	stdin   io.WriteCloser
+	stdout  *os.File
+	replies *bufio.Scanner
+	stderr  tail
+	lastID  int
+	stopped sync.Once
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 300
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, data[max(0, len(data)-kept):]...)
+	t.data = t.data[max(0, len(t.data)-kept):]
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(text.Printable(strings.ToValidUTF8(string(t.data), "")))
+}
+
+func start(program string, args []string, dir string) (*process, error) {
+	p := &process{command: exec.Command(program, args...)}
+	stdout, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.command.Dir, p.command.Stdout, p.command.Stderr, p.command.WaitDelay = dir, writer, &p.stderr, 200*time.Millisecond
+	ownGroup(p.command)
+	if p.stdin, err = p.command.StdinPipe(); err == nil {
+		err = p.command.Start()
+	}
+	if err = errors.Join(err, writer.Close()); err != nil {
+		return nil, errors.Join(err, stdout.Close())
+	}
+	p.stdout, p.replies = stdout, bufio.NewScanner(stdout)
+	p.replies.Buffer(nil, maxReplyBytes)
+	return p, nil
+}
+
+// stop ends the process and any that it started.
+func (p *process) stop() {
+	p.stopped.Do(func() {
+		kill(p.command)
+		_ = p.command.Wait() // being killed is all that it can report
+		_ = p.stdout.Close()
+	})
+}
+
+// exchange sends a line and reads one. After an error the process is stopped.
+func (p *process) exchange(request, reply any, timeout time.Duration) error {
+	timer := time.AfterFunc(timeout, p.stop)
+	sent := make(chan struct{})
+	go func() {
+		defer close(sent)
+		_ = json.NewEncoder(p.stdin).Encode(request) // a plug-in that has gone shows in the reply that does not come
+	}()
+	var err error
+	answered := p.replies.Scan()
+	if answered {
+		if err = json.Unmarshal(p.replies.Bytes(), reply); err != nil {
+			p.stop()
+		}
+	} else {
+		p.stop()
+	}
+	<-sent
+	switch inTime := timer.Stop(); {
+	case !inTime:
+		p.stop()
+		return fmt.Errorf("gave no answer within %v", timeout)
+	case errors.Is(p.replies.Err(), bufio.ErrTooLong):
+		return fmt.Errorf("answered with a line of more than %d bytes", maxReplyBytes)
+	case !answered:
+		return fmt.Errorf("ended without an answer: %s", cmp.Or(p.stderr.String(), "it wrote nothing to stderr"))
+	case err != nil:
+		return fmt.Errorf("answered with a line that is not the protocol's JSON: %w", err)
+	}
+	return nil
+}

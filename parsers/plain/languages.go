@@ -1,0 +1,112 @@
+package plain
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+// syntax is how a family of languages writes comments and strings.
+type syntax struct {
+	line        []string
+	open, close string
+	// apostrophes says that they delimit strings, rather than characters, lifetimes or nothing.
+	apostrophes bool
+	// script says that files of this kind often just set variables.
+	script bool
+}
+
+type language struct {
+	syntax
+	name string
+}
+
+// languages holds them by extension, or by a whole name.
+var languages = func() map[string]language {
+	all := map[string]language{}
+	for _, family := range []struct {
+		syntax
+		members string
+	}{
+		{syntax{line: []string{"//"}, open: "/*", close: "*/"}, `java=.java kotlin=.kt,.kts scala=.scala c=.c,.h c++=.cc,.cpp,.cxx,.hh,.hpp,.hxx,.ino
+			c#=.cs rust=.rs swift=.swift objective-c=.m,.mm zig=.zig d=.d cuda=.cu,.cuh solidity=.sol verilog=.v,.sv shader=.glsl,.hlsl,.wgsl
+			protobuf=.proto thrift=.thrift prisma=.prisma f#=.fs,.fsx gleam=.gleam`},
+		{syntax{line: []string{"//"}, open: "/*", close: "*/", apostrophes: true}, `dart=.dart groovy=.groovy,.gradle,Jenkinsfile php=.php scss=.scss less=.less`},
+		{syntax{open: "/*", close: "*/", apostrophes: true}, `css=.css`},
+		{syntax{line: []string{"#"}, apostrophes: true}, `ruby=.rb,.rake,Rakefile,Gemfile perl=.pl,.pm r=.r elixir=.ex,.exs crystal=.cr cython=.pyx starlark=.bzl`},
+		{syntax{line: []string{"#"}}, `julia=.jl nim=.nim tcl=.tcl make=Makefile,.mk cmake=.cmake,CMakeLists.txt nix=.nix graphql=.graphql,.gql
+			gherkin=.feature docker=Dockerfile awk=.awk`},
+		{syntax{line: []string{"#"}, apostrophes: true, script: true}, `shell=.sh,.bash,.zsh,.fish,.bats powershell=.ps1,.psm1`},
+		{syntax{line: []string{"--"}, open: "/*", close: "*/", apostrophes: true, script: true}, `sql=.sql`},
+		{syntax{line: []string{"--"}, open: "--[[", close: "]]", apostrophes: true}, `lua=.lua`},
+		{syntax{line: []string{"--"}, open: "{-", close: "-}"}, `haskell=.hs elm=.elm purescript=.purs ada=.adb,.ads vhdl=.vhd,.vhdl`},
+		{syntax{line: []string{";"}}, `clojure=.clj,.cljs,.cljc lisp=.lisp,.el scheme=.scm,.rkt assembly=.asm,.s`},
+		{syntax{line: []string{"%"}}, `erlang=.erl,.hrl`},
+		{syntax{line: []string{"!"}, apostrophes: true}, `fortran=.f90,.f95`},
+		{syntax{line: []string{"'"}}, `basic=.vb plantuml=.puml`},
+		{syntax{open: "(*", close: "*)"}, `ocaml=.ml,.mli pascal=.pas`},
+		{syntax{open: "<!--", close: "-->"}, `html=.html,.htm`},
+	} {
+		for member := range strings.FieldsSeq(family.members) {
+			name, endings, _ := strings.Cut(member, "=")
+			for ending := range strings.SplitSeq(endings, ",") {
+				all[ending] = language{family.syntax, name}
+			}
+		}
+	}
+	return all
+}()
+
+func languageOf(file string) (language, bool) {
+	l, ok := languages[path.Base(file)]
+	if !ok {
+		l, ok = languages[strings.ToLower(path.Ext(file))]
+	}
+	return l, ok
+}
+
+// scan finds comments, and the strings that end on their line. A longer string is read as code, which at worst finds a comment in it.
+func (s syntax) scan(text string) (comments, literals []parsers.Span) {
+	until := func(from int, mark string) int {
+		if i := strings.Index(text[from:], mark); i >= 0 {
+			return from + i
+		}
+		return len(text)
+	}
+	for i, unclosed := 0, 0; i < len(text); i++ {
+		switch rest, c := text[i:], text[i]; {
+		case s.open != "" && strings.HasPrefix(rest, s.open):
+			end := min(until(i+len(s.open), s.close)+len(s.close), len(text))
+			comments, i = append(comments, parsers.Span{Start: i, End: end}), end-1
+		case s.beginsLineComment(text, i):
+			end := until(i, "\n")
+			comments, i = append(comments, parsers.Span{Start: i, End: end}), end
+		case c == '\\' || strings.HasPrefix(rest, `'"'`):
+			i++
+		case (c == '"' || c == '\'' && s.apostrophes) && i >= unclosed:
+			end := i + 1
+			for ; end < len(text) && text[end] != c && text[end] != '\n'; end++ {
+				if text[end] == '\\' {
+					end++
+				}
+			}
+			if end < len(text) && text[end] == c {
+				literals, i = append(literals, parsers.Span{Start: i, End: end + 1}), end
+			} else {
+				unclosed = end
+			}
+		}
+	}
+	return comments, literals
+}
+
+func (s syntax) beginsLineComment(text string, at int) bool {
+	for _, mark := range s.line {
+		// Not "$#" in a shell, nor "https://" in a style sheet.
+		if text[at] == mark[0] && strings.HasPrefix(text[at:], mark) && (at == 0 || text[at-1] != ':' && (mark != "#" || text[at-1] <= ' ')) {
+			return true
+		}
+	}
+	return false
+}

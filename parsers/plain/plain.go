@@ -1,0 +1,96 @@
+// Package plain makes a module of a source file in any language that has no parser of its own, so that search finds
+// it and its spec tags count. It finds comments and strings, and nothing else. It never reads data or settings files,
+// which may hold secrets.
+package plain
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
+)
+
+const parserName = "plain-source"
+
+type parser struct{}
+
+// New returns the parser, which is also its own resolver.
+func New() parsers.Parser { return parser{} }
+
+func (parser) Name() string     { return parserName }
+func (parser) Language() string { return parserName }
+func (parser) Priority() int    { return 20 }
+
+// secretive matches the names of scripts that are, as a rule, lists of secrets.
+var secretive = regexp.MustCompile(`(?i)(^|[._-])(secrets?|credentials?|passwords?|env|envrc)([._-]|$)`)
+
+func (parser) CanHandle(file string) bool {
+	l, ok := languageOf(file)
+	return ok && (!l.script || !secretive.MatchString(path.Base(file)))
+}
+
+type meta struct {
+	Kind     string `json:"kind"`
+	Language string `json:"language"`
+}
+
+var testPath = regexp.MustCompile(`(^|/)(tests?|__tests__|spec|androidTest)/|(^|/)test_[^/]*$|([._-](test|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$|\.(bats|feature)$`)
+
+func (parser) Extract(file *parsers.File, out *parsers.Output) error {
+	const longestLines = 1000
+	if len(file.Text) > 5*longestLines && len(file.Text) > longestLines*(strings.Count(file.Text, "\n")+1) {
+		return &parsers.SkipError{Reason: "minified, or data"}
+	}
+	l, _ := languageOf(file.Path)
+	out.Comments, out.Strings = l.scan(file.Text)
+	Module(file, out, l.name)
+	return nil
+}
+
+// Module adds the module of a file that has no other entity yet. Its summary is its first comment that is no licence.
+func Module(file *parsers.File, out *parsers.Output, language string) {
+	if testPath.MatchString(file.Path) {
+		out.Kind = kb.SourceTest
+	}
+	e := &parsers.Entity{
+		Key: kb.ModuleKey(file.Path), Type: kb.Module, Name: path.Base(file.Path), Meta: meta{"module", language},
+		Spans: []parsers.Span{{End: len(file.Text)}},
+	}
+	if lead, at := leadingComment(file, out.Comments); lead != "" {
+		e.Summary, e.Facts = lead, []parsers.Fact{{Type: kb.Summary, Key: "summary:module", Text: lead, Span: at}}
+	}
+	e.Summary = cmp.Or(e.Summary, file.Path)
+	out.Entities = append(out.Entities, e)
+	out.SetReferences(parserName, []byte{})
+}
+
+var (
+	commentFrame = regexp.MustCompile(`(?m)^\s*(?:/\*+|\*+/?|//+!?|#+|--+|;+|%+|<!--|\(\*)|(?:\*/|-->|\*\))\s*$`)
+	notASummary  = regexp.MustCompile(`(?i)^[!@[]|copyright|licen[sc]e|shellcheck|-\*-|frozen_string_literal`)
+)
+
+func leadingComment(file *parsers.File, comments []parsers.Span) (string, parsers.Span) {
+	const firstLines = 60
+	for i := 0; i < len(comments) && file.Line(comments[i].Start) <= firstLines; i++ {
+		block := comments[i]
+		for !strings.HasPrefix(file.Text[block.Start:], "#!") && i+1 < len(comments) && comments[i+1].Start == block.End+1 {
+			i++
+			block.End = comments[i].End
+		}
+		words := strings.Join(strings.Fields(commentFrame.ReplaceAllString(file.Text[block.Start:block.End], "")), " ")
+		if words != "" && !notASummary.MatchString(words) {
+			return text.Clip(words, 300), block
+		}
+	}
+	return "", parsers.Span{}
+}
+
+func (parser) Link(file string, _ []byte, host parsers.Host, out *parsers.Links) error {
+	out.Container = packagejson.Container(host, file)
+	return nil
+}
