@@ -249,6 +249,12 @@ CREATE TABLE lookup (
   questions BLOB NOT NULL
 );
 
+-- The same the other way round: for the questions that are equal modulo 4096, pairs of a question and a reader (a varint).
+CREATE TABLE asked (
+  bucket INTEGER PRIMARY KEY,
+  pairs  BLOB NOT NULL
+);
+
 -- Settings files that linking read or looked for, wherever they are under the root.
 CREATE TABLE probe (
   path         TEXT PRIMARY KEY,

@@ -15,7 +15,10 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 )
 
-var treeFlag = flag.String("tree", "", "the workspace to measure on; it is copied, never changed")
+var (
+	treeFlag   = flag.String("tree", "", "the workspace to measure on; it is copied, never changed")
+	copiesFlag = flag.Int("copies", 1, "how many copies of it make up the workspace")
+)
 
 func TestMain(m *testing.M) { kbtest.Main(m) }
 
@@ -26,7 +29,13 @@ func copyTree(b *testing.B) kbtest.Tree {
 	}
 	kbtest.Binary(b)
 	tree := kbtest.NewTree(b)
-	kbtest.Must(b, os.CopyFS(tree.Root, os.DirFS(*treeFlag)))
+	for i := range *copiesFlag {
+		to := tree.Root
+		if *copiesFlag > 1 {
+			to = tree.Path(fmt.Sprint("copy", i))
+		}
+		kbtest.Must(b, os.CopyFS(to, os.DirFS(*treeFlag)))
+	}
 	tree.Remove(".bunner-kb")
 	time.Sleep(100 * time.Millisecond) // a file read right after its last change is hashed again at the next scan
 	return tree
@@ -88,10 +97,15 @@ func (l *latencies) time(operation func()) {
 	*l = append(*l, time.Since(started))
 }
 
-func (l *latencies) report(b *testing.B) {
+// share returns the milliseconds within which a share of them ended.
+func (l *latencies) share(share float64) float64 {
 	slices.Sort(*l)
+	return (*l)[int(share*float64(len(*l)-1))].Seconds() * 1000
+}
+
+func (l *latencies) report(b *testing.B) {
 	for unit, share := range map[string]float64{"median-ms": 0.5, "p95-ms": 0.95, "max-ms": 1} {
-		b.ReportMetric((*l)[int(share*float64(len(*l)-1))].Seconds()*1000, unit)
+		b.ReportMetric(l.share(share), unit)
 	}
 	b.ReportMetric(0, "ns/op")
 }

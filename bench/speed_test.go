@@ -3,9 +3,13 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,125 +19,239 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 )
 
-func BenchmarkFirstIndex(b *testing.B) {
-	tree := copyTree(b)
+var peerFlag = flag.String("peer", "codegraph", "the peer's program; it is measured if it is installed")
+
+// figures is a table of what was measured, with a column for us and one for the peer.
+type figures struct {
+	names  []string
+	values map[string][2]float64
+}
+
+const ours, theirs = 0, 1
+
+func (f *figures) set(column int, name string, value float64) {
+	row, known := f.values[name]
+	if !known {
+		f.names = append(f.names, name)
+	}
+	row[column] = value
+	f.values[name] = row
+}
+
+func (f *figures) print() {
+	fmt.Print("\n| | bunner-kb | Peer | Ratio |\n|---|---|---|---|\n")
+	for _, name := range f.names {
+		if row := f.values[name]; row[theirs] == 0 {
+			fmt.Printf("| %s | %.1f | | |\n", name, row[ours])
+		} else {
+			fmt.Printf("| %s | %.1f | %.1f | %.1f |\n", name, row[ours], row[theirs], row[theirs]/row[ours])
+		}
+	}
+}
+
+// median runs an operation several times, each after an untimed preparation if there is one, and returns milliseconds.
+func median(times int, prepare, operation func(i int)) float64 {
 	var took latencies
-	var peak int64
-	for b.Loop() {
-		tree.Remove(".bunner-kb")
-		index := tree.Command("index")
-		took.time(func() { kbtest.Must(b, index.Run()) })
-		usage, _ := index.ProcessState.SysUsage().(*syscall.Rusage)
-		peak = max(peak, usage.Maxrss)
+	for i := range times {
+		if prepare != nil {
+			prepare(i)
+		}
+		took.time(func() { operation(i) })
 	}
-	took.report(b)
-	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
-	b.ReportMetric(megabytes(tree.DatabasePath()), "db-MB")
+	return took.share(0.5)
 }
 
-// BenchmarkPipeline is a first index inside this process, for -cpuprofile and -memprofile.
-func BenchmarkPipeline(b *testing.B) {
-	tree := copyTree(b)
-	for b.Loop() {
-		options := tree.Options()
-		options.DB.Path = filepath.Join(b.TempDir(), "kb.sqlite")
-		tree.Open(options).Sync()
-	}
+// contender is one of the two programs.
+type contender struct {
+	column              int
+	folder, database    string
+	first, again, serve func() *exec.Cmd
+	// questions returns the tool and the arguments of a search, of asking for users, and of impact at depth 3.
+	questions func(name string) [3][2]string
 }
 
-func BenchmarkNothingChanged(b *testing.B) {
-	tree := copyTree(b)
-	tree.Run("index")
-	var took latencies
-	for b.Loop() {
-		took.time(func() { tree.Run("index") })
-	}
-	took.report(b)
-}
-
-func BenchmarkSpawnToFirstReply(b *testing.B) {
-	tree := copyTree(b)
-	tree.Run("index")
-	var took latencies
-	for b.Loop() {
-		var server *kbtest.Server
-		took.time(func() {
-			server = tree.Spawn()
-			server.Call(b, "search", `{"query":"index"}`)
-		})
-		server.Kill()
-	}
-	took.report(b)
-}
-
-// BenchmarkEdit saves a random file with a line more at its top and a new export at its end, and
-// times how long it takes a server with no debounce to describe that export.
-func BenchmarkEdit(b *testing.B) {
-	tree := copyTree(b)
+// BenchmarkSpeed prints the table of docs/performance.md.
+func BenchmarkSpeed(b *testing.B) {
+	tree, f := copyTree(b), &figures{values: map[string][2]float64{}}
 	debounce(tree, 0)
+	index := func() *exec.Cmd { return tree.Command("index") }
+	us := contender{ours, ".bunner-kb", tree.DatabasePath(), index, index, func() *exec.Cmd { return tree.Command("serve") }, func(name string) [3][2]string {
+		return [3][2]string{
+			{"search", fmt.Sprintf(`{"query":%q}`, name)}, {"relations", fmt.Sprintf(`{"entityKey":%q,"direction":"incoming"}`, name)},
+			{"impact_analysis", fmt.Sprintf(`{"entityKey":%q,"depth":3}`, name)},
+		}
+	}}
+	f.indexing(b, tree, us)
+	names := usedNames(b, tree)
+	f.serving(b, us, names)
+	if program, err := exec.LookPath(*peerFlag); err == nil {
+		peer := peerOf(b, program, tree)
+		f.indexing(b, tree, peer)
+		f.serving(b, peer, names)
+		tree.Remove(peer.folder)
+	}
+	f.changes(b, tree)
+	f.whileScanning(b, tree, us, names)
+	f.print()
+	b.ReportMetric(0, "ns/op")
+}
+
+func peerOf(b *testing.B, program string, tree kbtest.Tree) contender {
+	home := b.TempDir()
+	command := func(args ...string) func() *exec.Cmd {
+		return func() *exec.Cmd {
+			c := exec.Command(program, append(args, tree.Root)...)
+			c.Env = append(os.Environ(), "HOME="+home, "DO_NOT_TRACK=1", "CODEGRAPH_TELEMETRY=0", "CODEGRAPH_NO_UPDATE_CHECK=1",
+				"CODEGRAPH_NO_DOWNLOAD=1", "CODEGRAPH_NO_DAEMON=1", "CODEGRAPH_MCP_TOOLS=search,callers,impact")
+			return c
+		}
+	}
+	return contender{theirs, ".codegraph", tree.Path(".codegraph/codegraph.db"), command("init", "-y"), command("sync"), command("serve", "--mcp", "--path"),
+		func(name string) [3][2]string {
+			return [3][2]string{
+				{"codegraph_search", fmt.Sprintf(`{"query":%q}`, name)}, {"codegraph_callers", fmt.Sprintf(`{"symbol":%q}`, name)},
+				{"codegraph_impact", fmt.Sprintf(`{"symbol":%q,"depth":3}`, name)},
+			}
+		}}
+}
+
+// usedNames draws 200 top-level symbols of product code that have users. With -copies their keys stand for them, since no name is then unique.
+func usedNames(b *testing.B, tree kbtest.Tree) []string {
+	query := `SELECT name FROM entity GROUP BY name HAVING count(*) = 1 AND `
+	if *copiesFlag > 1 {
+		query = `SELECT entity_key FROM entity WHERE `
+	}
+	names := column(b, tree, query+fmt.Sprintf(`entity_key LIKE 'symbol:%%' AND hints & %d = 0 AND id IN (SELECT dst_entity_id FROM relation) ORDER BY 1`, kb.InTest|kb.IsMember))
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	return names[:min(len(names), 200)]
+}
+
+func (f *figures) indexing(b *testing.B, tree kbtest.Tree, c contender) {
+	var peak int64
+	f.set(c.column, "First index, ms", median(max(1, 3 / *copiesFlag), func(int) { tree.Remove(c.folder) }, func(int) {
+		command := c.first()
+		kbtest.Must(b, command.Run())
+		usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
+		peak = max(peak, usage.Maxrss)
+	}))
+	f.set(c.column, "Its peak memory, MB", float64(peak)*1024/1e6)
+	f.set(c.column, "Database, MB", megabytes(c.database))
+	f.set(c.column, "Index with nothing changed, ms", median(5, nil, func(int) { kbtest.Must(b, c.again().Run()) }))
+}
+
+func (f *figures) serving(b *testing.B, c contender, names []string) {
+	var server *kbtest.Server
+	stop := func(int) {
+		if server != nil {
+			kbtest.Must(b, server.Stdin.Close())
+			server.Drain()
+		}
+	}
+	defer stop(0)
+	f.set(c.column, "Spawn to first MCP reply, ms", median(7, stop, func(int) { server = kbtest.Spawn(b, c.serve()) }))
+	time.Sleep(time.Duration(2+*copiesFlag/3) * time.Second) // both scan when they start
+	for kind, label := range []string{"Search", "Users", "Impact at depth 3"} {
+		f.set(c.column, label+", median ms", median(len(names), nil, func(i int) { ask(b, server, c, kind, names[i]) }))
+	}
+}
+
+func ask(b *testing.B, server *kbtest.Server, c contender, kind int, name string) {
+	if kind == 0 {
+		name = name[strings.LastIndexByte(name, '#')+1:]
+	}
+	question := c.questions(name)[kind]
+	text, err := server.Text(question[0], question[1])
+	if err != nil || !strings.Contains(text, name) && !strings.Contains(text, `"scanning":true`) {
+		b.Fatalf("%s: %v %s", question, err, text)
+	}
+}
+
+// changes times from the saving of files until a server with no debounce describes a new export in the last of them.
+func (f *figures) changes(b *testing.B, tree kbtest.Tree) {
 	files, random := sourceFiles(b, tree), rand.New(rand.NewPCG(1, 1))
 	server := tree.Spawn()
-	server.Settled(b, "kb_health", "{}")
-	var took latencies
-	for b.Loop() {
-		path, name := files[random.IntN(len(files))], fmt.Sprint("added", len(took))
-		text := "// " + name + "\n" + readFile(b, tree.Path(path)) + "\nexport function " + name + "() {}\n"
-		took.time(func() {
-			tree.Write(path, text)
-			for deadline := time.Now().Add(time.Minute); ; time.Sleep(500 * time.Microsecond) {
-				reply := server.Call(b, "describe", fmt.Sprintf(`{"entityKey":%q}`, kb.SymbolKey(path, name)))
-				if reply.Error == "" {
-					return
-				} else if time.Now().After(deadline) {
-					b.Fatal(reply.Text)
-				}
+	defer server.Kill()
+	edits := 0
+	save := func(path string) (question string) {
+		edits++
+		name := fmt.Sprint("added", edits)
+		tree.Write(path, "// "+name+"\n"+readFile(b, tree.Path(path))+"\nexport function "+name+"() {}\n")
+		return fmt.Sprintf(`{"entityKey":%q}`, kb.SymbolKey(path, name))
+	}
+	await := func(question string) {
+		for deadline := time.Now().Add(time.Minute); server.Call(b, "facts", question).Error != ""; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				b.Fatalf("no answer to %s", question)
 			}
-		})
-		server.Settled(b, "describe", fmt.Sprintf(`{"entityKey":%q}`, name))
+		}
+	}
+	settle := func(int) {
+		server.Settled(b, "facts", fmt.Sprintf(`{"entityKey":%q}`, files[0]))
 		time.Sleep(20 * time.Millisecond)
 	}
-	took.report(b)
+	f.set(ours, "Edit to answerable, median ms", median(100, settle, func(int) { await(save(files[random.IntN(len(files))])) }))
+	hub := column(b, tree, `SELECT substr(dst, 8) FROM v_relation WHERE dst LIKE 'module:%.ts' GROUP BY dst ORDER BY count(*) DESC, dst LIMIT 1`)[0]
+	f.set(ours, "Edit of the most imported file, ms", median(5, settle, func(int) { await(save(hub)) }))
+	original := readFile(b, tree.Path(hub))
+	f.set(ours, "Emptying it, ms", median(1, settle, func(int) { tree.Write(hub, ""); await(save(hub)) }))
+	tree.Write(hub, original)
+	await(save(hub))
+	random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+	f.set(ours, "Branch switch of 2,000 files, ms", median(1, settle, func(int) {
+		var last string
+		for _, path := range files[:min(len(files), 2000)] {
+			last = save(path)
+		}
+		await(last)
+		settle(0)
+	}))
 }
 
-// BenchmarkQuery asks a server about the 200 most used symbols of a tree, in turn.
-func BenchmarkQuery(b *testing.B) {
-	tree := copyTree(b)
-	tree.Run("index")
-	keys := column(b, tree, `SELECT dst FROM v_relation WHERE dst LIKE 'symbol:%' GROUP BY dst ORDER BY count(*) DESC, dst LIMIT 200`)
+// whileScanning asks a server questions during its first index, and then leaves it alone.
+func (f *figures) whileScanning(b *testing.B, tree kbtest.Tree, us contender, names []string) {
+	tree.Remove(us.folder)
 	server := tree.Spawn()
-	server.Settled(b, "kb_health", "{}")
-	for _, tool := range []string{"search", "describe", "relations", "impact_analysis", "affected_tests"} {
-		b.Run(tool, func(b *testing.B) {
-			var took latencies
-			for b.Loop() {
-				key := keys[len(took)%len(keys)]
-				args := fmt.Sprintf(`{"entityKey":%q}`, key)
-				switch tool {
-				case "search":
-					args = fmt.Sprintf(`{"query":%q}`, key[strings.LastIndexAny(key, "#.")+1:])
-				case "relations":
-					args = fmt.Sprintf(`{"entityKey":%q,"direction":"incoming"}`, key)
-				case "affected_tests":
-					args = fmt.Sprintf(`{"targets":[%q]}`, key)
-				}
-				took.time(func() { kbtest.Equal(b, "error", server.Call(b, tool, args).Error, "") })
-			}
-			took.report(b)
-		})
+	defer server.Kill()
+	var took [3]latencies
+	for i := 0; server.Call(b, "facts", `{"entityKey":"bunner.kb.jsonc"}`).Behind(); i++ {
+		took[i%3].time(func() { ask(b, server, us, i%3, names[i%len(names)]) })
+		time.Sleep(50 * time.Millisecond)
 	}
+	for kind, label := range []string{"search", "users", "impact"} {
+		f.set(ours, "Slowest "+label+" during a first index, ms", slices.Max(append(took[kind], 0)).Seconds()*1000)
+	}
+	time.Sleep(5 * time.Second)
+	before := cpuTime(b, server)
+	time.Sleep(10 * time.Second)
+	f.set(ours, "Idle server after that, MB", memory(b, server, "VmRSS"))
+	f.set(ours, "Its CPU time in 10 s, ms", float64((cpuTime(b, server) - before).Milliseconds()))
 }
 
-// BenchmarkIdle leaves two servers alone after a first index: one that watches, and one on standby.
-func BenchmarkIdle(b *testing.B) {
+// BenchmarkProfile does the same work inside this process, for -cpuprofile and -memprofile.
+func BenchmarkProfile(b *testing.B) {
 	tree := copyTree(b)
-	for _, role := range []string{"watching", "standby"} {
-		server := tree.Spawn()
-		server.Settled(b, "search", `{"query":"index"}`)
-		time.Sleep(10 * time.Second)
-		before := cpuTime(b, server)
-		time.Sleep(30 * time.Second)
-		b.ReportMetric(float64((cpuTime(b, server) - before).Milliseconds()), role+"-cpu-ms/30s")
-		b.ReportMetric(memory(b, server, "VmRSS"), role+"-MB")
-	}
-	b.ReportMetric(0, "ns/op")
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			options := tree.Options()
+			options.DB.Path = filepath.Join(b.TempDir(), "kb.sqlite")
+			kbtest.Tree{T: b, Root: tree.Root}.Open(options).Sync()
+		}
+	})
+	b.Run("unchanged", func(b *testing.B) {
+		tree.Run("index")
+		w := tree.Open(tree.Options())
+		for w.Sync(); b.Loop(); {
+			w.Sync()
+		}
+	})
+	b.Run("edit", func(b *testing.B) {
+		files, random := sourceFiles(b, tree), rand.New(rand.NewPCG(1, 1))
+		w := tree.Open(tree.Options())
+		w.Sync()
+		for i := 0; b.Loop(); i++ {
+			path := files[random.IntN(len(files))]
+			tree.Write(path, fmt.Sprintf("//\n%s\nexport function added%d() {}\n", readFile(b, tree.Path(path)), i))
+			w.Sync(path)
+		}
+	})
 }

@@ -18,6 +18,7 @@ const (
 	relationRows
 	evidenceRows
 	eventRows
+	provideRows
 	batchedTables
 )
 
@@ -28,6 +29,7 @@ var inserts = [batchedTables]struct{ table, row string }{
 	factRows:     {"fact", "(?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)"},
 	relationRows: {"relation", "(?, ?, ?, ?, ?, ?, ?, ?)"},
 	evidenceRows: {"relation_evidence", "(?, ?)"},
+	provideRows:  {"provide", "(?, ?)"},
 	eventRows:    {"sync_event", "(NULL, ?, ?, ?, ?, ?, ?, ?)"},
 }
 

@@ -1,5 +1,7 @@
 package db
 
+import "slices"
+
 // LinkData is what linking needs of a file, in the encoding that sync gave it.
 type LinkData struct {
 	Interface, References []byte
@@ -45,9 +47,13 @@ func (t *Tx) PutLinkData(file int64, data LinkData) {
 	} else {
 		t.c.exec(`INSERT OR REPLACE INTO link_data VALUES (?, ?, ?)`, file, data.Interface, data.References)
 	}
-	t.c.exec(`DELETE FROM provide WHERE file_id = ?`, file)
-	for _, name := range data.Provides {
-		t.c.exec(`INSERT OR IGNORE INTO provide VALUES (?, ?)`, name, file)
+	if provides := slices.Compact(slices.Sorted(slices.Values(data.Provides))); t.blank[file] || !slices.Equal(provides, t.Provides(file)) {
+		if !t.blank[file] {
+			t.c.exec(`DELETE FROM provide WHERE file_id = ?`, file)
+		}
+		for _, name := range provides {
+			t.c.add(provideRows, name, file)
+		}
 	}
 	t.MarkUnlinked(file)
 }
@@ -59,26 +65,6 @@ func (t *Tx) MarkUnlinked(file int64) { t.c.exec(`INSERT OR IGNORE INTO unlinked
 func (t *Tx) Unlinked() []File {
 	return collect(t.c, selectFile+`WHERE id IN (SELECT file_id FROM unlinked) ORDER BY path`, scanFile)
 }
-
-// HasLookups reports whether any file has been linked, so whether a change can make a link out of date.
-func (t *Tx) HasLookups() bool { return t.c.int(`SELECT EXISTS (SELECT 1 FROM lookup)`) == 1 }
-
-// EachLookup visits what every reader asked. The bytes are valid only during the visit.
-func (r *Reader) EachLookup(visit func(reader int64, questions []byte)) {
-	r.c.each(`SELECT reader, questions FROM lookup`, func(s row) { visit(s.ColumnInt64(0), s.ColumnRawBlob(1)) })
-}
-
-// PutLookup stores what a reader asked; nothing removes the reader.
-func (t *Tx) PutLookup(reader int64, questions []byte) {
-	if len(questions) == 0 {
-		t.c.exec(`DELETE FROM lookup WHERE reader = ?`, reader)
-		return
-	}
-	t.c.exec(`INSERT INTO lookup VALUES (?1, ?2) ON CONFLICT DO UPDATE SET questions = ?2 WHERE questions <> ?2`, reader, questions)
-}
-
-// ForgetLinking drops what linking recorded about itself, before everything is derived again.
-func (t *Tx) ForgetLinking() { t.c.script(`DELETE FROM lookup; DELETE FROM probe`) }
 
 // Probes returns the hash of every settings file that linking read, by path; the hash is empty for one that it missed.
 func (r *Reader) Probes() map[string]string {

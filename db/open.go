@@ -146,6 +146,16 @@ func (d *DB) Reattach(damaged bool) (bool, error) {
 	return true, nil
 }
 
+// Shrink gives back the memory that a large run left with the writer's connection.
+func (d *DB) Shrink() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.writer != nil && len(d.idle) > 0 { // the last connection to close would checkpoint and remove the log
+		_ = d.writer.close() // it has no transaction, so nothing can be lost
+		d.writer = nil
+	}
+}
+
 // Close closes the database. No read or write may be under way.
 func (d *DB) Close() error {
 	d.mu.Lock()

@@ -31,6 +31,7 @@ type Tx struct {
 	flipped []string
 	moves   []move
 	purged  bool
+	asked   map[uint64]*askedChange
 	// former holds, by file, where the entities that this run deleted used to lead.
 	former map[int64][]ghost
 }
@@ -79,7 +80,7 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 	t := &Tx{
 		Reader: Reader{c: c}, known: map[string]entityRef{},
 		unsettled: map[int64]bool{}, unused: map[int64]bool{}, blank: map[int64]bool{}, buckets: map[int]bool{},
-		former: map[int64][]ghost{},
+		former: map[int64][]ghost{}, asked: map[uint64]*askedChange{},
 	}
 	t.begin()
 	t.workspace = c.text(`SELECT min(id) FROM workspace`)
@@ -126,6 +127,7 @@ func firstRelationID() int64 {
 func (t *Tx) commit() {
 	t.dropUnusedExternals()
 	t.flushWords()
+	t.flushAsked()
 	if t.run != 0 {
 		t.c.setSetting("last_entity", t.next.entity)
 		t.c.setSetting("last_fact", t.next.fact)

@@ -260,7 +260,11 @@ func (t *Tx) putWords(id int64, words Words, replace bool) {
 
 func (t *Tx) flushWords() {
 	slices.SortStableFunc(t.words, func(a, b wordsUpdate) int { return cmp.Compare(a.id, b.id) })
-	for _, u := range t.words {
+	for i, u := range t.words {
+		if i+1 < len(t.words) && t.words[i+1].id == u.id {
+			t.words[i+1].replace = u.replace // only an entity's last words are written
+			continue
+		}
 		if u.replace {
 			t.c.exec(`DELETE FROM entity_fts WHERE rowid = ?`, u.id)
 		}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
+	"github.com/bunner-kb/bunner-kb/sync"
 )
 
 const fn = "export function f() {}\n"
@@ -203,4 +204,20 @@ func TestAnEditThatKeepsSizeAndTimeIsFound(t *testing.T) {
 	kbtest.Must(t, os.Chtimes(w.Path("a.ts"), old, old))
 	w.Sync()
 	kbtest.Expect(t, w.Dump(), "entity symbol:a.ts#b\n! entity symbol:a.ts#a")
+}
+
+func TestTooManyFilesAreRefusedAndNothingIsLost(t *testing.T) {
+	w := kbtest.New(t, "bunner.kb.jsonc", `{"scan": {"maxFiles": 3}}`, "a.ts", "export const a = 1")
+	w.Sync()
+	before := w.Dump()
+	w.Write(kbtest.Chain(2)...)
+	_, err := w.Engine.Sync(t.Context(), sync.Request{Trigger: sync.Manual, Paths: []string{""}})
+	kbtest.Fails(t, err, "more than 3 files")
+	kbtest.Equal(t, "dump", w.Dump(), before)
+}
+
+func TestMarkdownBeyondTheLimitsFailsAlone(t *testing.T) {
+	w := kbtest.New(t, "quotes.md", strings.Repeat(">", 100_000), "links.md", strings.Repeat("[a](", 100_000), "titles.md", strings.Repeat("# a\n", 100_000), "ok.md", "# a")
+	w.Sync()
+	kbtest.Expect(t, w.Dump(), "file quotes.md failed line 1: quotations\nfile links.md failed line 1:\nfile titles.md failed line 20001:\nentity doc:ok.md#a")
 }

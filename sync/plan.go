@@ -1,7 +1,9 @@
 package sync
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -53,10 +55,22 @@ func scopesOf(paths []string) []string {
 // plan compares the scopes with the database. With everything set, no stat spares a file.
 func (s *scanner) plan(ctx context.Context, r *db.Reader, scopes []string, allProbes, everything bool) (plan, error) {
 	var p plan
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	probes := map[string]string{}
 	if allProbes {
 		probes = r.Probes()
 	}
+	for _, scope := range scopes {
+		maps.Copy(probes, r.ProbesUnder(scope))
+		for dir := parent(scope); dir != ""; dir = parent(dir) { // a folder may come with its first file
+			maps.Copy(probes, r.ProbesUnder(dir+presence))
+		}
+	}
+	changedProbes := make(chan []string, 1)
+	go func() {
+		changedProbes <- slices.DeleteFunc(slices.Sorted(maps.Keys(probes)), func(path string) bool { return readSettings(s.root, path).hash == probes[path] })
+	}()
 	for _, scope := range scopes {
 		stored := map[string]db.File{}
 		for _, f := range r.FilesUnder(scope) {
@@ -65,7 +79,9 @@ func (s *scanner) plan(ctx context.Context, r *db.Reader, scopes []string, allPr
 		consider := func(f found) {
 			was := stored[f.path]
 			delete(stored, f.path)
-			p.scanned++
+			if p.scanned++; p.scanned > s.rules.scan.MaxFiles {
+				stop(fmt.Errorf("the workspace has more than %d files; leave some out with .gitignore or scan.exclude, or raise scan.maxFiles", s.rules.scan.MaxFiles))
+			}
 			if !isPresent(was) || (everything && f.skip == "") || differs(was, f) {
 				p.candidates = append(p.candidates, candidate{f, was})
 			}
@@ -87,7 +103,7 @@ func (s *scanner) plan(ctx context.Context, r *db.Reader, scopes []string, allPr
 			}
 			consider(f)
 		}})
-		if err != nil {
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return p, err
 		}
 		for _, f := range stored {
@@ -95,16 +111,8 @@ func (s *scanner) plan(ctx context.Context, r *db.Reader, scopes []string, allPr
 				p.gone = append(p.gone, f)
 			}
 		}
-		maps.Copy(probes, r.ProbesUnder(scope))
-		for dir := parent(scope); dir != ""; dir = parent(dir) { // a folder may come with its first file
-			maps.Copy(probes, r.ProbesUnder(dir+presence))
-		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(probes)) {
-		if readSettings(s.root, path).hash != probes[path] {
-			p.probes = append(p.probes, path)
-		}
-	}
+	p.probes = <-changedProbes
 	slices.SortFunc(p.gone, func(a, b db.File) int { return strings.Compare(a.Path, b.Path) })
 	return p, r.Err()
 }

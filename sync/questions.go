@@ -2,7 +2,6 @@ package sync
 
 import (
 	"bytes"
-	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // A question is the hash of one look-up of a resolver. Two look-ups that share a hash only cause a needless relink.
-type question uint64
+type question = uint64
 
 // The kinds of look-up.
 const (
@@ -35,9 +34,9 @@ func ask(kind byte, subject, detail string) question {
 		h = (h ^ uint64(detail[i])) * prime
 	}
 	if kind == askMemo {
-		return question(h | 1<<63) // as a reader it is then negative, which tells it from a file's id
+		return h | 1<<63 // as a reader it is then negative, which tells it from a file's id
 	}
-	return question(h &^ (1 << 63))
+	return h &^ (1 << 63)
 }
 
 func distinct(questions []question) []question {
@@ -45,17 +44,9 @@ func distinct(questions []question) []question {
 	return slices.Compact(questions)
 }
 
-func encodeQuestions(questions []question) []byte {
-	data := make([]byte, 0, 8*len(questions))
-	for _, q := range questions {
-		data = binary.LittleEndian.AppendUint64(data, uint64(q))
-	}
-	return data
-}
-
 // invalidate marks as unlinked every file that asked one of the changed questions.
 func invalidate(tx *db.Tx, changed map[question]bool) {
-	for _, reader := range readersOf(&tx.Reader, changed) {
+	for _, reader := range readersOf(tx.ReadersOf, slices.Collect(maps.Keys(changed))...) {
 		if reader > 0 {
 			tx.MarkUnlinked(reader)
 		} else {
@@ -65,26 +56,14 @@ func invalidate(tx *db.Tx, changed map[question]bool) {
 }
 
 // readersOf returns the files and shared steps that asked any of the questions, themselves or through shared steps.
-func readersOf(r *db.Reader, questions map[question]bool) (all []int64) {
-	if len(questions) == 0 {
-		return nil
-	}
-	readers := map[question][]int64{} // of each shared step
-	seen := map[int64]bool{}
-	r.EachLookup(func(reader int64, data []byte) {
-		for ; len(data) >= 8; data = data[8:] {
-			q := question(binary.LittleEndian.Uint64(data))
-			if questions[q] {
-				all, seen[reader] = append(all, reader), true
-				return
+func readersOf(whoAsked func([]question) []int64, questions ...question) (all []int64) {
+	for seen := map[int64]bool{}; len(questions) > 0; {
+		readers := whoAsked(questions)
+		questions = nil
+		for _, reader := range readers {
+			if !seen[reader] && reader < 0 {
+				questions = append(questions, question(reader))
 			}
-			if isStep(q) {
-				readers[q] = append(readers[q], reader)
-			}
-		}
-	})
-	for i := 0; i < len(all); i++ {
-		for _, reader := range readers[question(all[i])] {
 			if !seen[reader] {
 				all, seen[reader] = append(all, reader), true
 			}
@@ -95,19 +74,17 @@ func readersOf(r *db.Reader, questions map[question]bool) (all []int64) {
 
 // FilesReading returns the ids of the files whose linking depends on the content of a settings file.
 func (v *View) FilesReading(path string) []int64 {
-	return filesAmong(readersOf(v.Reader, map[question]bool{ask(askRead, path, ""): true}))
+	return filesAmong(readersOf(v.ReadersOf, ask(askRead, path, "")))
 }
 
 // FilesSeeking returns the ids of the files whose linking looked for a file at a path, as an import of it does.
 func (v *View) FilesSeeking(path string) []int64 {
-	return filesAmong(readersOf(v.Reader, map[question]bool{ask(askExists, path, ""): true}))
+	return filesAmong(readersOf(v.ReadersOf, ask(askExists, path, "")))
 }
 
 func filesAmong(readers []int64) []int64 {
 	return slices.DeleteFunc(readers, func(reader int64) bool { return reader < 0 })
 }
-
-func isStep(q question) bool { return int64(q) < 0 }
 
 func encodeEntries(entries map[string][]byte) []byte {
 	var w wire.Writer

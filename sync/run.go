@@ -12,7 +12,8 @@ import (
 const (
 	// longRun is the number of files from which a run tells the other processes that it is under way.
 	longRun = 200
-	// batchTime is how often a first index commits, so that early questions get partial answers.
+	// batchTime is how soon a first index commits, so that early questions get partial answers. Each commit
+	// writes again the pages of the indexes, so later ones come further apart.
 	batchTime = time.Second
 )
 
@@ -158,7 +159,9 @@ func (r *run) settle() {
 	clear(r.changed)
 }
 
-func (r *run) batchDue() bool { return r.batched && time.Since(r.committed) > batchTime }
+func (r *run) batchDue() bool {
+	return r.batched && time.Since(r.committed) > max(batchTime, r.committed.Sub(r.started)/2)
+}
 
 func (r *run) commit() error {
 	err := r.tx.Commit()
@@ -202,7 +205,7 @@ func (r *run) putLinks(l linked) error {
 	for _, key := range r.tx.PutLinks(l.file.ID, l.links) {
 		l.asked = append(l.asked, ask(askEntity, key, ""))
 	}
-	r.tx.PutLookup(l.file.ID, encodeQuestions(l.asked))
+	r.tx.PutLookup(l.file.ID, distinct(l.asked))
 	if r.batchDue() {
 		r.world.save()
 		return r.commit()

@@ -3,6 +3,8 @@ package sync
 import (
 	"context"
 	"errors"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -44,6 +46,11 @@ func (e *Engine) work(ctx context.Context, w *watcher) {
 		result, err := e.Sync(ctx, request)
 		e.queue.finish(err == nil)
 		w.runEnded(result.Duration)
+		if result.Stats.FilesLinked >= longRun {
+			e.db.Shrink()
+			runtime.GC() // the first only moves the parsers' pools aside
+			debug.FreeOSMemory()
+		}
 		if err == nil || ctx.Err() != nil {
 			retry = firstRetry
 			continue

@@ -142,7 +142,7 @@ func (w *world) save() {
 	w.unsavedMu.Unlock()
 	slices.SortFunc(steps, func(a, b *step) int { return cmp.Compare(a.asked[0], b.asked[0]) })
 	for _, s := range steps {
-		w.tx.PutLookup(int64(s.asked[0]), encodeQuestions(s.questions))
+		w.tx.PutLookup(int64(s.asked[0]), s.questions)
 		s.questions = nil
 	}
 	for _, p := range probes {

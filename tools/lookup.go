@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +78,7 @@ func (q *query) interpret(given string) (db.Entity, error) {
 		}
 		return db.Entity{}, q.unknown(given, rest)
 	}
-	if routeName.MatchString(given) {
+	if routeName().MatchString(given) {
 		if handlers := q.byRoute(given); len(handlers) > 0 {
 			return q.theOne(given, handlers)
 		}
@@ -93,10 +92,10 @@ func (q *query) interpret(given string) (db.Entity, error) {
 	return q.byName(given)
 }
 
-var revision = regexp.MustCompile(`^(.+~.+)~[0-9]+$`)
+var revision = text.Pattern(`^(.+~.+)~[0-9]+$`)
 
 // withoutRevision returns the ID of an OpenFastTrace item as its key has it, and any other as it is.
-func withoutRevision(id string) string { return revision.ReplaceAllString(id, "$1") }
+func withoutRevision(id string) string { return revision().ReplaceAllString(id, "$1") }
 
 // byID finds a rule by SPEC/ID or, if no other has it, by its ID alone.
 func (q *query) byID(prefix, id string) (db.Entity, bool) {

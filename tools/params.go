@@ -14,7 +14,10 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-// The limits of a request.
+// MaxRequestBytes bounds a whole request.
+const MaxRequestBytes = 4 << 20
+
+// The limits of its parts.
 const (
 	maxLimit       = 1000
 	maxDepth       = 50
@@ -94,6 +97,9 @@ func (p Param) schema() *schema {
 
 // checkArguments returns the arguments in the exact types of the parameters.
 func (t *Tool) checkArguments(args []byte) ([]byte, error) {
+	if len(args) > MaxRequestBytes {
+		return nil, problemf(reasonArguments, "the arguments of %s are longer than %d bytes", t.Name, MaxRequestBytes)
+	}
 	var value any = map[string]any{}
 	if args = bytes.TrimSpace(args); len(args) > 0 && string(args) != "null" {
 		if err := json.Unmarshal(args, &value); err != nil {

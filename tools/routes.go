@@ -1,15 +1,15 @@
 package tools
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-var routeName = regexp.MustCompile(`^(?i:GET|POST|PUT|PATCH|DELETE|OPTIONS|HEAD|ALL|USE) +[/*]\S*$`)
+var routeName = text.Pattern(`^(?i:GET|POST|PUT|PATCH|DELETE|OPTIONS|HEAD|ALL|USE) +[/*]\S*$`)
 
 // routeMatches reports whether a path is a route's own, or one that fits its parameters.
 func routeMatches(route, path string) bool {

@@ -47,7 +47,7 @@ func (a *app) call(ctx context.Context, args []string) error {
 	}
 	arguments := []byte(strings.Join(args[1:], ""))
 	if string(arguments) == "-" {
-		if arguments, err = io.ReadAll(os.Stdin); err != nil {
+		if arguments, err = io.ReadAll(io.LimitReader(os.Stdin, tools.MaxRequestBytes+1)); err != nil {
 			return fmt.Errorf("read the arguments: %w", err)
 		}
 	}

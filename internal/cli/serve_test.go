@@ -155,6 +155,13 @@ func TestTheLogStaysBoundedUnderConstantReadsAndShrinksAgain(t *testing.T) {
 	kbtest.Eventually(t, "the log shrinks with no further write", func() bool { return logSize() <= 4<<20 })
 }
 
+func TestAnOversizedRequestIsRefusedAndTheNextAnswered(t *testing.T) {
+	server := kbtest.NewTree(t, "a.ts", "export const a = 1").Spawn()
+	_, err := server.Try("search", `{"query":"`+strings.Repeat("x", 5<<20)+`"}`)
+	kbtest.Fails(t, err, `\"id\":2,\"error\":{\"code\":-32600,\"message\":\"the request is longer than`)
+	contains(t, server.Settled(t, "search", `{"query":"a"}`).Text, "symbol:a.ts#a")
+}
+
 func TestACopyIsServedReadOnlyWithoutItsTree(t *testing.T) {
 	tree := kbtest.NewTree(t, kbtest.Chain(3)...)
 	elsewhere := kbtest.NewTree(t)

@@ -24,6 +24,7 @@ func (s Source) check(c *Config) (key, problem string) {
 		{"watch.pollIntervalMs", c.Watch.PollIntervalMs, 10, 3_600_000},
 		{"integrity.intervalSeconds", c.Integrity.IntervalSeconds, 0, 1 << 30},
 		{"scan.maxFileSizeBytes", c.Scan.MaxFileSizeBytes, 1, 1 << 27},
+		{"scan.maxFiles", c.Scan.MaxFiles, 1, 1 << 30},
 		{"sync.workerConcurrency", c.Sync.WorkerConcurrency, 0, 256},
 		{"search.defaultLimit", c.Search.DefaultLimit, 1, 1000},
 		{"search.embeddings.batchSize", c.Search.Embeddings.BatchSize, 1, 2048},

@@ -48,6 +48,7 @@ type Scan struct {
 	Exclude          Exclude `json:"exclude"`
 	Gitignore        bool    `json:"gitignore"`
 	MaxFileSizeBytes int     `json:"maxFileSizeBytes"`
+	MaxFiles         int     `json:"maxFiles"`
 }
 
 // Exclude lists what the scan leaves out. An entry with a slash is matched against the path from the root, any other against the name.
@@ -141,6 +142,7 @@ func Default() *Config {
 			},
 			Gitignore:        true,
 			MaxFileSizeBytes: 1 << 20,
+			MaxFiles:         500_000,
 		},
 		Parsers:   map[string]Parser{},
 		Plugins:   []Plugin{},

@@ -148,14 +148,19 @@ type Reply struct {
 // Behind reports whether the reply admits that the index is behind the disk.
 func (r Reply) Behind() bool { return r.Pending > 0 || r.Scanning }
 
-// Try calls a tool. Its error is one of the protocol; a tool's own is in the reply.
-func (s *Server) Try(tool, args string) (reply Reply, err error) {
+// Text calls a tool of any MCP server, and returns its first block of text.
+func (s *Server) Text(tool, args string) (string, error) {
 	raw, err := s.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, args))
 	var result struct{ Content [1]struct{ Text string } }
 	if err == nil {
 		err = json.Unmarshal(raw, &result)
 	}
-	if reply.Text = result.Content[0].Text; err == nil {
+	return result.Content[0].Text, err
+}
+
+// Try calls a tool. Its error is one of the protocol; a tool's own is in the reply.
+func (s *Server) Try(tool, args string) (reply Reply, err error) {
+	if reply.Text, err = s.Text(tool, args); err == nil {
 		err = json.Unmarshal([]byte(reply.Text), &reply)
 	}
 	return reply, err

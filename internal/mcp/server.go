@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,7 +44,8 @@ func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) error {
 	}
 	stdio := server.NewStdioServer(s)
 	stdio.SetErrorLogger(slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn))
-	if err := stdio.Listen(ctx, in, out); err != nil && ctx.Err() == nil {
+	out = &lockedWriter{to: out}
+	if err := stdio.Listen(ctx, &limitedLines{in: bufio.NewReader(in), refusals: out}, out); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("serve MCP: %w", err)
 	}
 	return nil

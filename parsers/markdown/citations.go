@@ -3,12 +3,12 @@ package markdown
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
@@ -17,6 +17,8 @@ import (
 type code struct {
 	reader
 	places []place
+	// blockEnd is the index of the last comment of the block that was last looked at. Comments are visited in order.
+	blockEnd int
 }
 
 // place is one span of an entity, with the index of the place around it, or -1.
@@ -98,22 +100,23 @@ func (c *code) subject(comment int) *parsers.Entity {
 	leadsUpTo := func(next int) bool {
 		return strings.TrimSpace(text[end:next]) == "" && strings.Count(text[end-1:next], "\n") <= 1
 	}
-	for comment++; comment < len(all) && leadsUpTo(all[comment].Start); comment++ {
-		end = all[comment].End
+	c.blockEnd = max(c.blockEnd, comment)
+	for end = all[c.blockEnd].End; c.blockEnd+1 < len(all) && leadsUpTo(all[c.blockEnd+1].Start); c.blockEnd++ {
+		end = all[c.blockEnd+1].End
 	}
 	// Words such as "const" or "await" may stand between the start of the line and the declaration.
 	next := end + len(text[end:]) - len(strings.TrimLeft(text[end:], " \t\n"))
-	if i := c.placeAt(end-1) + 1; i < len(c.places) && leadsUpTo(next) && c.places[i].Start >= next && onlyWords.MatchString(text[next:c.places[i].Start]) {
+	if i := c.placeAt(end-1) + 1; i < len(c.places) && leadsUpTo(next) && c.places[i].Start >= next && onlyWords().MatchString(text[next:c.places[i].Start]) {
 		return c.places[i].entity
 	}
 	return c.innermost(start).entity
 }
 
 var (
-	onlyWords = regexp.MustCompile(`^[a-z ]*$`)
-	tagStart  = regexp.MustCompile(`(?:^|[\s*/#;!-])@(implements|spec|tests):?[ \t]+`)
-	tagTarget = regexp.MustCompile(`^([ \t]*,)?[ \t]*([\pL\pN](?:[\pL\pN_.~:/@-]*[\pL\pN])?)`)
-	tracedTag = regexp.MustCompile(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
+	onlyWords = text.Pattern(`^[a-z ]*$`)
+	tagStart  = text.Pattern(`(?:^|[\s*/#;!-])@(implements|spec|tests):?[ \t]+`)
+	tagTarget = text.Pattern(`^([ \t]*,)?[ \t]*([\pL\pN](?:[\pL\pN_.~:/@-]*[\pL\pN])?)`)
+	tracedTag = text.Pattern(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
 )
 
 func (c *code) comment(i int) {
@@ -121,13 +124,13 @@ func (c *code) comment(i int) {
 	comment := page.Word{Text: c.file.Text[at.Start:at.End], At: at.Start}
 	subject := func() *parsers.Entity { return c.subject(i) }
 	if strings.Contains(comment.Text, "@implements") || strings.Contains(comment.Text, "@spec") || strings.Contains(comment.Text, "@tests") {
-		for _, m := range tagStart.FindAllStringSubmatchIndex(comment.Text, -1) {
+		for _, m := range tagStart().FindAllStringSubmatchIndex(comment.Text, -1) {
 			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: comment.Text[m[1]:], At: at.Start + m[1]})
 		}
 	}
 	if strings.Contains(comment.Text, "->") && strings.Contains(comment.Text, "~") {
-		for _, m := range tracedTag.FindAllStringSubmatchIndex(comment.Text, -1) {
-			for _, id := range tracedPattern.FindAllString(comment.Text[m[4]:m[5]], -1) {
+		for _, m := range tracedTag().FindAllStringSubmatchIndex(comment.Text, -1) {
+			for _, id := range tracedPattern().FindAllString(comment.Text[m[4]:m[5]], -1) {
 				c.tagged(subject(), page.Word{Text: id, At: at.Start + m[0]}).test = strings.HasSuffix(comment.Text[m[2]:m[3]], "test")
 			}
 		}
@@ -143,7 +146,7 @@ func (c *code) comment(i int) {
 // tag reads the names after a tag: the first, and any that follow a comma or are plainly IDs.
 func (c *code) tag(e *parsers.Entity, word string, rest page.Word) {
 	for first := true; ; first = false {
-		m := tagTarget.FindStringSubmatch(rest.Text)
+		m := tagTarget().FindStringSubmatch(rest.Text)
 		if m == nil {
 			return
 		}
@@ -167,7 +170,8 @@ func (c *code) tag(e *parsers.Entity, word string, rest page.Word) {
 // tagged cites a name and makes the tag a fact, so that adding or pinning it is a change of the entity wherever the comment stands.
 func (c *code) tagged(e *parsers.Entity, name page.Word) *reference {
 	fact := parsers.Fact{Type: kb.Dependency, Key: "tag:" + name.Text, Text: name.Text, Span: parsers.Span{Start: name.At, End: name.At + 1}}
-	if !slices.ContainsFunc(e.Facts, func(f parsers.Fact) bool { return f.Key == fact.Key }) {
+	const mostFacts = 200
+	if len(e.Facts) < mostFacts && !slices.ContainsFunc(e.Facts, func(f parsers.Fact) bool { return f.Key == fact.Key }) {
 		e.Facts = append(e.Facts, fact)
 	}
 	return c.cite(refTag, e, name)
@@ -193,7 +197,7 @@ func mayBeCode(s string) bool {
 	return marked || !lower
 }
 
-var constantEnd = regexp.MustCompile(`^\s*(as const)?\s*[;,]?\s*$`)
+var constantEnd = text.Pattern(`^\s*(as const)?\s*[;,]?\s*$`)
 
 // literal looks for diagnostic codes and IDs in a string, with its quotes.
 func (c *code) literal(at parsers.Span) {
@@ -208,7 +212,7 @@ func (c *code) literal(at parsers.Span) {
 		case compared && c.out.Kind != kb.SourceTest:
 			kind = refHandles
 		case name == whole && holder.entity.Type == kb.Symbol && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")) &&
-			holder.End-holder.Start < 200 && holder.End >= at.End && constantEnd.MatchString(c.file.Text[at.End:holder.End]) &&
+			holder.End-holder.Start < 200 && holder.End >= at.End && constantEnd().MatchString(c.file.Text[at.End:holder.End]) &&
 			!strings.ContainsAny(c.file.Text[holder.Start:at.Start], "(?"):
 			kind = refConstant
 		}

@@ -46,7 +46,10 @@ type documentMeta struct {
 }
 
 func (p documentParser) Extract(file *parsers.File, out *parsers.Output) error {
-	r := &reader{file: file, page: pageOf(file), out: out, ids: p.ids}
+	r, err := newReader(file, out, p.ids)
+	if err != nil {
+		return err
+	}
 	out.Kind = kb.SourceDoc
 	if r.page.Problem != "" {
 		out.Partial = fmt.Sprintf("line %d: %s", file.Line(r.page.FrontError), r.page.Problem)

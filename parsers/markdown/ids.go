@@ -16,11 +16,11 @@ const (
 )
 
 var (
-	usualPattern  = regexp.MustCompile(usualID)
-	tracedPattern = regexp.MustCompile(tracedID)
+	usualPattern  = text.Pattern(usualID)
+	tracedPattern = text.Pattern(tracedID)
 	// anyID is what may stand where only an ID can.
-	anyID      = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
-	decisionID = regexp.MustCompile(`^(?i:ADR|DEC)[-_ ]?0*([0-9]+)$`)
+	anyID      = text.Pattern(`^[\pL\pN][\pL\pN_.-]*$`)
+	decisionID = text.Pattern(`^(?i:ADR|DEC)[-_ ]?0*([0-9]+)$`)
 )
 
 // idForm finds the IDs of requirements, decisions and invariants. The zero value finds those of the usual form.
@@ -65,10 +65,10 @@ func (f idForm) each(in page.Word, visit func(page.Word)) {
 		eachMatch(f.custom)
 	}
 	if strings.Count(in.Text, "~") >= 2 {
-		eachMatch(tracedPattern)
+		eachMatch(tracedPattern())
 	}
 	eachToken(in, func(token page.Word) {
-		if strings.Contains(token.Text, "-") && usualPattern.FindString(token.Text) == token.Text && (f.custom == nil || recordType(token.Text) != "") {
+		if strings.Contains(token.Text, "-") && usualPattern().FindString(token.Text) == token.Text && (f.custom == nil || recordType(token.Text) != "") {
 			visit(token)
 		}
 	})
@@ -90,11 +90,11 @@ func (f idForm) matches(text string) bool { return text != "" && f.leading(text)
 // indexForm returns the form under which an ID is indexed, and the revision that it names if it has one.
 func indexForm(id string) (name, revision string) {
 	if strings.Contains(id, "~") {
-		if m := tracedPattern.FindStringSubmatch(id); m != nil && m[0] == id {
+		if m := tracedPattern().FindStringSubmatch(id); m != nil && m[0] == id {
 			return m[1], m[2]
 		}
 	}
-	if m := decisionID.FindStringSubmatch(id); m != nil {
+	if m := decisionID().FindStringSubmatch(id); m != nil {
 		return strings.ToUpper(id[:3]) + "-" + m[1], ""
 	}
 	return id, ""

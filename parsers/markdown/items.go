@@ -2,10 +2,10 @@ package markdown
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
@@ -42,10 +42,10 @@ func (it item) status() string {
 	return statusOf(page.Find(it.fields, statusLabels...).Text())
 }
 
-var statusWord = regexp.MustCompile(`(?i)(?:(?:in|under|on|not) )?\pL[\pL-]*`)
+var statusWord = text.Pattern(`(?i)(?:(?:in|under|on|not) )?\pL[\pL-]*`)
 
 // statusOf returns the leading word of a status, in lower case: "Superseded by ADR-7" gives superseded.
-func statusOf(text string) string { return strings.ToLower(statusWord.FindString(text)) }
+func statusOf(text string) string { return strings.ToLower(statusWord().FindString(text)) }
 
 func (it item) summary() string { return cmp.Or(it.title, it.text, it.id) }
 
@@ -67,8 +67,8 @@ func (it *item) read(lines []page.Line) {
 
 var (
 	// beforeID is what may stand before an ID: a checkbox, a section's number or a word such as "Requirement", and emphasis.
-	beforeID = regexp.MustCompile("^(?:\\[[ xX]\\] +)?(?:[0-9][0-9.]* +)?([*_`~\\[]*)(?:(?i:requirement|rule|invariant|decision):? +)?")
-	afterID  = regexp.MustCompile(`^[*_` + "`" + `~\]]*\s*([:：.)–—-]?)[*_]*\s*`)
+	beforeID = text.Pattern("^(?:\\[[ xX]\\] +)?(?:[0-9][0-9.]* +)?([*_`~\\[]*)(?:(?i:requirement|rule|invariant|decision):? +)?")
+	afterID  = text.Pattern(`^[*_` + "`" + `~\]]*\s*([:：.)–—-]?)[*_]*\s*`)
 )
 
 // ledItems returns the headings, list items and paragraphs that are led by an ID.
@@ -102,10 +102,10 @@ func (r *reader) ledItem(line page.Line) (item, bool) {
 	if line.Kind == page.Continued && !strings.HasPrefix(line.Text, "**") || line.Kind == page.TableRow || !strings.ContainsAny(line.Text, "0123456789") && r.ids.custom == nil {
 		return item{}, false
 	}
-	before := beforeID.FindStringSubmatch(line.Text)
+	before := beforeID().FindStringSubmatch(line.Text)
 	rest := line.Text[len(before[0]):]
 	id := r.ids.leading(rest)
-	after := afterID.FindStringSubmatch(rest[len(id):])
+	after := afterID().FindStringSubmatch(rest[len(id):])
 	rest = rest[len(id)+len(after[0]):]
 	isLink := strings.Contains(before[1], "[") && strings.Contains(line.Text, "](")
 	if id == "" || strings.Contains(id, "~") || isLink {
@@ -120,13 +120,13 @@ func (r *reader) ledItem(line page.Line) (item, bool) {
 	return it, rest != "" && (bold || after[1] == ":" || after[1] == "：" || line.Kind == page.Item && (after[1] != "" || strings.Contains(before[1], "[")))
 }
 
-var tracedLine = regexp.MustCompile("^`?" + tracedID + "`?$")
+var tracedLine = text.Pattern("^`?" + tracedID + "`?$")
 
 // tracedItems returns the OpenFastTrace items: an ID on a line of its own, under an optional title, up to the next heading.
 func (r *reader) tracedItems() (items []item) {
 	lines := r.page.Lines
 	isID := func(line page.Line) bool {
-		return line.Kind <= page.Paragraph && strings.Contains(line.Text, "~") && tracedLine.MatchString(line.Text)
+		return line.Kind <= page.Paragraph && strings.Contains(line.Text, "~") && tracedLine().MatchString(line.Text)
 	}
 	off, comments := false, r.page.Comments
 	for i, line := range lines {
@@ -152,18 +152,18 @@ func (r *reader) tracedItems() (items []item) {
 }
 
 var (
-	separators      = regexp.MustCompile(`(?i)\s*(?:[,;、]|<br\s*/?>)\s*`)
-	linkDestination = regexp.MustCompile(`\]\(\s*<?([^()<>\s]+)`)
+	separators      = text.Pattern(`(?i)\s*(?:[,;、]|<br\s*/?>)\s*`)
+	linkDestination = text.Pattern(`\]\(\s*<?([^()<>\s]+)`)
 )
 
 // targets returns what a field names: IDs, "doc:" and "path:" references, and the destinations of links.
 func (r *reader) targets(f page.Field) (all []page.Word) {
 	for _, value := range f.Values {
-		for _, part := range separators.Split(value.Text, -1) {
+		for _, part := range separators().Split(value.Text, -1) {
 			plain := page.Plain(part)
 			first, _, _ := strings.Cut(plain, " ")
-			link := linkDestination.FindStringSubmatch(part)
-			switch traced := tracedPattern.FindString(part); {
+			link := linkDestination().FindStringSubmatch(part)
+			switch traced := tracedPattern().FindString(part); {
 			case traced != "":
 				first = traced
 			case link != nil && !strings.Contains(link[1], "://") && !strings.HasPrefix(link[1], "#"):

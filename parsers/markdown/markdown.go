@@ -5,6 +5,7 @@ package markdown
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
@@ -24,9 +25,13 @@ func isMarkdown(file string) bool {
 	return false
 }
 
-func pageOf(file *parsers.File) *page.Page {
-	p, _ := file.Shared("markdown", func() any { return page.Read(file.Text) }).(*page.Page)
-	return p
+// newReader begins on a file, which is parsed once for both parsers.
+func newReader(file *parsers.File, out *parsers.Output, ids idForm) (*reader, error) {
+	read, _ := file.Shared("markdown", func() any {
+		return sync.OnceValues(func() (*page.Page, error) { return page.Read(file.Text) })
+	}).(func() (*page.Page, error))
+	p, err := read()
+	return &reader{file: file, page: p, out: out, ids: ids}, err
 }
 
 // reader holds what one parser has found in one file so far.

@@ -3,16 +3,16 @@ package markdown
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 )
 
 // elsewhere matches a destination that is no path in the workspace: a URL, or a template's placeholder.
-var elsewhere = regexp.MustCompile(`^(?:[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.)|[{}<>$]`)
+var elsewhere = text.Pattern(`^(?:[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.)|[{}<>$]`)
 
 func unescape(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
@@ -24,7 +24,7 @@ func unescape(s string) string {
 // destination returns the entity that a link leads to, or why the link is broken. It
 // returns neither for a link that cannot be judged, or that leads to a file with no entity.
 func (l *linker) destination(written string) (key, reason string) {
-	if elsewhere.MatchString(written) {
+	if elsewhere().MatchString(written) {
 		return "", ""
 	}
 	written, anchor, _ := strings.Cut(written, "#")
@@ -46,7 +46,7 @@ func (l *linker) destination(written string) (key, reason string) {
 	}
 	key = l.entityOf(file)
 	// In a file with no headings of its own, such as source code, the anchor may mean anything.
-	if anchor = strings.ToLower(unescape(anchor)); anchor == "" || anchor == "top" || !strings.HasPrefix(key, "doc:") || lineAnchor.MatchString(anchor) {
+	if anchor = strings.ToLower(unescape(anchor)); anchor == "" || anchor == "top" || !strings.HasPrefix(key, "doc:") || lineAnchor().MatchString(anchor) {
 		return key, ""
 	}
 	if sections := entryWords(l.host, file, anchorEntry+strings.TrimPrefix(anchor, "user-content-")); len(sections) > 0 {
@@ -55,7 +55,7 @@ func (l *linker) destination(written string) (key, reason string) {
 	return "", file + " has no heading or anchor #" + anchor
 }
 
-var lineAnchor = regexp.MustCompile(`^l[0-9]+(-l[0-9]+)?$`)
+var lineAnchor = text.Pattern(`^l[0-9]+(-l[0-9]+)?$`)
 
 // page returns the file or folder that a path means, on a forge or on a site made from the files, or nothing.
 func (l *linker) page(file string) string {
@@ -117,14 +117,14 @@ func (l *linker) namedFile(written string) (key, reason string) {
 }
 
 var (
-	symbolName = regexp.MustCompile(`^(?:new )?@?([\pL_$][\pL\pN_$]*)(?:[.#]([\pL_$][\pL\pN_$]*))?(?:\(\))?$`)
-	lineSuffix = regexp.MustCompile(`(:[0-9]+([-:][0-9]+)?|#L[0-9]+.*)$`)
-	pathLike   = regexp.MustCompile(`^[\pL\pN_.@][\pL\pN_.@/+\[\]-]*$`)
+	symbolName = text.Pattern(`^(?:new )?@?([\pL_$][\pL\pN_$]*)(?:[.#]([\pL_$][\pL\pN_$]*))?(?:\(\))?$`)
+	lineSuffix = text.Pattern(`(:[0-9]+([-:][0-9]+)?|#L[0-9]+.*)$`)
+	pathLike   = text.Pattern(`^[\pL\pN_.@][\pL\pN_.@/+\[\]-]*$`)
 )
 
 // codeSpan returns the one file, exported symbol or diagnostic that a code span names, or nothing.
 func (l *linker) codeSpan(name string) string {
-	if file := lineSuffix.ReplaceAllString(name, ""); strings.ContainsAny(file, "./") && pathLike.MatchString(file) {
+	if file := lineSuffix().ReplaceAllString(name, ""); strings.ContainsAny(file, "./") && pathLike().MatchString(file) {
 		for _, dir := range []string{".", path.Dir(l.path)} {
 			if candidate := relpath.Join(dir, file); !relpath.Outside(candidate) && l.entityOf(candidate) != "" && candidate != "." {
 				return l.entityOf(candidate)
@@ -143,7 +143,7 @@ func (l *linker) codeSpan(name string) string {
 	if mayBeCode(name) && len(l.host.Providers(codeIndex+name)) > 0 {
 		return "diag:" + name
 	}
-	m := symbolName.FindStringSubmatch(name)
+	m := symbolName().FindStringSubmatch(name)
 	if m == nil {
 		return ""
 	}

@@ -3,7 +3,6 @@ package markdown
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,12 +31,12 @@ func recordType(id string) kb.EntityType {
 }
 
 var (
-	decisionFolder = regexp.MustCompile(`(?i)(^|/)[0-9_-]*(adrs?|decisions?|(architectur(e|al)[-_])?decisions?[-_](records|log)|architectur(e|al)[-_]decisions)$`)
-	numberedFile   = regexp.MustCompile(`(?i)^(adr[-_]?)?([0-9]+)(?:[-_]|$)`)
-	titledDecision = regexp.MustCompile(`^\[?(?i:ADR)[-_ ]?([0-9]+)\]?[\s:：.–—-]*`)
-	notARecord     = regexp.MustCompile(`(?i)^(readme|index)$|template`)
-	invariantWord  = regexp.MustCompile(`(?i)\binvariants?\b|불변|不变量|不変条件`)
-	boldLead       = regexp.MustCompile(`^\*\*([^*]{2,80}?)[:：.]?\*\*[:：.]?\s*(.*)`)
+	decisionFolder = text.Pattern(`(?i)(^|/)[0-9_-]*(adrs?|decisions?|(architectur(e|al)[-_])?decisions?[-_](records|log)|architectur(e|al)[-_]decisions)$`)
+	numberedFile   = text.Pattern(`(?i)^(adr[-_]?)?([0-9]+)(?:[-_]|$)`)
+	titledDecision = text.Pattern(`^\[?(?i:ADR)[-_ ]?([0-9]+)\]?[\s:：.–—-]*`)
+	notARecord     = text.Pattern(`(?i)^(readme|index)$|template`)
+	invariantWord  = text.Pattern(`(?i)\binvariants?\b|불변|不变量|不変条件`)
+	boldLead       = text.Pattern(`^\*\*([^*]{2,80}?)[:：.]?\*\*[:：.]?\s*(.*)`)
 )
 
 func (r *reader) records() {
@@ -57,21 +56,21 @@ func (r *reader) records() {
 // fileDecision declares the decision that a file is, if it is one.
 func (r *reader) fileDecision(declared map[string]*parsers.Entity) bool {
 	name, title := stem(r.file.Path), r.page.Title()
-	numbered, titled := numberedFile.FindStringSubmatch(name), titledDecision.FindStringSubmatch(title)
+	numbered, titled := numberedFile().FindStringSubmatch(name), titledDecision().FindStringSubmatch(title)
 	it := item{title: title, span: parsers.Span{End: len(r.file.Text)}, fields: r.ownFields(len(r.file.Text))}
 	id, kind := page.Find(it.fields, specIDLabels...).Text(), page.Find(r.page.Front, "type", "kind").Text()
-	inFolder := decisionFolder.MatchString(path.Dir(r.file.Path))
+	inFolder := decisionFolder().MatchString(path.Dir(r.file.Path))
 	// A log of several decisions, with no title above them, is not itself one.
 	if titled != nil && slices.ContainsFunc(r.page.Headings, func(h page.Heading) bool {
-		return h.Title != title && titledDecision.MatchString(h.Title)
-	}) || notARecord.MatchString(name) {
+		return h.Title != title && titledDecision().MatchString(h.Title)
+	}) || notARecord().MatchString(name) {
 		return false
 	}
 	if !inFolder && titled == nil && (numbered == nil || numbered[1] == "") && !page.Means(kind, "adr", "decision") && recordType(id) != kb.Decision {
 		return false
 	}
 	switch {
-	case anyID.MatchString(id) && strings.Trim(id, "0123456789") != "":
+	case anyID().MatchString(id) && strings.Trim(id, "0123456789") != "":
 		it.id = id
 	case titled != nil:
 		it.id = "ADR-" + titled[1]
@@ -88,18 +87,18 @@ func (r *reader) fileDecision(declared map[string]*parsers.Entity) bool {
 	return true
 }
 
-var supersedesLine = regexp.MustCompile(`(?i)^supersedes\s+`)
+var supersedesLine = text.Pattern(`(?i)^supersedes\s+`)
 
 // decisionSections takes the status and the decision itself from the sections that have those titles.
 func (r *reader) decisionSections(it *item) {
-	for _, h := range r.page.Headings {
-		lines := r.page.Within(h.Start, h.End)[1:]
-		switch {
-		case h.Start < it.span.Start || h.Start >= it.span.End || len(lines) == 0:
+	for _, h := range r.page.Headings[r.headingAt(it.span.Start-1)+1 : r.headingAt(it.span.End-1)+1] {
+		lines := r.page.Within(h.Start, h.End)
+		switch lines = lines[min(1, len(lines)):]; {
+		case len(lines) == 0:
 		case page.Means(h.Title, statusLabels...):
 			it.fields = append(it.fields, page.Field{Name: "status", Values: []page.Word{lines[0].Word}})
 			for _, line := range lines {
-				if lead := supersedesLine.FindString(line.Text); lead != "" {
+				if lead := supersedesLine().FindString(line.Text); lead != "" {
 					it.fields = append(it.fields, page.Field{Name: "supersedes", Values: []page.Word{{Text: line.Text[len(lead):], At: line.At}}})
 				}
 			}
@@ -112,18 +111,18 @@ func (r *reader) decisionSections(it *item) {
 // namedInvariants declares the list items that are led by a bold name, in a file or a section about invariants.
 func (r *reader) namedInvariants(declared map[string]*parsers.Entity) {
 	until := 0
-	if invariantWord.MatchString(stem(r.file.Path)) {
+	if invariantWord().MatchString(stem(r.file.Path)) {
 		until = len(r.file.Text)
 	}
 	taken := 0
 	for _, line := range r.page.Lines {
-		if line.Kind == page.Title && invariantWord.MatchString(line.Text) {
+		if line.Kind == page.Title && invariantWord().MatchString(line.Text) {
 			until = max(until, line.End)
 		}
 		if line.Kind != page.Item || line.At >= until || line.At < taken {
 			continue
 		}
-		if m := boldLead.FindStringSubmatch(line.Text); m != nil && m[2] != "" && r.ids.leading(m[1]) == "" && !page.Means(m[1], itemLabels...) {
+		if m := boldLead().FindStringSubmatch(line.Text); m != nil && m[2] != "" && r.ids.leading(m[1]) == "" && !page.Means(m[1], itemLabels...) {
 			it := item{id: kb.Slug(m[1]), title: page.Plain(m[1]), span: r.span(line.At, line.End)}
 			it.read(append([]page.Line{{Word: page.Word{Text: m[2]}, Kind: page.Title}}, r.page.Within(line.At+1, line.End)...))
 			if declared["invariant:"+it.id] == nil { // a name is no ID, so to repeat it is no mistake

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,15 +47,18 @@ func (p specParser) CanHandle(file string) bool {
 }
 
 var (
-	specPath = regexp.MustCompile(`(?i)(^|[^a-z])(specs?|specifications?|requirements?|srs|prd)([^a-z]|$)|요구사항|명세|需求|仕様`)
+	specPath = text.Pattern(`(?i)(^|[^a-z])(specs?|specifications?|requirements?|srs|prd)([^a-z]|$)|요구사항|명세|需求|仕様`)
 	// workNotes are files that list requirements or tickets without declaring them.
-	workNotes = regexp.MustCompile(`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template`)
+	workNotes = text.Pattern(`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template`)
 	// requirementID is an ID that says by itself that it is a requirement's.
-	requirementID = regexp.MustCompile(`(^|[-_])(N?FR|REQ|RQ|R|SR|SRS|BR|RULE)[-_]`)
+	requirementID = text.Pattern(`(^|[-_])(N?FR|REQ|RQ|R|SR|SRS|BR|RULE)[-_]`)
 )
 
 func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
-	r := &reader{file: file, page: pageOf(file), out: out, ids: p.ids}
+	r, err := newReader(file, out, p.ids)
+	if err != nil {
+		return err
+	}
 	items, rows := r.ruleTables()
 	items = slices.DeleteFunc(slices.Concat(items, r.tracedItems(), r.ledItems()), func(it item) bool { return recordType(it.id) != "" })
 	firstItem := len(file.Text)
@@ -65,7 +67,7 @@ func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
 	}
 	fields := r.ownFields(firstItem)
 	id := page.Find(fields, slices.Concat([]string{"spec"}, specIDLabels)...).Text()
-	if !anyID.MatchString(id) || isNone(id) {
+	if !anyID().MatchString(id) || isNone(id) {
 		id = ""
 	}
 	declared := len(p.settings.SpecInclude) > 0 || strings.Contains(strings.ToLower(path.Base(file.Path)), ".spec.") ||
@@ -83,28 +85,28 @@ func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
 
 // looksLikeSpec judges a file that nothing declares to be a spec.
 func (r *reader) looksLikeSpec(id string, items []item) bool {
-	if workNotes.MatchString(stem(r.file.Path)) || r.out.Interface[mainEntry] != nil {
+	if workNotes().MatchString(stem(r.file.Path)) || r.out.Interface[mainEntry] != nil {
 		return false
 	}
 	return slices.ContainsFunc(items, func(it item) bool {
 		return it.form == "traced" || r.ids.matches(it.id) &&
-			(r.ids.custom != nil || requirementID.MatchString(it.id) || specPath.MatchString(r.file.Path) || id != "" && strings.HasPrefix(it.id, id+"-"))
+			(r.ids.custom != nil || requirementID().MatchString(it.id) || specPath().MatchString(r.file.Path) || id != "" && strings.HasPrefix(it.id, id+"-"))
 	})
 }
 
 var (
-	plainFile   = regexp.MustCompile(`(?i)^(spec|specification|requirements|readme|index)$`)
-	plainFolder = regexp.MustCompile(`(?i)^(\.|docs?|specs?|requirements)$`)
-	notInID     = regexp.MustCompile(`[^\pL\pN_.-]+`)
+	plainFile   = text.Pattern(`(?i)^(spec|specification|requirements|readme|index)$`)
+	plainFolder = text.Pattern(`(?i)^(\.|docs?|specs?|requirements)$`)
+	notInID     = text.Pattern(`[^\pL\pN_.-]+`)
 )
 
 // derivedID names a spec that does not name itself: after its file or, where that is only "spec.md", its folder.
 func derivedID(file string) string {
 	name, folder := stem(file), path.Base(path.Dir(file))
-	if plainFile.MatchString(name) && !plainFolder.MatchString(folder) {
+	if plainFile().MatchString(name) && !plainFolder().MatchString(folder) {
 		name = folder
 	}
-	return cmp.Or(notInID.ReplaceAllString(name, "-"), "spec")
+	return cmp.Or(notInID().ReplaceAllString(name, "-"), "spec")
 }
 
 type specMeta struct {
@@ -187,7 +189,7 @@ func (s *spec) rule(it item) {
 	sum := sha256.Sum256([]byte(words))
 	meta := ruleMeta{Kind: "rule", Status: it.status(), Keyword: keyword, Hash: hex.EncodeToString(sum[:4]), Revision: revision}
 	if needs := page.Find(it.fields, "needs").Text(); needs != "" {
-		meta.Needs = separators.Split(needs, -1)
+		meta.Needs = separators().Split(needs, -1)
 	}
 	e := &parsers.Entity{
 		Key: "rule:" + s.id + "/" + name, Type: kb.Rule, Name: name, Parent: s.key, Summary: cmp.Or(it.title, words, name), Meta: meta,
@@ -260,7 +262,7 @@ type diagnosticMeta struct {
 	Severity string `json:"severity,omitempty"`
 }
 
-var crossReference = regexp.MustCompile(`\b(?:path:[\pL\pN_./@-]*[\pL\pN_/]|doc:[\pL\pN][\pL\pN_.-]*[\pL\pN])`)
+var crossReference = text.Pattern(`\b(?:path:[\pL\pN_./@-]*[\pL\pN_/]|doc:[\pL\pN][\pL\pN_.-]*[\pL\pN])`)
 
 // crossReferences stores the documents and the IDs that the text names, each for the rule that it stands in.
 func (s *spec) crossReferences() {
@@ -284,7 +286,7 @@ func (s *spec) crossReferences() {
 			}
 		})
 		if strings.Contains(line.Text, "path:") || strings.Contains(line.Text, "doc:") {
-			for _, name := range crossReference.FindAllString(line.Text, -1) {
+			for _, name := range crossReference().FindAllString(line.Text, -1) {
 				s.refer(refCross, src, page.Word{Text: name, At: line.At})
 			}
 		}

@@ -1,10 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
@@ -18,7 +18,7 @@ var (
 	}
 	codeLabels = []string{"diagnosticcode", "diagnosticcodes", "errorcode", "errorcodes", "diagnostic", "code", "진단코드", "오류코드", "에러코드", "错误码", "エラーコード"}
 	// anotherID is the header of a column that gives each row an identity of its own, so that the row is only about a rule.
-	anotherID = regexp.MustCompile(`(?i)\pL[ _-]?ID\b`)
+	anotherID = text.Pattern(`(?i)\pL[ _-]?ID\b`)
 )
 
 // tableRow is a row with the ID of a rule.
@@ -59,7 +59,7 @@ func (r *reader) ruleTables() (items []item, rows []tableRow) {
 		text, code := others.Column(ruleTextLabels...), others.Column(codeLabels...)
 		aboutRules := slices.ContainsFunc(others.Header.Cells, func(c page.Word) bool {
 			label, _, _ := strings.Cut(c.Text, "(")
-			return anotherID.MatchString(label) && (strings.HasSuffix(label, "ID") || strings.ContainsAny(label, " _-"))
+			return anotherID().MatchString(label) && (strings.HasSuffix(label, "ID") || strings.ContainsAny(label, " _-"))
 		})
 		for _, row := range t.Rows {
 			tooLong := len(row.Cells) > len(t.Header.Cells)
@@ -107,9 +107,9 @@ func (r *reader) columnOfIDs(t *page.Table) int {
 
 // idsIn returns the IDs that a cell consists of. Under a header that says "Rule ID" they may have any form.
 func (r *reader) idsIn(cell page.Word, anyForm bool) (ids []page.Word) {
-	for _, part := range separators.Split(cell.Text, -1) {
+	for _, part := range separators().Split(cell.Text, -1) {
 		id := page.Plain(part)
-		if isNone(id) || !r.ids.matches(id) && (!anyForm || !anyID.MatchString(id)) {
+		if isNone(id) || !r.ids.matches(id) && (!anyForm || !anyID().MatchString(id)) {
 			return nil
 		}
 		ids = append(ids, page.Word{Text: id, At: cell.At})
@@ -117,11 +117,11 @@ func (r *reader) idsIn(cell page.Word, anyForm bool) (ids []page.Word) {
 	return ids
 }
 
-var anyCode = regexp.MustCompile(`^\pL[\pL\pN_./:-]*$`)
+var anyCode = text.Pattern(`^\pL[\pL\pN_./:-]*$`)
 
 func codesIn(cell page.Word) (codes []page.Word) {
-	for _, part := range separators.Split(cell.Text, -1) {
-		if code := page.Plain(part); !isNone(code) && anyCode.MatchString(code) {
+	for _, part := range separators().Split(cell.Text, -1) {
+		if code := page.Plain(part); !isNone(code) && anyCode().MatchString(code) {
 			codes = append(codes, page.Word{Text: code, At: cell.At + max(0, strings.Index(cell.Text, part))})
 		}
 	}

@@ -6,7 +6,6 @@ package plain
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -27,11 +26,11 @@ func (parser) Language() string { return parserName }
 func (parser) Priority() int    { return 20 }
 
 // secretive matches the names of scripts that are, as a rule, lists of secrets.
-var secretive = regexp.MustCompile(`(?i)(^|[._-])(secrets?|credentials?|passwords?|env|envrc)([._-]|$)`)
+var secretive = text.Pattern(`(?i)(^|[._-])(secrets?|credentials?|passwords?|env|envrc)([._-]|$)`)
 
 func (parser) CanHandle(file string) bool {
 	l, ok := languageOf(file)
-	return ok && (!l.script || !secretive.MatchString(path.Base(file)))
+	return ok && (!l.script || !secretive().MatchString(path.Base(file)))
 }
 
 type meta struct {
@@ -39,7 +38,7 @@ type meta struct {
 	Language string `json:"language"`
 }
 
-var testPath = regexp.MustCompile(`(^|/)(tests?|__tests__|spec|androidTest)/|(^|/)test_[^/]*$|([._-](test|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$|\.(bats|feature)$`)
+var testPath = text.Pattern(`(^|/)(tests?|__tests__|spec|androidTest)/|(^|/)test_[^/]*$|([._-](test|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$|\.(bats|feature)$`)
 
 func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	const longestLines = 1000
@@ -54,7 +53,7 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 
 // Module adds the module of a file that has no other entity yet. Its summary is its first comment that is no licence.
 func Module(file *parsers.File, out *parsers.Output, language string) {
-	if testPath.MatchString(file.Path) {
+	if testPath().MatchString(file.Path) {
 		out.Kind = kb.SourceTest
 	}
 	e := &parsers.Entity{
@@ -70,8 +69,8 @@ func Module(file *parsers.File, out *parsers.Output, language string) {
 }
 
 var (
-	commentFrame = regexp.MustCompile(`(?m)^\s*(?:/\*+|\*+/?|//+!?|#+|--+|;+|%+|<!--|\(\*)|(?:\*/|-->|\*\))\s*$`)
-	notASummary  = regexp.MustCompile(`(?i)^[!@[]|copyright|licen[sc]e|shellcheck|-\*-|frozen_string_literal`)
+	commentFrame = text.Pattern(`(?m)^\s*(?:/\*+|\*+/?|//+!?|#+|--+|;+|%+|<!--|\(\*)|(?:\*/|-->|\*\))\s*$`)
+	notASummary  = text.Pattern(`(?i)^[!@[]|copyright|licen[sc]e|shellcheck|-\*-|frozen_string_literal`)
 )
 
 func leadingComment(file *parsers.File, comments []parsers.Span) (string, parsers.Span) {
@@ -82,8 +81,8 @@ func leadingComment(file *parsers.File, comments []parsers.Span) (string, parser
 			i++
 			block.End = comments[i].End
 		}
-		words := strings.Join(strings.Fields(commentFrame.ReplaceAllString(file.Text[block.Start:block.End], "")), " ")
-		if words != "" && !notASummary.MatchString(words) {
+		words := strings.Join(strings.Fields(commentFrame().ReplaceAllString(file.Text[block.Start:block.End], "")), " ")
+		if words != "" && !notASummary().MatchString(words) {
 			return text.Clip(words, 300), block
 		}
 	}

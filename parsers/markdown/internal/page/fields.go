@@ -1,7 +1,6 @@
 package page
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // Field is a named value: of the front matter, of a table of fields, or of a line such as "Status: Draft".
@@ -59,18 +60,18 @@ func Means(label string, words ...string) bool {
 }
 
 var (
-	inlineLink = regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()]*\)`)
-	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>|</?a(\s[^<>]*)?>`)
+	inlineLink = text.Pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
+	lineBreak  = text.Pattern(`(?i)<br\s*/?>|</?a(\s[^<>]*)?>`)
 	emphasis   = strings.NewReplacer("**", "", "`", "", "~~", "", `\|`, "|", `\_`, "_", `\*`, "*", `\-`, "-", `\[`, "[", `\]`, "]", "&#124;", "|")
 )
 
 // Plain returns inline Markdown without its marks, on one line.
 func Plain(text string) string {
 	if strings.Contains(text, "](") {
-		text = inlineLink.ReplaceAllString(text, "$1")
+		text = inlineLink().ReplaceAllString(text, "$1")
 	}
 	if strings.Contains(text, "<") {
-		text = lineBreak.ReplaceAllString(text, " ")
+		text = lineBreak().ReplaceAllString(text, " ")
 	}
 	text = strings.Join(strings.Fields(emphasis.Replace(text)), " ")
 	for len(text) > 2 && (text[0] == '*' || text[0] == '_') && text[0] == text[len(text)-1] {
@@ -117,8 +118,8 @@ func Fields(lines []Line) (fields []Field) {
 }
 
 var (
-	frontMatter = regexp.MustCompile(`\A\s*(?:---[ \t]*\n((?:#.*\n|\n)*["']?[\pL_$][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)`)
-	yamlError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	frontMatter = text.Pattern(`\A\s*(?:---[ \t]*\n((?:#.*\n|\n)*["']?[\pL_$][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)`)
+	yamlError   = text.Pattern(`^yaml: (?:line (\d+): )?`)
 )
 
 // readFront reads the front matter, and returns its length. TOML is passed over.
@@ -126,7 +127,7 @@ func (p *Page) readFront() int {
 	if start := strings.TrimLeft(p.Text, " \n"); !strings.HasPrefix(start, "---") && !strings.HasPrefix(start, "+++") {
 		return 0
 	}
-	m := frontMatter.FindStringSubmatchIndex(p.Text)
+	m := frontMatter().FindStringSubmatchIndex(p.Text)
 	if m == nil {
 		return 0
 	} else if m[2] < 0 {
@@ -140,10 +141,10 @@ func (p *Page) readFront() int {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(p.Text[m[2]:m[3]]), &root); err != nil {
 		line := 1
-		if found := yamlError.FindStringSubmatch(err.Error()); found != nil && found[1] != "" {
+		if found := yamlError().FindStringSubmatch(err.Error()); found != nil && found[1] != "" {
 			line, _ = strconv.Atoi(found[1])
 		}
-		p.FrontError, p.Problem = at(line), "the front matter is not valid YAML: "+yamlError.ReplaceAllString(err.Error(), "")
+		p.FrontError, p.Problem = at(line), "the front matter is not valid YAML: "+yamlError().ReplaceAllString(err.Error(), "")
 		return m[1]
 	}
 	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {

@@ -3,7 +3,7 @@
 package page
 
 import (
-	"regexp"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	mdtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // Page is one Markdown file. Places are byte offsets in Text.
@@ -65,8 +67,41 @@ type Line struct {
 	End int
 }
 
-// Read reads a file. It never fails: any text is Markdown.
-func Read(text string) *Page {
+// The limits on a file. Beyond the first two the Markdown parser takes quadratic time.
+const (
+	maxNesting      = 200
+	maxLinksPerLine = 2000
+	maxHeadings     = 20_000
+)
+
+func checkLimits(text string) error {
+	number, headings, fenced := 0, 0, false
+	for line := range strings.Lines(text) {
+		number++
+		rest := strings.TrimLeft(line, "> \t")
+		marks := line[:len(line)-len(rest)]
+		if strings.HasPrefix(rest, "```") {
+			fenced = !fenced
+		} else if strings.HasPrefix(rest, "#") && !fenced {
+			headings++
+		}
+		switch isItem := strings.HasPrefix(rest, "- ") || strings.HasPrefix(rest, "* "); {
+		case strings.Count(marks, ">") > maxNesting || isItem && !fenced && len(marks) > 4*maxNesting:
+			return fmt.Errorf("line %d: quotations or lists are nested more than %d deep", number, maxNesting)
+		case len(line) > maxLinksPerLine && strings.Count(line, "](") > maxLinksPerLine:
+			return fmt.Errorf("line %d: it has more than %d links", number, maxLinksPerLine)
+		case headings > maxHeadings:
+			return fmt.Errorf("line %d: the file has more than %d headings", number, maxHeadings)
+		}
+	}
+	return nil
+}
+
+// Read reads a file. Any text within the limits is Markdown.
+func Read(text string) (*Page, error) {
+	if err := checkLimits(text); err != nil {
+		return nil, err
+	}
 	p := &Page{Text: text}
 	source := []byte(text)
 	for i := range p.readFront() {
@@ -83,7 +118,7 @@ func Read(text string) *Page {
 	})
 	p.closeSections()
 	p.findTables()
-	return p
+	return p, nil
 }
 
 // Tables are left to findTables, which forgives more than GitHub's rules do.
@@ -121,7 +156,7 @@ func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
 
 func (p *Page) place(n ast.Node) int { return min(max(n.Pos(), 0), len(p.Text)) }
 
-var htmlAttribute = regexp.MustCompile(`\s(id|name|href|src)\s*=\s*["']([^"']+)["']`)
+var htmlAttribute = text.Pattern(`\s(id|name|href|src)\s*=\s*["']([^"']+)["']`)
 
 func (p *Page) html(start, end int) {
 	html := p.Text[start:max(start, end)]
@@ -129,7 +164,7 @@ func (p *Page) html(start, end int) {
 		p.Comments = append(p.Comments, Word{html, start})
 		return
 	}
-	for _, m := range htmlAttribute.FindAllStringSubmatchIndex(html, -1) {
+	for _, m := range htmlAttribute().FindAllStringSubmatchIndex(html, -1) {
 		if word, name := (Word{html[m[4]:m[5]], start + m[4]}), html[m[2]:m[3]]; name == "id" || name == "name" {
 			p.Anchors = append(p.Anchors, word)
 		} else {
@@ -152,12 +187,12 @@ func shown(n ast.Node, source []byte) string {
 	return strings.TrimSpace(string(text))
 }
 
-var explicitAnchor = regexp.MustCompile(`\s*\{:?\s*#([^\s{}]+)[^{}]*\}$`)
+var explicitAnchor = text.Pattern(`\s*\{:?\s*#([^\s{}]+)[^{}]*\}$`)
 
 func (p *Page) heading(n *ast.Heading, source []byte, taken map[string]int) {
 	first := n.Lines().At(0)
 	h := Heading{Level: n.Level, Title: shown(n, source), Start: strings.LastIndexByte(p.Text[:first.Start], '\n') + 1}
-	if m := explicitAnchor.FindStringSubmatch(h.Title); m != nil {
+	if m := explicitAnchor().FindStringSubmatch(h.Title); m != nil {
 		h.Title, h.Anchor = strings.TrimSuffix(h.Title, m[0]), m[1]
 	} else if h.Anchor = Anchor(h.Title); h.Anchor == "" {
 		h.Anchor = "section"
@@ -167,7 +202,7 @@ func (p *Page) heading(n *ast.Heading, source []byte, taken map[string]int) {
 	}
 	taken[h.Anchor]++
 	p.Headings = append(p.Headings, h)
-	p.Lines = append(p.Lines, Line{Word: Word{explicitAnchor.ReplaceAllString(strings.TrimSpace(p.Text[first.Start:first.Stop]), ""), first.Start}, Kind: Title})
+	p.Lines = append(p.Lines, Line{Word: Word{explicitAnchor().ReplaceAllString(strings.TrimSpace(p.Text[first.Start:first.Stop]), ""), first.Start}, Kind: Title})
 }
 
 // Anchor returns the anchor that GitHub gives a heading.

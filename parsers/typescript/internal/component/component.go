@@ -4,8 +4,9 @@ package component
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // Is reports whether a file is a component.
@@ -189,7 +190,7 @@ func (r *reader) attribute(at int, attributes map[string]Word) int {
 			}
 		}
 	case name == "v-for":
-		if m := loop.FindStringIndex(r.text[start:end]); m != nil {
+		if m := loop().FindStringIndex(r.text[start:end]); m != nil {
 			r.bind(r.text[start : start+m[0]])
 			r.expression(start+m[1], end)
 		}
@@ -202,14 +203,14 @@ func (r *reader) attribute(at int, attributes map[string]Word) int {
 }
 
 var (
-	loop = regexp.MustCompile(`\s(in|of)\s`)
+	loop = text.Pattern(`\s(in|of)\s`)
 	// binders matches what binds names in a block or an arrow function. Its groups are the patterns.
-	binders    = regexp.MustCompile(`^[#:](?:each|await).*\s(?:as|then|catch)\s(.*)|^:(?:then|catch)\s(.*)|^@const\s([^=]*)|^#snippet\s(.*)|(\([^()]*\)|[\w$]+)\s*=>`)
-	identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	binders    = text.Pattern(`^[#:](?:each|await).*\s(?:as|then|catch)\s(.*)|^:(?:then|catch)\s(.*)|^@const\s([^=]*)|^#snippet\s(.*)|(\([^()]*\)|[\w$]+)\s*=>`)
+	identifier = text.Pattern(`[\pL_$][\pL\pN_$]*`)
 )
 
 func (r *reader) bind(pattern string) {
-	for _, name := range identifier.FindAllString(pattern, -1) {
+	for _, name := range identifier().FindAllString(pattern, -1) {
 		r.bound[name] = true
 	}
 }
@@ -235,7 +236,7 @@ func (r *reader) braces(start int) int {
 
 func (r *reader) expression(start, end int) {
 	text := r.text[start:max(start, end)]
-	for _, m := range binders.FindAllStringSubmatch(text, -1) {
+	for _, m := range binders().FindAllStringSubmatch(text, -1) {
 		r.bind(strings.Join(m[1:], " "))
 	}
 	for i := 0; i < len(text); i++ {

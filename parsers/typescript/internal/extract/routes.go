@@ -1,10 +1,10 @@
 package extract
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
@@ -87,8 +87,8 @@ func (w *walker) decoratedRoutes(m *node, prop *ir.Term, e *entity, o *owner) {
 }
 
 var (
-	routerName  = regexp.MustCompile(`^(app|application|server|fastify|routes?|router)$|[a-z](App|Router|Routes)$`)
-	requestName = regexp.MustCompile(`^_?(req|request|c|ctx|context)$`)
+	routerName  = text.Pattern(`^(app|application|server|fastify|routes?|router)$|[a-z](App|Router|Routes)$`)
+	requestName = text.Pattern(`^_?(req|request|c|ctx|context)$`)
 )
 
 // isRouter reports whether an expression makes an HTTP application or router, or goes on from one.
@@ -147,8 +147,8 @@ func (w *walker) routeCall(n *node) {
 	if written := w.writtenPath(path); !strings.HasPrefix(written, "/") && !strings.HasPrefix(written, "*") && !strings.HasPrefix(written, "${") {
 		return
 	}
-	takesRequest := isFunction(last) && last.List != nil && requestName.MatchString(w.tree.Value(last.List.Name))
-	if !takesRequest && !w.isRouter(n.Expr.Expr) && (root.Is(syntax.Call) || !routerName.MatchString(w.calleeName(root))) {
+	takesRequest := isFunction(last) && last.List != nil && requestName().MatchString(w.tree.Value(last.List.Name))
+	if !takesRequest && !w.isRouter(n.Expr.Expr) && (root.Is(syntax.Call) || !routerName().MatchString(w.calleeName(root))) {
 		return
 	}
 	route := routeFact{Method: method, Path: joinPaths(prefix, w.writtenPath(path))}

@@ -1,0 +1,58 @@
+package mcp
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/tools"
+)
+
+// lockedWriter keeps whole lines from several goroutines apart.
+type lockedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *lockedWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(data)
+}
+
+// limitedLines passes on the lines of a client, and itself refuses any that is too long, without holding it in memory.
+type limitedLines struct {
+	in       *bufio.Reader
+	refusals io.Writer
+	line     []byte
+}
+
+var requestID = text.Pattern(`"id"\s*:\s*([0-9]+|"[^"\\]*")`)
+
+func (l *limitedLines) Read(to []byte) (n int, err error) {
+	const ends = 200 // the id is near one end of a request or the other
+	for tooLong := false; len(l.line) == 0 && err == nil; tooLong = false {
+		for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+			var part []byte
+			part, err = l.in.ReadSlice('\n')
+			if l.line = append(l.line, part...); len(l.line) > tools.MaxRequestBytes || tooLong {
+				l.line, tooLong = append(l.line[:ends], l.line[len(l.line)-ends:]...), true
+			}
+		}
+		if tooLong {
+			id := []byte("null")
+			if m := requestID().FindSubmatch(l.line); m != nil {
+				id = m[1]
+			}
+			_, _ = fmt.Fprintf(l.refusals, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":"the request is longer than %d bytes"}}`+"\n", id, tools.MaxRequestBytes)
+			l.line = nil
+		}
+	}
+	if n = copy(to, l.line); n > 0 {
+		l.line, err = l.line[n:], nil // the reader gives its error again
+	}
+	return n, err
+}
