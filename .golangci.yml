@@ -55,6 +55,7 @@ linters:
           deny:
             - { pkg: github.com/bunner-kb/bunner-kb/internal/cli, desc: only main imports a front end }
             - { pkg: github.com/bunner-kb/bunner-kb/internal/mcp, desc: only main imports a front end }
+            - { pkg: github.com/bunner-kb/bunner-kb/internal/web, desc: only main imports a front end }
         protocol:
           files: ["$all", "!**/internal/mcp/*.go"]
           deny:

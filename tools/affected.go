@@ -12,11 +12,11 @@ import (
 var affectedTestsTool = reading(Tool{
 	Name: "affected_tests",
 	Description: "Which tests must run after a change? Test files and cases, nearest first, each with its chain. " +
-		"possible marks those reached only by loading a module or through an unknown receiver; unsure names what cannot be followed.",
+		"possible marks those that may not get there; unsure, what cannot be followed.",
 	minimal: true,
 	Params: []Param{
 		{Name: "targets", Type: "array", Required: true, Description: "Keys, paths or names of what changed"},
-		{Name: "list", Type: "string", Enum: []string{"files", "tests"}, Description: "The list to page; default both, cut short"},
+		{Name: "list", Type: "string", Enum: []string{"files", "tests"}, Description: "The list to page"},
 		limitParam, offsetParam,
 	},
 }, affectedTests)

@@ -65,9 +65,11 @@ type coveringLink struct {
 	File         string          `json:"file"`
 	Line         int             `json:"line"`
 	// Reaches is the way from the rule's code to a test that does not name the rule.
-	Reaches              []string `json:"reaches,omitempty"`
-	RevalidationRequired bool     `json:"revalidationRequired,omitempty"`
-	Stale                bool     `json:"stale,omitempty"`
+	Reaches []string `json:"reaches,omitempty"`
+	// RuleKey is the rule, where TargetKey is the code that such a test uses.
+	RuleKey              string `json:"ruleKey,omitempty"`
+	RevalidationRequired bool   `json:"revalidationRequired,omitempty"`
+	Stale                bool   `json:"stale,omitempty"`
 }
 
 type gap struct {
@@ -180,7 +182,7 @@ func (q *query) coverWhole(reply *coverageReply, whole *db.Entity, rules, withou
 func (q *query) coveringLinks(relations []db.Relation) (links []coveringLink) {
 	for _, r := range relations {
 		src := q.entity(r.Src)
-		links = append(links, coveringLink{src.Key, r.Type, r.Strength, r.Via, q.entity(r.Dst).Key, src.File, r.Line, nil, q.needsRevalidation(r), q.stale(src.File)})
+		links = append(links, coveringLink{src.Key, r.Type, r.Strength, r.Via, q.entity(r.Dst).Key, src.File, r.Line, nil, "", q.needsRevalidation(r), q.stale(src.File)})
 	}
 	return links
 }
@@ -210,7 +212,7 @@ func (q *query) coveragePart(rule *db.Entity, alone bool) (part coveragePart) {
 	if end := c.reachedBy; end != nil {
 		test, r := q.entity(end.id), end.relation
 		part.Tests = append(part.Tests, coveringLink{
-			test.Key, kb.Tests, kb.Implementation, r.Via, q.entity(end.from.id).Key, test.File, q.lineOfUse(end), q.path(end), false, q.stale(test.File),
+			test.Key, kb.Tests, kb.Implementation, r.Via, q.entity(end.from.id).Key, test.File, q.lineOfUse(end), q.path(end), rule.Key, false, q.stale(test.File),
 		})
 	}
 	switch summary := text.Clip(rule.Summary, 200); {

@@ -1,8 +1,11 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/bunner-kb/bunner-kb/db"
@@ -12,8 +15,8 @@ import (
 
 var healthTool = reading(Tool{
 	Name:        "kb_health",
-	Description: "The state of the index: how current it is, its counts, and which files are skipped, partial or failed and why. offset pages those.",
-	Params:      []Param{offsetParam},
+	Description: "The state of the index: how current it is, its counts, and which files are skipped, partial or failed and why. With path, why that is or is not indexed.",
+	Params:      []Param{{Name: "path", Type: "string"}, offsetParam},
 }, health)
 
 type healthReply struct {
@@ -82,10 +85,13 @@ type fileProblem struct {
 }
 
 func health(q *query, args struct {
-	Offset      int
-	WorkspaceID string
+	Offset            int
+	WorkspaceID, Path string
 },
 ) (any, error) {
+	if args.Path != "" {
+		return map[string]fileProblem{"path": q.statusOf(args.Path)}, nil
+	}
 	var reply healthReply
 	self := q.engine.Health()
 	started := time.Now()
@@ -123,6 +129,29 @@ func health(q *query, args struct {
 	p := paging{Offset: args.Offset}
 	reply.Files.Problems, reply.Files.TotalProblems, reply.NextOffset = pageOf(p, p.budget(reply), problems)
 	return reply, nil
+}
+
+// statusOf adds three statuses to those of stored files: excluded, missing and pending.
+func (q *query) statusOf(given string) fileProblem {
+	path, inside := q.engine.Relative(given)
+	if !inside {
+		return fileProblem{given, "excluded", "it is outside the workspace " + q.engine.Root()}
+	}
+	file, _ := q.File(path)
+	why, exists := q.Absence(q.ctx, path)
+	switch rest, excluded := strings.CutPrefix(why, "excluded: "); {
+	case excluded:
+		return fileProblem{path, "excluded", rest}
+	case why == "a folder":
+		return fileProblem{cmp.Or(path, "."), kb.Indexed, fmt.Sprintf("it is a folder, with %d indexed files", len(q.indexedUnder(path)))}
+	case !exists:
+		return fileProblem{path, "missing", why}
+	case strings.HasPrefix(why, "not indexed yet"):
+		return fileProblem{path, "pending", why}
+	case file.Status == kb.Indexed:
+		return fileProblem{path, file.Status, fmt.Sprintf("it has %d entities", len(ids(q.EntitiesOfFile(file.ID), false)))}
+	}
+	return fileProblem{path, file.Status, cmp.Or(file.Reason, why)}
 }
 
 func (q *query) syncHealth(self sync.Health) syncHealth {

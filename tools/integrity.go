@@ -12,8 +12,8 @@ import (
 
 var integrityTool = reading(Tool{
 	Name: "verify_integrity",
-	Description: "Check the index (structural, the default) or the code (semantic: gaps in specs and tests, cycles, references to " +
-		"deleted things, duplicates). Name one check to page its findings.",
+	Description: "Check the index (structural, the default) or the code (semantic: gaps, cycles, references to " +
+		"deleted things). Name one check to page its findings.",
 	Params: []Param{
 		{Name: "level", Type: "string", Enum: []string{"structural", "semantic", "full"}},
 		{Name: "check", Type: "string"}, limitParam, offsetParam,

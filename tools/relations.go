@@ -12,7 +12,7 @@ import (
 var relationsTool = reading(Tool{
 	Name: "relations",
 	Description: "Who uses this (incoming) and what it uses (outgoing), its members included, with the line of each use. " +
-		"Calls of the same name on receivers of unknown type are counted apart as possible.",
+		"possible counts calls of that name on receivers of unknown type.",
 	minimal: true,
 	Params: []Param{
 		entityKeyParam,

@@ -8,7 +8,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 )
 
-var listPossibleParam = Param{Name: "listPossible", Type: "boolean", Description: "List the possible call sites instead"}
+var listPossibleParam = Param{Name: "listPossible", Type: "boolean", Description: "List the possible calls instead"}
 
 // site is a reference that no relation stands for.
 type site struct {

@@ -12,12 +12,12 @@ import (
 
 var snapshotTool = reading(Tool{
 	Name: "snapshot",
-	Description: "Hashes of the indexed files and of the decisions, equal anywhere for equal files; earlier snapshots; and conflict points, " +
-		"which change often and have many users. With from, the entities that differ between two snapshots.",
+	Description: "Hashes of the files and decisions; earlier snapshots; conflict points, which change often and have many users. " +
+		"With from, the entities that differ between two snapshots.",
 	Params: []Param{
 		{Name: "from", Type: "string", Description: "A snapshot's id or hash", numeric: true},
 		{Name: "to", Type: "string", Description: "Default the current one", numeric: true},
-		{Name: "list", Type: "string", Enum: []string{"snapshots", "conflictPoints"}, Description: "The list to page; default both, cut short"},
+		{Name: "list", Type: "string", Enum: []string{"snapshots", "conflictPoints"}, Description: "The list to page"},
 		limitParam, offsetParam,
 	},
 }, snapshot)

@@ -66,6 +66,11 @@ func (q *query) addPath(c *changeSet, file string) bool {
 		return true
 	}
 	why, exists := q.Absence(q.ctx, file)
+	// A file that was deleted before this index was made still matters to those who import it.
+	if importers := q.FilesSeeking(file); !exists && q.anyUnresolved(importers, file) {
+		q.addLoaded(c, importers)
+		return true
+	}
 	if !exists || strings.HasPrefix(why, "not indexed yet") {
 		return false
 	}
@@ -78,6 +83,15 @@ func (q *query) addPath(c *changeSet, file string) bool {
 		c.unsure = append(c.unsure, unsure{File: file, Reason: "the graph holds nothing of it (" + why + "), so a test that reads it at run time is not known"})
 	}
 	return true
+}
+
+// anyUnresolved reports whether one of some files has an import that leads nowhere and has the name of a file.
+func (q *query) anyUnresolved(importers []int64, file string) bool {
+	name := strings.TrimSuffix(path.Base(strings.TrimSuffix(file, path.Ext(file))), ".d")
+	if name == "index" || name == "__init__" {
+		name = path.Base(path.Dir(file))
+	}
+	return slices.ContainsFunc(q.UnresolvedOf(q.ModulesOf(importers)), func(u db.Unresolved) bool { return strings.Contains(u.Name, name) })
 }
 
 // addSettings adds the modules that a settings file governs: those in its folder, and any whose imports it helps to resolve.

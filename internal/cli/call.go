@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,8 +18,10 @@ import (
 
 func (a *app) callCommand() *cobra.Command {
 	var list strings.Builder
+	var names []string
 	for _, t := range tools.All() {
 		var params []string
+		names = append(names, t.Name)
 		for _, p := range t.Params {
 			if p.Required {
 				params = append(params, p.Name)
@@ -35,8 +36,9 @@ func (a *app) callCommand() *cobra.Command {
 			"Tools, with their required parameters:" + list.String(),
 		Example: `  bunner-kb call search '{"query":"Container"}'
   bunner-kb call relations '{"entityKey":"Container.get","direction":"incoming"}'`,
-		Args: cobra.RangeArgs(1, 2),
-		RunE: a.runs(slog.LevelWarn, a.call),
+		Args:      cobra.RangeArgs(1, 2),
+		ValidArgs: names,
+		RunE:      a.runs(slog.LevelWarn, a.call),
 	}
 }
 
@@ -60,8 +62,8 @@ func (a *app) call(ctx context.Context, args []string) error {
 		}
 		var asked struct{ Mode string }
 		_ = json.Unmarshal(arguments, &asked) // the tool reports what is wrong with them
-		if (tool.Name == "search" || tool.Name == "context") && cmp.Or(asked.Mode, engine.Config().Search.DefaultMode) != "lexical" {
-			a.fillVectors(ctx, engine, nil)
+		if tool.Name == "search" || tool.Name == "context" {
+			a.fillVectorsFor(ctx, engine, asked.Mode, nil)
 		}
 		reply := tool.Call(ctx, engine, arguments)
 		_, err := fmt.Println(reply.JSON)

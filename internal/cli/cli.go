@@ -70,7 +70,7 @@ func (a *app) command() *cobra.Command {
 		Use:   "bunner-kb",
 		Short: "A knowledge graph of a workspace, for coding agents",
 		Long: "bunner-kb keeps a knowledge graph of a workspace in one SQLite file and serves it to coding agents over MCP.\n" +
-			"Point an MCP client at 'bunner-kb serve'; it needs no configuration, no node_modules and no build.",
+			"'bunner-kb init' sets it up for an agent. It needs no configuration, no node_modules and no build.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -84,7 +84,12 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.embeddings.Model, "embeddings-model", "", "`NAME` of the embedding model (default: the configuration's)")
 	flags.StringVar(&a.keyFile, "embeddings-key-file", "", "`FILE` with the API key for --embeddings-url")
 	flags.BoolVar(&a.allowPlugins, "allow-plugins", false, "run the parser plug-ins that the configuration names; only for a workspace that you trust")
-	root.AddCommand(a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand(), a.pluginCommand())
+	cobra.EnableCommandSorting = false
+	root.AddGroup(&cobra.Group{ID: "ask", Title: "Questions:"})
+	for _, q := range questions() {
+		root.AddCommand(a.questionCommand(q))
+	}
+	root.AddCommand(a.uiCommand(), a.initCommand(), a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand(), a.pluginCommand())
 	return root
 }
 
@@ -127,12 +132,18 @@ func (a *app) options(root string) sync.Options {
 	return options
 }
 
-// withEngine opens the workspace that the flags name, after adjust has changed the options.
-func (a *app) withEngine(adjust func(*sync.Options), use func(*sync.Engine) error) error {
+func (a *app) findRoot() (string, error) {
 	root, err := config.FindRoot(a.root)
 	if errors.Is(err, config.ErrNoRoot) {
-		return usageError{err}
-	} else if err != nil {
+		return "", usageError{err}
+	}
+	return root, err
+}
+
+// withEngine opens the workspace that the flags name, after adjust has changed the options.
+func (a *app) withEngine(adjust func(*sync.Options), use func(*sync.Engine) error) error {
+	root, err := a.findRoot()
+	if err != nil {
 		return err
 	}
 	options := a.options(root)
@@ -162,7 +173,20 @@ func (a *app) fillVectors(ctx context.Context, engine *sync.Engine, progress fun
 	}
 }
 
+// fillVectorsFor is fillVectors before a search in a mode that needs them.
+func (a *app) fillVectorsFor(ctx context.Context, engine *sync.Engine, mode string, progress func(sync.Progress)) {
+	if cmp.Or(mode, engine.Config().Search.DefaultMode) != "lexical" {
+		a.fillVectors(ctx, engine, progress)
+	}
+}
+
+// released is the version of a release's build, which the linker sets.
+var released string
+
 func version() string {
+	if released != "" {
+		return released
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

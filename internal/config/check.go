@@ -89,13 +89,20 @@ func (s Source) check(c *Config) (key, problem string) {
 			return "parsers." + name, problem
 		}
 	}
-	if problem := oneOf(c.Watch.Mode, []string{"auto", "poll", "off"}); problem != "" {
-		return "watch.mode", problem
+	for _, choice := range [][2]string{{"watch.mode", c.Watch.Mode}, {"integrity.level", c.Integrity.Level}, {"search.defaultMode", c.Search.DefaultMode}} {
+		if problem := oneOf(choice[1], s.choices()[choice[0]]); problem != "" {
+			return choice[0], problem
+		}
 	}
-	if problem := oneOf(c.Integrity.Level, []string{"structural", "semantic", "full"}); problem != "" {
-		return "integrity.level", problem
+	return "", ""
+}
+
+// choices holds the values that a key, or an element of a list, may have.
+func (s Source) choices() map[string][]string {
+	return map[string][]string{
+		"watch.mode": {"auto", "poll", "off"}, "integrity.level": {"structural", "semantic", "full"},
+		"search.defaultMode": {"lexical", "vector", "hybrid"}, "toolsets[]": s.Toolsets, "check.kinds[]": s.Findings,
 	}
-	return "search.defaultMode", oneOf(c.Search.DefaultMode, []string{"lexical", "vector", "hybrid"})
 }
 
 func oneOf(value string, allowed []string) string {

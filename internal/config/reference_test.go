@@ -1,47 +1,53 @@
 package config_test
 
 import (
-	"encoding/json"
-	"fmt"
+	"flag"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
+	"github.com/bunner-kb/bunner-kb/tools"
 )
 
-func flatten(prefix string, value any, into map[string]string) {
-	if object, ok := value.(map[string]any); ok && len(object) > 0 {
-		for key, inner := range object {
-			flatten(strings.TrimPrefix(prefix+"."+key, "."), inner, into)
+var update = flag.Bool("update", false, "rewrite the table in docs/configuration.md, and the JSON Schema")
+
+func TestTheReferenceAndTheSchemaAreCurrent(t *testing.T) {
+	source := kbtest.Tree{T: t}.Options().Config
+	source.Toolsets, source.Findings = tools.Toolsets(), tools.FindingNames()
+	for name, generate := range map[string]func(stored string) string{
+		config.SchemaFileName: func(string) string { return source.Schema() },
+		"docs/configuration.md": func(stored string) string {
+			const header = "| Key | Default | Meaning |\n|---|---|---|\n"
+			before, _, _ := strings.Cut(stored, header)
+			return before + header + config.Table()
+		},
+	} {
+		stored, _ := os.ReadFile(kbtest.RepoPath(name))
+		if want := generate(string(stored)); *update {
+			kbtest.Must(t, os.WriteFile(kbtest.RepoPath(name), []byte(want), 0o666))
+		} else {
+			kbtest.Equal(t, name, string(stored), want)
 		}
-		return
 	}
-	text, _ := json.Marshal(value)
-	into[prefix] = strings.ReplaceAll(string(text), `","`, `", "`)
+	kbtest.Equal(t, "a key has no meaning", strings.Contains(config.Table(), "|  |"), false)
 }
 
-func TestTheReferenceHasEveryKeyWithItsDefault(t *testing.T) {
-	data, err := json.Marshal(config.Default())
-	kbtest.Must(t, err)
-	var defaults any
-	kbtest.Must(t, json.Unmarshal(data, &defaults))
-	want, got := map[string]string{}, map[string]string{}
-	flatten("", defaults, want)
-	page, err := os.ReadFile(kbtest.RepoPath("docs/configuration.md"))
-	kbtest.Must(t, err)
-	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\| `([^`]*)` \\|").FindAllStringSubmatch(string(page), -1) {
-		got[row[1]] = row[2]
+func TestTheExampleGivesTheDefaultsWithAndWithoutItsComments(t *testing.T) {
+	want := config.Default()
+	want.Schema = "./" + config.SchemaFileName
+	for _, example := range []string{config.Example(), regexp.MustCompile(`// ("\w+": )`).ReplaceAllString(config.Example(), "$1")} {
+		got, err := kbtest.NewTree(t, config.FileName, example).Options().Config.Load()
+		kbtest.Must(t, err)
+		kbtest.Equal(t, "configuration", got, want)
 	}
-	kbtest.Equal(t, "docs/configuration.md", got, want)
 }
 
 func TestThisRepositorysOwnFileLoads(t *testing.T) {
 	c, err := kbtest.Tree{T: t, Root: kbtest.RepoPath(".")}.Options().Config.Load()
 	kbtest.Must(t, err)
-	if !strings.Contains(fmt.Sprint(c.Scan.Exclude.Dirs), "testdata") {
-		t.Errorf("it was not read: %+v", c)
-	}
+	kbtest.Equal(t, "it was read", slices.Contains(c.Scan.Exclude.Dirs, "testdata"), true)
 }

@@ -1,0 +1,220 @@
+// Package setup adds bunner-kb to the files of a project that coding agents read, and takes it out again.
+// It keeps every other byte of those files, and never touches one outside the project.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bunner-kb/bunner-kb/internal/atomicfile"
+	"github.com/bunner-kb/bunner-kb/internal/config"
+)
+
+const serverName = "bunner-kb"
+
+// An editor returns a file's text with our part added or removed. The empty text stands for no file.
+type editor func(text string, remove bool) (string, error)
+
+type client struct {
+	name, file string
+	// signs are other files or folders that show that the client is used here.
+	signs []string
+	edit  editor
+}
+
+const plainEntry = `{ "command": "bunner-kb", "args": ["serve"] }`
+
+var clients = []client{
+	{"claude", ".mcp.json", []string{".claude", "CLAUDE.md"}, jsonEditor("mcpServers", plainEntry)},
+	// Cursor may start a server in the home folder.
+	{"cursor", ".cursor/mcp.json", []string{".cursor", ".cursorrules"},
+		jsonEditor("mcpServers", `{ "command": "bunner-kb", "args": ["serve", "--root", "${workspaceFolder}"] }`)},
+	{"vscode", ".vscode/mcp.json", []string{".vscode", ".github/copilot-instructions.md"},
+		jsonEditor("servers", `{ "type": "stdio", "command": "bunner-kb", "args": ["serve"] }`)},
+	{"codex", ".codex/config.toml", []string{".codex"}, editTOML},
+	{"gemini", ".gemini/settings.json", []string{".gemini", "GEMINI.md"}, jsonEditor("mcpServers", plainEntry)},
+}
+
+// Clients lists the names of the clients.
+func Clients() (names []string) {
+	for _, c := range clients {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// Found lists the clients of which a project shows a sign.
+func Found(root string) (names []string) {
+	for _, c := range clients {
+		if slices.ContainsFunc(append(c.signs, c.file), func(sign string) bool { _, err := os.Lstat(filepath.Join(root, sign)); return err == nil }) {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// Request says what to add or remove.
+type Request struct {
+	Root    string
+	Clients []string
+	Note    bool
+	// Schema, if set, asks for a configuration file with this JSON Schema beside it.
+	Schema string
+	Remove bool
+}
+
+// Change is what is to become of one file. An empty text is no file.
+type Change struct {
+	Name          string
+	Before, After string
+	path          string
+}
+
+// Plan works out every change, or says why one cannot be made. It writes nothing.
+func Plan(r Request) (changes []Change, err error) {
+	add := func(name string, edit editor) {
+		change, failure := plan(r.Root, name, edit, r.Remove)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
+		}
+		changes = append(changes, change)
+	}
+	for _, c := range clients {
+		if slices.Contains(r.Clients, c.name) {
+			add(c.file, c.edit)
+		}
+	}
+	if r.Note {
+		add("AGENTS.md", editNote)
+	}
+	if r.Schema != "" {
+		add(config.FileName, func(text string, remove bool) (string, error) {
+			switch {
+			case remove && text == config.Example():
+				return "", nil
+			case !remove && text == "":
+				return config.Example(), nil
+			}
+			return text, nil // someone has made it their own
+		})
+		add(config.SchemaFileName, func(text string, remove bool) (string, error) {
+			if !remove {
+				return r.Schema, nil
+			} else if strings.Contains(changes[len(changes)-1].After, config.SchemaFileName) {
+				return text, nil
+			}
+			return "", nil
+		})
+	}
+	return changes, err
+}
+
+func plan(root, name string, edit editor, remove bool) (c Change, err error) {
+	if c.path, err = within(root, name); err != nil {
+		return c, err
+	}
+	if info, err := os.Stat(c.path); err == nil && (!info.Mode().IsRegular() || info.Size() > 4<<20) {
+		return c, errors.New("it is not a regular file of at most 4 MB")
+	}
+	data, err := os.ReadFile(c.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return c, err
+	}
+	if c.Name, c.Before = name, string(data); !utf8.Valid(data) {
+		return c, errors.New("it is not UTF-8")
+	}
+	text, hadMark := strings.CutPrefix(c.Before, "\uFEFF")
+	crlf := strings.Contains(text, "\r\n") && strings.Count(text, "\r\n") == strings.Count(text, "\n")
+	if crlf {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	if c.After, err = edit(text, remove); crlf {
+		c.After = strings.ReplaceAll(c.After, "\n", "\r\n")
+	}
+	if hadMark && c.After != "" {
+		c.After = "\uFEFF" + c.After
+	}
+	return c, err
+}
+
+// within returns where a file of the project really is, following links that stay inside it.
+func within(root, name string) (string, error) {
+	path := root
+	for part := range strings.SplitSeq(name, "/") {
+		path = filepath.Join(path, part)
+		if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(path)
+		if rest, _ := filepath.Rel(root, target); err != nil || !filepath.IsLocal(rest) {
+			return "", errors.New("a symbolic link leads out of the project, or nowhere")
+		}
+		path = target
+	}
+	return path, nil
+}
+
+// Apply makes a change.
+func (c Change) Apply() error {
+	if c.After == c.Before {
+		return nil
+	} else if c.After != "" {
+		return atomicfile.Write(c.path, []byte(c.After))
+	}
+	err := os.Remove(c.path)
+	if strings.Contains(c.Name, "/") {
+		_ = os.Remove(filepath.Dir(c.path)) // only if that was all it held
+	}
+	return err
+}
+
+const noteStart, noteEnd = "<!-- bunner-kb:start -->\n", "<!-- bunner-kb:end -->\n"
+
+const note = noteStart + `## bunner-kb
+
+This project has a knowledge graph of its code, tests, specs and docs. Use its MCP tools, or these commands, before grep:
+
+- Find and read: ` + "`bunner-kb search QUESTION`, then `bunner-kb context NAME`" + `.
+- Before a change: ` + "`bunner-kb impact NAME`, and for a spec `bunner-kb coverage ID`" + `.
+- After it: run what ` + "`bunner-kb tests FILE...` prints, and `bunner-kb check`" + `.
+` + noteEnd
+
+// appendBlock adds a block after a blank line, and cutBlock undoes that.
+func appendBlock(text, block string) string {
+	if text == "" {
+		return block
+	}
+	return strings.TrimSuffix(text, "\n") + "\n\n" + block
+}
+
+func cutBlock(text string, start, end int) string {
+	if strings.HasSuffix(text[:start], "\n\n") && (end == len(text) || text[end] == '\n') {
+		start--
+	}
+	return text[:start] + text[end:]
+}
+
+func editNote(text string, remove bool) (string, error) {
+	start, end := strings.Index(text, strings.TrimSpace(noteStart)), strings.Index(text, strings.TrimSpace(noteEnd))
+	switch {
+	case start < 0 && end < 0 && remove:
+		return text, nil
+	case start < 0 && end < 0:
+		return appendBlock(text, note), nil
+	case start < 0 || end < start:
+		return "", errors.New("only one of the two marks of the note is there; remove it, or put back the other")
+	}
+	if end += len(strings.TrimSpace(noteEnd)); strings.HasPrefix(text[end:], "\n") {
+		end++
+	}
+	if remove {
+		return cutBlock(text, start, end), nil
+	}
+	return text[:start] + note + text[end:], nil
+}

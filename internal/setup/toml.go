@@ -1,0 +1,54 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+const tomlEntry = "[mcp_servers.bunner-kb]\ncommand = \"bunner-kb\"\nargs = [\"serve\"]\n"
+
+// ourTables matches our table or one below it, up to the last of its lines that is no comment.
+var ourTables = text.Pattern(`(?m)^[ \t]*\[\s*mcp_servers\s*\.\s*["']?bunner-kb["']?\s*[].].*\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^[#\s].*\n?)*`)
+
+// others returns all that a file says beside our server, and whether it has that.
+func others(source string) (rest map[string]any, ours bool, err error) {
+	rest = map[string]any{}
+	if err := toml.Unmarshal([]byte(source), &rest); err != nil {
+		var at *toml.DecodeError
+		if errors.As(err, &at) {
+			line, column := at.Position()
+			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
+		}
+		return nil, false, err
+	}
+	servers, _ := rest["mcp_servers"].(map[string]any)
+	_, ours = servers[serverName]
+	delete(servers, serverName)
+	maps.DeleteFunc(rest, func(key string, _ any) bool { return key == "mcp_servers" && servers != nil && len(servers) == 0 })
+	return rest, ours, nil
+}
+
+// editTOML edits the text, since no library writes TOML back with its comments, and then checks that nothing else has changed.
+func editTOML(source string, remove bool) (string, error) {
+	before, ours, err := others(source)
+	if err != nil || ours != remove {
+		return source, err
+	}
+	edited := source
+	if !remove {
+		edited = appendBlock(source, tomlEntry)
+	}
+	for m := ourTables().FindStringIndex(edited); remove && m != nil; m = ourTables().FindStringIndex(edited) {
+		edited = cutBlock(edited, m[0], m[1])
+	}
+	if after, ours, err := others(edited); err != nil || ours == remove || !reflect.DeepEqual(before, after) {
+		return "", errors.New("mcp_servers is written in a form that cannot be edited safely; edit it by hand")
+	}
+	return edited, nil
+}

@@ -1,0 +1,154 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/answers"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// The measures of a picture, in pixels.
+const boxWidth, boxHeight, columnStep, rowStep = 270, 42, 380, 52
+
+// picture is columns of boxes, in which each arrow goes from a user to what it uses.
+type picture struct {
+	Width, Height int
+	Boxes         []*box
+	Arrows        []arrow
+	byKey         map[string]*box
+}
+
+type box struct {
+	Key, Link, Label, Detail string
+	Class                    string
+	X, Y                     int
+}
+
+type arrow struct {
+	Path   string
+	Erased bool
+}
+
+// tail keeps the end of a text that is too long, where a path has its name.
+func tail(s string, most int) string {
+	if runes := []rune(s); len(runes) > most {
+		return "…" + string(runes[len(runes)-most+1:])
+	}
+	return s
+}
+
+func newBox(key, file string) *box {
+	return &box{Key: key, Link: link("graph", key), Label: text.Clip(answers.Name(key), 33), Detail: tail(cmp.Or(file, "external"), 40)}
+}
+
+func layOut(columns [][]*box) *picture {
+	columns = slices.DeleteFunc(columns, func(column []*box) bool { return len(column) == 0 })
+	p := &picture{Width: max(1, len(columns))*columnStep - columnStep + boxWidth + 4, byKey: map[string]*box{}}
+	for _, column := range columns {
+		p.Height = max(p.Height, len(column)*rowStep)
+	}
+	for x, column := range columns {
+		for y, b := range column {
+			b.X, b.Y = 2+x*columnStep, (p.Height-len(column)*rowStep)/2+y*rowStep+4
+			p.Boxes, p.byKey[b.Key] = append(p.Boxes, b), b
+		}
+	}
+	return p
+}
+
+func (p *picture) connect(from, to *box, erased bool) {
+	x1, y1, x2, y2 := from.X+boxWidth, from.Y+boxHeight/2, to.X, to.Y+boxHeight/2
+	const bend = (columnStep - boxWidth) / 2
+	p.Arrows = append(p.Arrows, arrow{fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2), erased})
+}
+
+// neighbourhood draws an entity between its first users and what it uses. The entity's page lists the rest.
+func neighbourhood(v *view) {
+	const most = 12
+	var sides [2][]*box
+	var centre *box
+	erased := map[*box]bool{}
+	for side, way := range []struct{ direction, end, list string }{{"downstream", "src", "users"}, {"upstream", "dst", "uses"}} {
+		reply, ok := v.need("dependency_graph", answers.Object{"entityKey": v.param("key"), "direction": way.direction, "depth": 1, "limit": 100})
+		if !ok {
+			return
+		}
+		root, files := reply.Get("root"), map[string]string{}
+		centre = newBox(root.Text("key"), root.Text("file"))
+		centre.Link, centre.Class = link("entity", centre.Key), "centre"
+		for _, node := range reply.List("nodes") {
+			files[node.Text("entityKey")] = node.Text("file")
+		}
+		drawn := 0
+		for _, edge := range reply.List("edges") {
+			key := edge.Text(way.end)
+			i := slices.IndexFunc(sides[side], func(b *box) bool { return b.Key == key })
+			if i < 0 && len(sides[side]) < most {
+				i, sides[side] = len(sides[side]), append(sides[side], newBox(key, files[key]))
+				erased[sides[side][i]] = true
+			}
+			if i >= 0 {
+				drawn++
+				erased[sides[side][i]] = erased[sides[side][i]] && (edge.Is("typeOnly") || edge.Text("via") == "type")
+			}
+		}
+		if rest := reply.Int("totalEdges") - drawn; rest > 0 {
+			sides[side] = append(sides[side], &box{Link: centre.Link + "#" + way.list, Label: fmt.Sprintf("%d more relations", rest), Detail: "see the list", Class: "more"})
+		}
+	}
+	p := layOut([][]*box{sides[0], {centre}, sides[1]})
+	for _, user := range sides[0] {
+		p.connect(user, centre, erased[user])
+	}
+	for _, used := range sides[1] {
+		p.connect(centre, used, erased[used])
+	}
+	v.Page, v.Title, v.Data["picture"], v.Data["key"] = "graph", answers.Name(centre.Key), p, centre.Key
+}
+
+// packages draws the workspace's own packages, each to the left of those that it depends on.
+func packages(v *view) {
+	const most = 150
+	all := v.all("pkg")
+	v.Data["total"], all = len(all), all[:min(len(all), most)]
+	uses, erased := map[string][]string{}, map[[2]string]bool{}
+	for _, pkg := range all {
+		uses[pkg.Key] = nil
+	}
+	for _, pkg := range all {
+		args := answers.Object{"entityKey": pkg.Key, "direction": "upstream", "depth": 1}
+		for _, edge := range v.note(answers.AskAll(v.request.Context(), v.engine, "dependency_graph", args, "edges")).List("edges") {
+			if _, own := uses[edge.Text("dst")]; own {
+				uses[pkg.Key], erased[[2]string{pkg.Key, edge.Text("dst")}] = append(uses[pkg.Key], edge.Text("dst")), edge.Is("typeOnly")
+			}
+		}
+	}
+	heights := map[string]int{}
+	var heightOf func(key string) int
+	heightOf = func(key string) int {
+		if _, known := heights[key]; !known {
+			heights[key] = 0 // which is what a cycle sees
+			for _, used := range uses[key] {
+				heights[key] = max(heights[key], 1+heightOf(used))
+			}
+		}
+		return heights[key]
+	}
+	columns := make([][]*box, len(all)+1)
+	for _, pkg := range all {
+		column := max(0, len(all)-heightOf(pkg.Key))
+		columns[column] = append(columns[column], newBox(pkg.Key, pkg.File))
+	}
+	p := layOut(columns)
+	for _, pkg := range all {
+		for _, used := range uses[pkg.Key] {
+			// An arrow that a chain of two already implies would only cross the boxes between.
+			if !slices.ContainsFunc(uses[pkg.Key], func(other string) bool { return heights[other] > heights[used] && slices.Contains(uses[other], used) }) {
+				p.connect(p.byKey[pkg.Key], p.byKey[used], erased[[2]string{pkg.Key, used}])
+			}
+		}
+	}
+	v.Page, v.Title, v.Data["picture"] = "packages", "Packages", p
+}
