@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
@@ -15,6 +16,8 @@ func Registry() *parsers.Registry {
 		packagejson.New(),
 		typescript.New(),
 		typescript.NewTests(),
+		golang.NewModules(),
+		golang.New(),
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
 		plain.New(),

@@ -1,0 +1,109 @@
+// Command gotruth prints what go/types knows about the packages under a folder, in the rows that truth.ts
+// prints for TypeScript. It never uses the product's parser. It sees one build, that of the machine, with tests.
+//
+//	decl      FILE  KEY    a package-level declaration other than a test, or a field or method of such a type
+//	import    FILE  FILE   FILE uses a declaration in a file of a package that it imports
+//	name      FILE  KEY    FILE uses a package-level declaration of another file
+//	call      FILE  KEY    FILE calls a method declared in another file
+//	override  FILE  KEY    a method in FILE is how some type satisfies an interface's method of another file
+//	mention   FILE  KEY    any other true cross-file reference, or file that is loaded: allowed, not required
+package main
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"log"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+type truth struct {
+	root  string
+	files *token.FileSet
+	// declared is by the place of the name, since each test variant of a package has objects of its own.
+	declared map[place]declaration
+	rows     map[string]bool
+}
+
+type place struct {
+	file   string
+	offset int
+}
+
+type declaration struct {
+	key, file string
+	member    bool
+}
+
+func main() {
+	library := flag.Bool("library", false, "print the declarations of the standard library that the linker embeds")
+	if flag.Parse(); *library {
+		text, err := standardLibrary()
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Print(text)
+		return
+	}
+	if flag.NArg() != 1 {
+		log.Fatal("usage: gotruth TREE | gotruth -library")
+	}
+	rows, err := rowsOf(flag.Arg(0))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Join(rows, "\n"))
+}
+
+func rowsOf(tree string) ([]string, error) {
+	root, err := filepath.Abs(tree)
+	if err != nil {
+		return nil, err
+	}
+	t := &truth{root: root, files: token.NewFileSet(), declared: map[place]declaration{}, rows: map[string]bool{}}
+	// With NeedDeps every package is checked from source, so that places are exact.
+	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Dir: root, Fset: t.files, Tests: true}, "./...")
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range loaded {
+		if len(p.Errors) > 0 {
+			log.Printf("%s has %d errors, so its truth is not whole: %v", p.ID, len(p.Errors), p.Errors[0])
+		}
+		t.eachFile(p, t.declarations)
+	}
+	for _, p := range loaded {
+		t.eachFile(p, func(file string, syntax *ast.File) { t.references(p, file, syntax) })
+	}
+	t.satisfaction(loaded)
+	return slices.Sorted(maps.Keys(t.rows)), nil
+}
+
+func (t *truth) emit(tier, file, target string) { t.rows[tier+"\t"+file+"\t"+target] = true }
+
+// relative returns "" for a file outside the tree.
+func (t *truth) relative(file string) string {
+	if rel, err := filepath.Rel(t.root, file); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return ""
+}
+
+func (t *truth) placeOf(pos token.Pos) place {
+	position := t.files.PositionFor(pos, false)
+	return place{position.Filename, position.Offset}
+}
+
+func (t *truth) eachFile(p *packages.Package, visit func(file string, syntax *ast.File)) {
+	for _, syntax := range p.Syntax {
+		if file := t.relative(t.placeOf(syntax.Package).file); file != "" {
+			visit(file, syntax)
+		}
+	}
+}

@@ -1,0 +1,273 @@
+package extract
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+// declarations walks the top level. Types go first, because a parent comes before its methods.
+func (w *walker) declarations() {
+	for _, d := range w.tree.Decls {
+		if group, ok := d.(*ast.GenDecl); ok {
+			for _, spec := range group.Specs {
+				if spec, ok := spec.(*ast.TypeSpec); ok {
+					w.typeDeclaration(group, spec)
+				}
+			}
+		}
+	}
+	for _, d := range w.tree.Decls {
+		switch d := d.(type) {
+		case *ast.FuncDecl:
+			w.function(d)
+		case *ast.GenDecl:
+			w.values(d)
+		}
+	}
+}
+
+// publish makes a declaration visible to other files.
+func (w *walker) publish(name string, t *ir.Term) {
+	if name != "_" && w.declared[name] == nil {
+		w.declared[name] = t
+		w.out.Provides = append(w.out.Provides, w.scope.Declares(name))
+	}
+}
+
+// extent returns the span and the doc comment of a spec, which are its declaration's unless it is in a group.
+func (w *walker) extent(group *ast.GenDecl, spec ast.Spec, doc, trailing *ast.CommentGroup) (parsers.Span, *ast.CommentGroup) {
+	if len(group.Specs) == 1 {
+		doc = cmp.Or(doc, group.Doc)
+	}
+	if group.Lparen.IsValid() {
+		return w.span(spec), cmp.Or(doc, trailing)
+	}
+	return w.span(group), cmp.Or(doc, trailing)
+}
+
+func (w *walker) typeDeclaration(group *ast.GenDecl, spec *ast.TypeSpec) {
+	s, head := symbol{name: spec.Name, kind: "class"}, w.span(spec)
+	s.span, s.doc = w.extent(group, spec, spec.Doc, spec.Comment)
+	op, body := ir.TypeDecl, ast.Unparen(spec.Type)
+	var members *ast.FieldList
+	switch t := body.(type) {
+	case *ast.StructType:
+		s.form, members, head = "struct", t.Fields, w.between(spec.Pos(), t.Fields.Opening)
+	case *ast.InterfaceType:
+		s.kind, members, head = "interface", t.Methods, w.between(spec.Pos(), t.Methods.Opening)
+	}
+	isInterface := s.kind == "interface"
+	if spec.Assign.IsValid() {
+		op, s.kind, s.form = ir.AliasDecl, "type", "alias"
+	}
+	s.signature = "type " + w.code(head)
+	w.user = w.declare(s)
+	mark, name := w.open(), spec.Name.Name
+	constraints := w.typeParams(spec.TypeParams)
+	var t *ir.Term
+	if members != nil && w.user != 0 {
+		t = w.members(members, isInterface, name)
+		w.index(t)
+	} else {
+		t = w.expr(body, kb.ViaType)
+	}
+	w.publish(name, ir.New(op, t, constraints))
+	if s.kind == "class" && w.user != 0 {
+		w.refs.Owners = append(w.refs.Owners, ir.Owner{User: w.user, Line: w.line(spec.Name), Type: name})
+	}
+	w.close(mark)
+	w.user = 0
+}
+
+// index files a struct or an interface so that types find the interfaces which they may satisfy, and what embeds them.
+// An interface is filed under its longest method name, which few types are likely to have.
+func (w *walker) index(t *ir.Term) {
+	var longest *ir.Term
+	standard := len(t.Kids) > 0
+	for _, field := range t.Kids {
+		if field.N == 0 {
+			if longest == nil || len(field.Name) > len(longest.Name) {
+				longest = field
+			}
+			continue
+		}
+		embedded := field.Kid(0)
+		for embedded.Is(ir.Pointer) || embedded.Is(ir.Index) {
+			embedded = embedded.Kid(0)
+		}
+		switch {
+		case embedded.Is(ir.Select):
+			w.enlist(ir.Scope{}.Embeds(embedded.Name), t.Name)
+			standard = standard && ir.IsStandard(importOf(embedded.Kid(0)))
+		case embedded.Is(ir.Name):
+			w.enlist(w.scope.Embeds(embedded.Name), t.Name)
+			standard = standard && embedded.Name == "error"
+		default:
+			standard = false
+		}
+	}
+	switch signature := longest.Kid(0); {
+	case t.Op != ir.Interface:
+	case signature.Is(ir.Func):
+		w.enlist(ir.Requires(longest.Name, len(signature.Kids[0].Kids), len(signature.Kids[1].Kids)), t.Name)
+	case standard:
+		w.enlist(ir.Composed, t.Name)
+	}
+}
+
+func (w *walker) function(d *ast.FuncDecl) {
+	mark, name := w.open(), d.Name.Name
+	s := symbol{name: d.Name, kind: "function", span: w.span(d), signature: w.code(w.between(d.Pos(), d.Type.End())), doc: d.Doc}
+	declaration := ir.New(ir.FuncDecl)
+	switch {
+	case d.Recv != nil:
+		s.kind, s.owner = "method", w.receiver(d.Recv)
+		if w.user = w.declare(s); w.user != 0 {
+			methods := ir.Methods(s.owner)
+			w.declared[methods+name], w.lists[methods] = declaration, append(w.lists[methods], name)
+			w.out.Provides = append(w.out.Provides, w.scope.Declares(methods))
+			w.refs.Owners = append(w.refs.Owners, ir.Owner{User: w.user, Line: w.line(d.Name), Type: s.owner, Method: name})
+		}
+	case ir.IsTest(w.file.Path) && isTest(d):
+		e := w.beginTest(name, s.span, d.Name, d.Type, d.Body)
+		w.document(e, name, d.Doc)
+		_, declaration.Name, _ = strings.Cut(e.Key, "#")
+		w.publish(name, declaration)
+	case name == "init" || name == "TestMain" && ir.IsTest(w.file.Path):
+		// No code can name init, so its entry is only there to be linked to.
+		w.declared[name], w.user = declaration, w.declare(s)
+		if w.load = ir.Registers; ir.IsTest(w.file.Path) && !strings.HasSuffix(w.scope.Package, ir.Ignored) {
+			w.enlist(ir.Setup(w.scope.Dir), name)
+		}
+		w.refs.Uses = append(w.refs.Uses, ir.Use{Line: w.line(d.Name), Term: &ir.Term{Op: ir.FuncDecl, Name: name}, Via: kb.ViaCall, Written: name})
+	default:
+		w.user = w.declare(s)
+		w.publish(name, declaration)
+	}
+	constraints := w.typeParams(d.Type.TypeParams)
+	declaration.Kids = []*ir.Term{w.callable(d.Recv, d.Type, d.Body), constraints}
+	if w.test != nil {
+		w.endTest()
+	}
+	w.close(mark)
+	w.user = 0
+}
+
+// receiver returns the name of a method's type, "_" if it has none, and binds the type's parameters.
+func (w *walker) receiver(list *ast.FieldList) string {
+	if len(list.List) == 0 {
+		return "_"
+	}
+	name, params := baseName(list.List[0].Type)
+	if name == nil {
+		return "_"
+	}
+	for i, param := range params {
+		if id, ok := param.(*ast.Ident); ok {
+			w.bind(id.Name, &ir.Term{Op: ir.Param, N: i, Kids: []*ir.Term{w.freeName(name.Name)}})
+		}
+	}
+	return name.Name
+}
+
+// baseName returns T, and its arguments, of a type such as *p.T[A].
+func baseName(e ast.Expr) (name *ast.Ident, args []ast.Expr) {
+	for {
+		switch t := ast.Unparen(e).(type) {
+		case *ast.Ident:
+			return t, args
+		case *ast.SelectorExpr:
+			return t.Sel, args
+		case *ast.StarExpr:
+			e = t.X
+		case *ast.IndexExpr:
+			e, args = t.X, []ast.Expr{t.Index}
+		case *ast.IndexListExpr:
+			e, args = t.X, t.Indices
+		default:
+			return nil, nil
+		}
+	}
+}
+
+// values walks a declaration of constants or variables, at the top level or in a function.
+func (w *walker) values(group *ast.GenDecl) {
+	var terms []*ir.Term
+	for _, spec := range group.Specs {
+		spec, ok := spec.(*ast.ValueSpec)
+		if !ok {
+			continue
+		}
+		users := make([]int, len(spec.Names))
+		for i, name := range spec.Names {
+			if users[i] = w.user; w.depth == 0 {
+				users[i] = w.declare(w.valueSymbol(group, spec, name))
+			}
+		}
+		if group.Tok == token.VAR || spec.Type != nil || len(spec.Values) > 0 { // else a constant repeats the one before it
+			terms = w.valueTerms(spec, users)
+		}
+		for i, name := range spec.Names {
+			var t *ir.Term
+			if i < len(terms) {
+				t = terms[i]
+			}
+			if w.depth == 0 {
+				w.publish(name.Name, ir.New(ir.ValueDecl, t))
+			} else {
+				w.bind(name.Name, t)
+			}
+		}
+	}
+}
+
+func (w *walker) valueTerms(spec *ast.ValueSpec, users []int) []*ir.Term {
+	terms := make([]*ir.Term, len(users))
+	for i, value := range spec.Values {
+		if len(spec.Values) == len(users) {
+			w.shared(users[i:i+1], func() { terms[i] = w.expr(value, kb.ViaUse) })
+		} else {
+			w.shared(users, func() { terms = results(w.expr(value, kb.ViaUse), len(users)) })
+		}
+	}
+	if spec.Type != nil {
+		via := kb.ViaType
+		switch spec.Type.(type) {
+		case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr, *ast.IndexListExpr:
+			if len(spec.Values) == 0 {
+				via = kb.ViaNew // it makes the zero value
+			}
+		}
+		w.shared(users, func() {
+			t := ir.New(ir.Of, w.expr(spec.Type, via))
+			for i := range terms {
+				terms[i] = t
+			}
+		})
+	}
+	return terms
+}
+
+// valueSymbol shows the value in the signature if it is short.
+func (w *walker) valueSymbol(group *ast.GenDecl, spec *ast.ValueSpec, name *ast.Ident) symbol {
+	s := symbol{name: name, kind: "variable", signature: group.Tok.String() + " " + name.Name}
+	if group.Tok == token.CONST {
+		s.kind = "const"
+	}
+	s.span, s.doc = w.extent(group, spec, spec.Doc, spec.Comment)
+	if spec.Type != nil {
+		s.signature += " " + w.code(w.span(spec.Type))
+	}
+	if len(spec.Names) == 1 && len(spec.Values) == 1 {
+		if at := w.span(spec.Values[0]); at.End-at.Start <= maxInitializer {
+			s.signature += " = " + w.code(at)
+		}
+	}
+	return s
+}

@@ -1,0 +1,241 @@
+package extract
+
+import (
+	"go/ast"
+	"go/token"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+func literal(name string) *ir.Term { return &ir.Term{Op: ir.Literal, Name: name} }
+
+var (
+	boolean  = literal("bool")
+	literals = map[token.Token]*ir.Term{
+		token.INT: literal("int"), token.FLOAT: literal("float64"), token.IMAG: literal("complex128"),
+		token.CHAR: literal("int32"), token.STRING: literal("string"),
+	}
+)
+
+// expr records the uses in an expression or a type, and returns its term. The outermost name is used by via.
+// Syntax cannot tell a conversion from a call, nor a type argument from an index, so linking corrects via.
+func (w *walker) expr(e ast.Expr, via kb.Via) *ir.Term {
+	switch e := e.(type) {
+	case nil:
+		return nil
+	case *ast.Ident:
+		return w.identifier(e, via)
+	case *ast.BasicLit:
+		if e.Kind == token.STRING {
+			w.out.Strings = append(w.out.Strings, w.span(e))
+		}
+		return literals[e.Kind]
+	case *ast.SelectorExpr:
+		return w.selector(e, via)
+	case *ast.CallExpr:
+		return w.call(e)
+	case *ast.ParenExpr:
+		return w.expr(e.X, via)
+	case *ast.StarExpr:
+		if via == kb.ViaCall {
+			via = kb.ViaUse
+		}
+		return ir.New(ir.Pointer, w.expr(e.X, via))
+	case *ast.UnaryExpr:
+		return w.unary(e, via)
+	case *ast.BinaryExpr:
+		return w.binary(e, via)
+	case *ast.CompositeLit:
+		return w.composite(e, nil)
+	case *ast.FuncLit:
+		return ir.New(ir.Of, w.callable(nil, e.Type, e.Body))
+	case *ast.IndexExpr:
+		return ir.New(ir.Index, w.expr(e.X, via), w.expr(e.Index, kb.ViaUse))
+	case *ast.IndexListExpr:
+		t := ir.New(ir.Index, w.expr(e.X, via))
+		for _, index := range e.Indices {
+			t.Kids = append(t.Kids, w.expr(index, kb.ViaType))
+		}
+		return t
+	case *ast.SliceExpr:
+		t := ir.New(ir.Sliced, w.expr(e.X, kb.ViaUse))
+		w.each(e.Low, e.High, e.Max)
+		return t
+	case *ast.TypeAssertExpr:
+		if operand := w.expr(e.X, kb.ViaUse); e.Type == nil {
+			return operand
+		}
+		return ir.New(ir.Of, w.expr(e.Type, kb.ViaType))
+	}
+	return w.typeLiteral(e, via)
+}
+
+func (w *walker) each(list ...ast.Expr) {
+	for _, e := range list {
+		w.expr(e, kb.ViaUse)
+	}
+}
+
+func (w *walker) identifier(id *ast.Ident, via kb.Via) *ir.Term {
+	if t := w.locals[id.Name].term; t != nil {
+		return t
+	}
+	switch id.Name {
+	case "_", "nil":
+		return nil
+	case "true", "false":
+		return boolean
+	case "iota":
+		return literals[token.INT]
+	}
+	t := w.freeName(id.Name)
+	w.use(t, via, id.Name, id)
+	return t
+}
+
+func (w *walker) selector(e *ast.SelectorExpr, via kb.Via) *ir.Term {
+	var operand *ir.Term
+	written := e.Sel.Name
+	if id, ok := e.X.(*ast.Ident); ok {
+		if written, operand = id.Name+"."+written, w.locals[id.Name].term; operand == nil {
+			operand = w.qualifier(id.Name)
+			w.use(operand, kb.ViaUse, id.Name, id)
+		}
+	} else {
+		operand = w.expr(e.X, kb.ViaUse)
+	}
+	if e.Sel.Name == "_" { // the parser's stand-in for a missing name
+		return nil
+	}
+	t := &ir.Term{Op: ir.Select, Name: e.Sel.Name, Kids: []*ir.Term{operand}}
+	w.use(t, via, written, e.Sel)
+	return t
+}
+
+func (w *walker) call(e *ast.CallExpr) *ir.Term {
+	if w.test != nil && w.subtest(e) {
+		return boolean
+	}
+	t := &ir.Term{Op: ir.Call, Kids: make([]*ir.Term, 1, 1+len(e.Args))}
+	callee := w.expr(e.Fun, kb.ViaCall)
+	if t.Kids[0] = callee; e.Ellipsis.IsValid() {
+		t.N = 1
+	}
+	via := kb.ViaUse
+	if callee.Is(ir.Name) && callee.Name == "new" && len(e.Args) == 1 {
+		via = kb.ViaNew
+	}
+	for _, arg := range e.Args {
+		value := w.expr(arg, via)
+		if t.Kids = append(t.Kids, value); w.test != nil && isTester(value) {
+			w.test.ownWork = true
+		}
+	}
+	if w.depth == 0 && w.load == "" && !isInert(callee) {
+		w.load = ir.Initialises
+	}
+	return t
+}
+
+// isInert reports whether a call in an initialiser plainly runs no code that could matter to a program which only loads it.
+func isInert(callee *ir.Term) bool {
+	switch {
+	case callee.Is(ir.Name):
+		return callee.Name == "make" || callee.Name == "new" || callee.Name == "len"
+	case callee.Is(ir.Select):
+		return callee.Name == "New" && importOf(callee.Kid(0)) == "errors"
+	}
+	return callee.Is(ir.Pointer) || callee.Is(ir.Slice)
+}
+
+func (w *walker) unary(e *ast.UnaryExpr, via kb.Via) *ir.Term {
+	if e.Op == token.TILDE {
+		return ir.New(ir.Union, w.expr(e.X, kb.ViaType))
+	}
+	if via != kb.ViaType {
+		via = kb.ViaUse
+	}
+	t := w.expr(e.X, via)
+	switch e.Op {
+	case token.AND:
+		return ir.New(ir.Address, t)
+	case token.ARROW:
+		return ir.New(ir.Range, t)
+	}
+	return t
+}
+
+func (w *walker) binary(e *ast.BinaryExpr, via kb.Via) *ir.Term {
+	if via == kb.ViaType || via == kb.ViaExtends {
+		return ir.New(ir.Union, w.expr(e.X, kb.ViaType), w.expr(e.Y, kb.ViaType))
+	}
+	left, right := w.expr(e.X, kb.ViaUse), w.expr(e.Y, kb.ViaUse)
+	switch {
+	case e.Op.Precedence() <= token.EQL.Precedence():
+		return boolean
+	case e.Op == token.SHL || e.Op == token.SHR || left == right || right.Is(ir.Literal):
+		return left
+	}
+	return ir.New(ir.Arithmetic, left, right)
+}
+
+// composite lowers a literal, whose type is implied if it names none.
+func (w *walker) composite(e *ast.CompositeLit, implied *ir.Term) *ir.Term {
+	t := implied
+	if e.Type != nil {
+		t = w.expr(e.Type, kb.ViaNew)
+	}
+	var elements [2]*ir.Term
+	part := func(e ast.Expr, n int) {
+		inner, ok := e.(*ast.CompositeLit)
+		if !ok {
+			w.expr(e, kb.ViaUse)
+			return
+		}
+		if elements[n] == nil {
+			elements[n] = &ir.Term{Op: ir.Element, N: n, Kids: []*ir.Term{t}}
+			if n == 1 && t.Is(ir.Slice) {
+				elements[n] = t.Kid(0)
+			}
+		}
+		w.composite(inner, elements[n])
+	}
+	for _, element := range e.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if id, ok := pair.Key.(*ast.Ident); ok {
+				w.key(t, id)
+			} else {
+				part(pair.Key, 0)
+			}
+			element = pair.Value
+		}
+		part(element, 1)
+	}
+	return ir.New(ir.Of, t)
+}
+
+// key records an identifier before a colon, which is a field in a struct's literal and a value in any other.
+func (w *walker) key(literalType *ir.Term, id *ast.Ident) {
+	switch {
+	case literalType.Is(ir.Map) || literalType.Is(ir.Slice):
+		w.identifier(id, kb.ViaUse)
+	case literalType.Is(ir.Struct) || literalType.Is(ir.Underlying) && literalType.Kid(0).Is(ir.Struct):
+		// The fields of a type without a package-level name are no entities.
+	default:
+		t := &ir.Term{Op: ir.Key, Name: id.Name, Kids: []*ir.Term{literalType, nil}}
+		if w.locals[id.Name].term == nil {
+			t.Kids[1] = w.freeName(id.Name)
+		}
+		w.use(t, kb.ViaUse, id.Name, id)
+	}
+}
+
+// results returns a term for each of the values that one expression gives.
+func results(t *ir.Term, count int) []*ir.Term {
+	terms := make([]*ir.Term, count)
+	for i := range terms {
+		terms[i] = &ir.Term{Op: ir.Result, N: i, Kids: []*ir.Term{t}}
+	}
+	return terms
+}

@@ -1,0 +1,175 @@
+// Package extract reads one Go file with go/parser. It finds the entities, binds
+// the names that functions declare, and lowers types and expressions to terms. It
+// never looks at another file, so it leaves open what a package-level name means.
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/build/constraint"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+type walker struct {
+	file  *parsers.File
+	tree  *ast.File
+	out   *parsers.Output
+	base  int
+	scope ir.Scope
+	refs  ir.References
+
+	// user indexes refs.Users for what is being walked, and userOf for each symbol.
+	user   int
+	userOf map[string]int
+	// declared holds the entries that are terms, and lists those that are lists of names.
+	declared map[string]*ir.Term
+	lists    map[string][]string
+	// load is the file's ir.LoadEntry.
+	load string
+	// depth counts the function bodies around what is being walked.
+	depth int
+
+	names
+	test     *test
+	testKeys map[string]int
+}
+
+// File adds what a file says to out.
+func File(file *parsers.File, out *parsers.Output) {
+	files := token.NewFileSet()
+	w := &walker{
+		file: file, out: out, base: files.Base(), userOf: map[string]int{}, declared: map[string]*ir.Term{},
+		lists: map[string][]string{}, testKeys: map[string]int{}, names: newNames(),
+	}
+	// Without AllErrors the parser gives up at the tenth, and returns nothing.
+	var err error
+	w.tree, err = parser.ParseFile(files, file.Path, file.Text, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
+	if list := (scanner.ErrorList{}); errors.As(err, &list) && len(list) > 0 {
+		first := slices.MinFunc(list, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
+		out.Partial = fmt.Sprintf("line %d: %s", file.Line(first.Pos.Offset), collapse(first.Msg, maxSummary))
+	}
+	if ir.IsTest(file.Path) {
+		out.Kind = kb.SourceTest
+	}
+	for _, group := range w.tree.Comments {
+		for _, comment := range group.List {
+			out.Comments = append(out.Comments, w.span(comment))
+		}
+	}
+	w.scope = ir.Scope{Dir: path.Dir(file.Path), Package: w.tree.Name.Name}
+	build := w.constraint()
+	if base := path.Base(file.Path); base[0] == '_' || base[0] == '.' || build != nil && needsIgnore(build) {
+		w.scope.Package += ir.Ignored
+	}
+	w.refs.Package = w.scope.Package
+	module := w.module(build)
+	w.imports()
+	w.declarations()
+	if module.Summary == "" {
+		module.Summary = w.overview()
+	}
+	w.finish()
+}
+
+func (w *walker) constraint() constraint.Expr {
+	for _, group := range w.tree.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() > w.tree.Package {
+				return nil
+			}
+			if expr, err := constraint.Parse(comment.Text); err == nil {
+				return expr
+			}
+		}
+	}
+	return nil
+}
+
+// needsIgnore reports whether a constraint holds only with the tag that, by convention, no build sets.
+func needsIgnore(expr constraint.Expr) bool {
+	switch e := expr.(type) {
+	case *constraint.TagExpr:
+		return e.Tag == "ignore"
+	case *constraint.AndExpr:
+		return needsIgnore(e.X) || needsIgnore(e.Y)
+	}
+	return false
+}
+
+// finish stores the interface and the references.
+func (w *walker) finish() {
+	out := w.out
+	slices.SortFunc(out.Strings, func(a, b parsers.Span) int { return a.Start - b.Start })
+	for name, entry := range ir.EncodeEntries(w.declared) {
+		out.SetEntry(name, entry)
+	}
+	for name, list := range w.lists {
+		slices.Sort(list)
+		out.SetEntry(name, ir.JoinList(slices.Compact(list)))
+	}
+	out.SetEntry(ir.PackageEntry, []byte(w.scope.Package))
+	if w.load != "" {
+		out.SetEntry(ir.LoadEntry, []byte(w.load))
+	}
+	if !ir.IsTest(w.file.Path) && w.scope.Package != "" && !strings.HasSuffix(w.scope.Package, ir.Ignored) {
+		out.Provides = append(out.Provides, ir.Folder(w.scope.Dir))
+	}
+	slices.Sort(out.Provides)
+	out.Provides = slices.Compact(out.Provides)
+	for _, i := range w.unnamed {
+		w.refs.Imports[i].Unclaimed = true
+	}
+	out.SetReferences(ir.Language, w.refs.Encode())
+}
+
+// enlist provides a name, and adds an item to the entry of that name.
+func (w *walker) enlist(name, item string) {
+	w.out.Provides = append(w.out.Provides, name)
+	w.lists[name] = append(w.lists[name], item)
+}
+
+// offset is inside the text even for a position that the parser made up while recovering.
+func (w *walker) offset(pos token.Pos) int { return min(max(int(pos)-w.base, 0), len(w.file.Text)) }
+
+func (w *walker) between(from, to token.Pos) parsers.Span {
+	start := w.offset(from)
+	return parsers.Span{Start: start, End: max(start, w.offset(to))}
+}
+
+func (w *walker) span(n ast.Node) parsers.Span { return w.between(n.Pos(), n.End()) }
+
+func (w *walker) line(n ast.Node) int { return w.file.Line(w.offset(n.Pos())) }
+
+func (w *walker) use(t *ir.Term, via kb.Via, written string, at ast.Node) {
+	use := ir.Use{User: w.user, Line: w.line(at), Term: t, Via: via, Written: written}
+	if n := len(w.refs.Uses); n == 0 || w.refs.Uses[n-1] != use {
+		w.refs.Uses = append(w.refs.Uses, use)
+	}
+}
+
+// shared walks something once and counts its uses for each of the users, as with the type in "a, b T".
+func (w *walker) shared(users []int, walk func()) {
+	outer, start := w.user, len(w.refs.Uses)
+	if len(users) > 0 {
+		w.user, users = users[0], users[1:]
+	}
+	walk()
+	uses := w.refs.Uses[start:]
+	for _, user := range users {
+		for _, use := range uses {
+			use.User = user
+			w.refs.Uses = append(w.refs.Uses, use)
+		}
+	}
+	w.user = outer
+}

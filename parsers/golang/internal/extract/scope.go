@@ -1,0 +1,163 @@
+package extract
+
+import (
+	"go/ast"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+// names holds what identifiers mean at the place being walked.
+type names struct {
+	locals map[string]local
+	// shadowed holds what to restore when blocks end, and block counts those that are open.
+	shadowed []shadow
+	block    int
+
+	// free holds one term for each identifier that no function declares, and qualifiers for those before a dot.
+	free, qualifiers map[string]*ir.Term
+	// explaining holds the imports that give or suggest a name.
+	explaining     map[string][]*ir.Term
+	dots, unlikely []*ir.Term
+	// unnamed indexes the imports without a name, by path, until a qualifier claims them.
+	unnamed map[string]int
+}
+
+type local struct {
+	term  *ir.Term
+	block int
+}
+
+type shadow struct {
+	name string
+	was  local
+}
+
+var unknown = ir.New(ir.Unknown)
+
+func newNames() names {
+	return names{
+		locals: map[string]local{}, free: map[string]*ir.Term{}, qualifiers: map[string]*ir.Term{},
+		explaining: map[string][]*ir.Term{}, unnamed: map[string]int{},
+	}
+}
+
+// open begins a block. Its result is the argument of close.
+func (n *names) open() int {
+	n.block++
+	return len(n.shadowed)
+}
+
+func (n *names) close(mark int) {
+	for _, s := range slices.Backward(n.shadowed[mark:]) {
+		n.locals[s.name] = s.was
+	}
+	n.shadowed = n.shadowed[:mark]
+	n.block--
+}
+
+func (n *names) bind(name string, t *ir.Term) {
+	if t == nil {
+		t = unknown
+	}
+	n.shadowed = append(n.shadowed, shadow{name, n.locals[name]})
+	n.locals[name] = local{t, n.block}
+}
+
+// define binds the left side of ":=", which only assigns to a variable of the same block.
+func (n *names) define(left ast.Expr, t *ir.Term) {
+	if id, ok := left.(*ast.Ident); ok && n.locals[id.Name].block != n.block {
+		n.bind(id.Name, t)
+	}
+}
+
+func (n *names) freeName(name string) *ir.Term {
+	t := n.free[name]
+	if t == nil {
+		t = &ir.Term{Op: ir.Name, Name: name}
+		if ast.IsExported(name) {
+			t.Kids = n.dots
+		}
+		n.free[name] = t
+	}
+	return t
+}
+
+// qualifier is freeName for an identifier that may name a package. Only that package's own files tell its name for sure.
+func (n *names) qualifier(name string) *ir.Term {
+	t := n.qualifiers[name]
+	if t == nil {
+		imports := n.explaining[name]
+		if len(imports) == 0 {
+			imports = n.unlikely
+		} else {
+			delete(n.unnamed, imports[0].Name)
+		}
+		t = &ir.Term{Op: ir.Name, Name: name, Kids: slices.Concat(imports, n.freeName(name).Kids)}
+		n.qualifiers[name] = t
+	}
+	return t
+}
+
+// importOf returns the path of the import that a qualifier most likely names, or "".
+func importOf(qualifier *ir.Term) string {
+	if first := qualifier.Kid(0); qualifier.Is(ir.Name) && first.Is(ir.Import) && first.N <= ir.Likely {
+		return first.Name
+	}
+	return ""
+}
+
+func (w *walker) imports() {
+	var subjects []string
+	for _, spec := range w.tree.Imports {
+		importPath, err := strconv.Unquote(spec.Path.Value)
+		if err != nil || importPath == "" || strings.ContainsFunc(importPath, func(r rune) bool { return r <= ' ' }) {
+			continue
+		}
+		imported, last := ir.Imported{Path: importPath, Line: w.line(spec)}, path.Base(importPath)
+		term := func(how int) *ir.Term { return &ir.Term{Op: ir.Import, Name: importPath, N: how} }
+		switch {
+		case spec.Name == nil:
+			w.explaining[last] = slices.Insert(w.explaining[last], 0, term(ir.Likely))
+			if usual := ir.UsualName(importPath); usual != last {
+				w.explaining[usual] = append(w.explaining[usual], term(ir.Likely))
+			}
+			if !ir.IsStandard(importPath) {
+				w.unlikely, w.unnamed[importPath] = append(w.unlikely, term(ir.Unlikely)), len(w.refs.Imports)
+			}
+		case spec.Name.Name == "_":
+			if imported.Blank = true; importPath != "embed" && importPath != "unsafe" { // those two only enable a directive
+				w.load = ir.Registers
+			}
+		case spec.Name.Name == ".":
+			w.dots = append(w.dots, term(ir.Dot))
+		default:
+			w.explaining[spec.Name.Name] = []*ir.Term{term(ir.Named)}
+		}
+		w.refs.Imports = append(w.refs.Imports, imported)
+		entry := ir.ImportsEntry
+		if ir.IsStandard(importPath) {
+			entry = ir.StandardEntry
+		}
+		w.lists[entry] = append(w.lists[entry], importPath)
+		if last+"_test" == w.scope.Package {
+			subjects = append(subjects, importPath)
+		}
+	}
+	if len(subjects) == 1 && ir.IsTest(w.file.Path) {
+		w.root(subjects[0])
+	}
+}
+
+// root records the import path by which an external test gets at its own folder, which stands in for a missing go.mod.
+func (w *walker) root(importPath string) {
+	dir := w.scope.Dir
+	if prefix, ok := strings.CutSuffix(importPath, "/"+dir); ok {
+		importPath, dir = prefix, "."
+	}
+	w.out.Provides = append(w.out.Provides, ir.Root(importPath))
+	w.out.SetEntry(ir.Root(importPath), []byte(dir))
+}

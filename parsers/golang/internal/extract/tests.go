@@ -1,0 +1,147 @@
+package extract
+
+import (
+	"go/ast"
+	"go/token"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+const maxSlug = 120
+
+type testMeta struct {
+	// Kind is suite for a test that does nothing but set up and run subtests that are entities, and else case.
+	// The tools name a suite's subtests in its place, which would leave out whatever else it runs.
+	Kind    string `json:"kind"`
+	Skipped bool   `json:"skipped,omitempty"`
+	// Each says that it runs subtests whose names are computed.
+	Each bool `json:"each,omitempty"`
+}
+
+// test is a test whose body is being walked.
+type test struct {
+	entity    *parsers.Entity
+	outer     *test
+	outerUser int
+	// ownWork says that it checks something itself, or hands its testing.T to a function that may.
+	subtests, ownWork, each bool
+	// computed counts the subtests with computed names around what is being walked.
+	computed int
+}
+
+// isTest reports whether "go test" runs a function of a test file.
+func isTest(d *ast.FuncDecl) bool {
+	for _, prefix := range []string{"Test", "Benchmark", "Fuzz", "Example"} {
+		rest, ok := strings.CutPrefix(d.Name.Name, prefix)
+		if next, _ := utf8.DecodeRuneInString(rest); !ok || unicode.IsLower(next) || d.Type.TypeParams != nil || d.Type.Results.NumFields() > 0 {
+			continue
+		}
+		if params := d.Type.Params; prefix == "Example" || params.NumFields() != 1 {
+			return prefix == "Example" && params.NumFields() == 0
+		}
+		name, _ := baseName(d.Type.Params.List[0].Type)
+		return name != nil && name.Name == prefix[:1]
+	}
+	return false
+}
+
+// isTester reports whether a term is a variable declared as a *testing.T or a *testing.B.
+func isTester(t *ir.Term) bool {
+	named := t.Kid(0).Kid(0)
+	return t.Is(ir.Of) && named.Is(ir.Select) && (named.Name == "T" || named.Name == "B") && importOf(named.Kid(0)) == "testing"
+}
+
+// beginTest adds a test or a subtest, and makes it the user.
+func (w *walker) beginTest(title string, span parsers.Span, anchor ast.Node, signature *ast.FuncType, body *ast.BlockStmt) *parsers.Entity {
+	slug := strings.TrimRight(cut(kb.Slug(title), maxSlug), "-…")
+	e := &parsers.Entity{
+		Key: kb.TestKey(w.file.Path, slug), Type: kb.Test, Name: title, Summary: title, Parent: w.refs.Users[0].Key,
+		Spans: []parsers.Span{span}, Anchor: w.offset(anchor.Pos()), Skipped: alwaysSkips(signature, body),
+	}
+	if outer := w.test; outer != nil {
+		e.Key, e.Parent, e.Skipped = outer.entity.Key+"/"+slug, outer.entity.Key, e.Skipped || outer.entity.Skipped
+		outer.subtests = true
+	}
+	w.testKeys[e.Key]++
+	if count := w.testKeys[e.Key]; count > 1 {
+		e.Key += "~" + strconv.Itoa(count)
+	}
+	w.test = &test{entity: e, outer: w.test, outerUser: w.user}
+	w.user = w.add(e, !e.Skipped)
+	return e
+}
+
+func (w *walker) endTest() {
+	t := w.test
+	meta := testMeta{Kind: "case", Skipped: t.entity.Skipped, Each: t.each}
+	if t.subtests && !t.ownWork && !t.each {
+		meta.Kind = "suite"
+	}
+	t.entity.Meta, w.test, w.user = meta, t.outer, t.outerUser
+}
+
+// alwaysSkips reports whether the first statement of a test skips it.
+func alwaysSkips(signature *ast.FuncType, body *ast.BlockStmt) bool {
+	if body == nil || len(body.List) == 0 || signature.Params.NumFields() != 1 || len(signature.Params.List[0].Names) == 0 {
+		return false
+	}
+	first, ok := body.List[0].(*ast.ExprStmt)
+	if !ok {
+		return false
+	}
+	call, _ := first.X.(*ast.CallExpr)
+	receiver, method := methodCall(call)
+	return receiver == signature.Params.List[0].Names[0].Name && (method == "Skip" || method == "Skipf" || method == "SkipNow")
+}
+
+// methodCall takes apart a call such as t.Run(…), and gives empty names for any other.
+func methodCall(call *ast.CallExpr) (receiver, method string) {
+	if call != nil {
+		if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
+			if id, ok := selector.X.(*ast.Ident); ok {
+				return id.Name, selector.Sel.Name
+			}
+		}
+	}
+	return "", ""
+}
+
+// subtest walks a call of t.Run, and reports whether the call is one. A subtest with a computed name is no entity,
+// nor is any inside it, since nobody could ask "go test" for it: what it uses counts for the test around it.
+func (w *walker) subtest(call *ast.CallExpr) bool {
+	receiver, method := methodCall(call)
+	if !isTester(w.locals[receiver].term) {
+		return false
+	}
+	t := w.test
+	if method != "Run" || len(call.Args) != 2 {
+		t.ownWork = t.ownWork || strings.HasPrefix(method, "Error") || strings.HasPrefix(method, "Fail")
+		return false
+	}
+	name, ok := call.Args[0].(*ast.BasicLit)
+	if !ok || name.Kind != token.STRING || t.computed > 0 {
+		t.each = true
+		t.computed++
+		w.each(call.Args...)
+		t.computed--
+		return true
+	}
+	title, _ := strconv.Unquote(name.Value)
+	function, ok := call.Args[1].(*ast.FuncLit)
+	if !ok {
+		function = &ast.FuncLit{}
+	}
+	if title = collapse(strings.ToValidUTF8(title, "?"), maxSignature); title == "" {
+		title = "untitled"
+	}
+	w.beginTest(title, w.span(call), name, function.Type, function.Body)
+	w.each(call.Args...)
+	w.endTest()
+	return true
+}

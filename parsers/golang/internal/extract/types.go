@@ -1,0 +1,172 @@
+package extract
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+// typeLiteral lowers what can only be a type. A literal that makes a collection makes its elements, so via passes on to them.
+func (w *walker) typeLiteral(e ast.Expr, via kb.Via) *ir.Term {
+	if via != kb.ViaNew {
+		via = kb.ViaType
+	}
+	switch e := e.(type) {
+	case *ast.ArrayType:
+		t := ir.New(ir.Slice, w.expr(e.Elt, via))
+		if e.Len != nil {
+			w.expr(e.Len, kb.ViaUse)
+			if name, _ := baseName(e.Len); name != nil {
+				t.Name = name.Name
+			} else {
+				t.Name = w.code(w.span(e.Len))
+			}
+		}
+		return t
+	case *ast.Ellipsis:
+		return ir.New(ir.Slice, w.expr(e.Elt, kb.ViaType))
+	case *ast.MapType:
+		return ir.New(ir.Map, w.expr(e.Key, kb.ViaType), w.expr(e.Value, via))
+	case *ast.ChanType:
+		return &ir.Term{Op: ir.Chan, N: int(e.Dir), Kids: []*ir.Term{w.expr(e.Value, kb.ViaType)}}
+	case *ast.FuncType:
+		return w.callable(nil, e, nil)
+	case *ast.StructType:
+		return w.members(e.Fields, false, "")
+	case *ast.InterfaceType:
+		return w.members(e.Methods, true, "")
+	}
+	return nil
+}
+
+// members lowers a struct or an interface. Its members are entities if it defines the package-level type owner.
+func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *ir.Term {
+	t, kind := &ir.Term{Op: ir.Struct, Name: owner}, "property"
+	if isInterface {
+		t.Op, kind = ir.Interface, "method"
+	}
+	for _, field := range list.List {
+		s := symbol{owner: owner, kind: kind}
+		if owner != "" {
+			s.span, s.doc = w.span(field), cmp.Or(field.Doc, field.Comment)
+			s.signature = w.code(s.span)
+		}
+		if len(field.Names) == 0 {
+			via, embedded := kb.ViaType, &ir.Term{Op: ir.Field, N: 1}
+			if owner != "" {
+				via = kb.ViaExtends
+			}
+			if s.name, _ = baseName(field.Type); s.name != nil && !isInterface {
+				if embedded.Name, s.form = s.name.Name, "embedded"; owner != "" {
+					w.declare(s)
+				}
+			}
+			embedded.Kids = []*ir.Term{w.expr(field.Type, via)}
+			t.Kids = append(t.Kids, embedded)
+			continue
+		}
+		var users []int
+		if owner != "" {
+			for _, s.name = range field.Names {
+				users = append(users, w.declare(s))
+			}
+		}
+		w.shared(users, func() {
+			kids := []*ir.Term{w.expr(field.Type, kb.ViaType)}
+			for _, name := range field.Names {
+				t.Kids = append(t.Kids, &ir.Term{Op: ir.Field, Name: name.Name, Kids: kids})
+			}
+		})
+	}
+	return t
+}
+
+// typeParams binds type parameters and returns the list of their constraints, or nil.
+// Inside the constraints they are bare, which keeps terms free of cycles.
+func (w *walker) typeParams(list *ast.FieldList) *ir.Term {
+	if list == nil {
+		return nil
+	}
+	bindAll := func(kids ...*ir.Term) {
+		n := 0
+		for _, field := range list.List {
+			for _, name := range field.Names {
+				w.bind(name.Name, &ir.Term{Op: ir.Param, N: n, Kids: kids})
+				n++
+			}
+		}
+	}
+	bindAll()
+	constraints := ir.New(ir.List)
+	for _, field := range list.List {
+		t := w.expr(field.Type, kb.ViaType)
+		for range field.Names {
+			constraints.Kids = append(constraints.Kids, t)
+		}
+	}
+	bindAll(constraints)
+	return constraints
+}
+
+// callable returns the type of a function, and walks its body if it has one.
+func (w *walker) callable(receiver *ast.FieldList, signature *ast.FuncType, body *ast.BlockStmt) *ir.Term {
+	var params []shadow // bound only after every type is read, since "url url.URL" is common
+	lower := func(list *ast.FieldList) *ir.Term {
+		types := ir.New(ir.List)
+		if list == nil {
+			return types
+		}
+		for _, field := range list.List {
+			t := w.expr(field.Type, kb.ViaType)
+			for i := range max(1, len(field.Names)) {
+				if types.Kids = append(types.Kids, t); body != nil && i < len(field.Names) {
+					params = append(params, shadow{field.Names[i].Name, local{term: ir.New(ir.Of, t)}})
+				}
+			}
+		}
+		return types
+	}
+	lower(receiver)
+	t := ir.New(ir.Func, lower(signature.Params), lower(signature.Results))
+	if list := signature.Params; list != nil && len(list.List) > 0 {
+		if _, variadic := list.List[len(list.List)-1].Type.(*ast.Ellipsis); variadic {
+			t.N = 1
+		}
+	}
+	if body != nil {
+		mark := w.open()
+		for _, param := range params {
+			w.bind(param.name, param.was.term)
+		}
+		w.depth++
+		w.statements(body.List)
+		w.depth--
+		w.close(mark)
+	}
+	return t
+}
+
+// localTypes binds the types that a function declares. Where one refers to itself or to its own parameters, it is unknown.
+func (w *walker) localTypes(group *ast.GenDecl) {
+	for _, spec := range group.Specs {
+		spec, ok := spec.(*ast.TypeSpec)
+		if !ok || group.Tok != token.TYPE {
+			continue
+		}
+		w.bind(spec.Name.Name, nil)
+		mark := w.open()
+		if w.typeParams(spec.TypeParams) != nil {
+			for _, param := range w.shadowed[mark:] {
+				w.bind(param.name, nil)
+			}
+		}
+		t := w.expr(spec.Type, kb.ViaType)
+		if w.close(mark); !spec.Assign.IsValid() {
+			t = ir.New(ir.Underlying, t)
+		}
+		w.bind(spec.Name.Name, t)
+	}
+}

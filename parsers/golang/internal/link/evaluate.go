@@ -1,0 +1,302 @@
+package link
+
+import (
+	"path"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+// Limits on evaluation. Beyond one, a type is unknown.
+const (
+	maxDepth    = 200
+	stepsPerUse = 20_000
+)
+
+// An evaluator gives terms their types. Each file and each shared step has its own,
+// so the limits give the same result in whatever order files are linked.
+type evaluator struct {
+	host parsers.Host
+	// testDir is the folder whose test files can be seen, if any.
+	testDir string
+
+	homes    map[scopedName]*home
+	declared map[scopedName][]target
+	operands map[closure]*operand
+	depth    int
+	steps    int
+}
+
+// newEvaluator returns an evaluator that sees the workspace as a file does.
+func newEvaluator(host parsers.Host, viewer string) *evaluator {
+	e := &evaluator{
+		host: host, homes: map[scopedName]*home{}, declared: map[scopedName][]target{}, operands: map[closure]*operand{}, steps: stepsPerUse,
+	}
+	if ir.IsTest(viewer) {
+		e.testDir = path.Dir(viewer)
+	}
+	return e
+}
+
+// env is where a term is evaluated: its file, and what its type parameters stand for.
+type env struct {
+	home *home
+	// args is nil while the parameters are unbound.
+	args []*typ
+	// constraints is set while one of them is evaluated.
+	constraints *ir.Term
+}
+
+type closure struct {
+	term *ir.Term
+	env  *env
+}
+
+// typ is a type; nil is an unknown one. Its op is that of its term, with ir.Name for a defined type,
+// ir.Literal for a basic one and ir.List for the results of a call.
+type typ struct {
+	op   ir.Op
+	n    int
+	name string
+	// kids are the parts of a type, or the arguments of a defined one.
+	kids []*typ
+	// A defined type has its home, and its declarations unless it is from outside.
+	home         *home
+	declarations []target
+	// A struct, an interface and a parameter are kept as terms, so that recursive types stay finite.
+	closure
+	untyped bool
+}
+
+func (t *typ) is(op ir.Op) bool { return t != nil && t.op == op }
+
+func (t *typ) kid(i int) *typ {
+	if t == nil || i >= len(t.kids) {
+		return nil
+	}
+	return t.kids[i]
+}
+
+// operand is what a term turned out to be.
+type operand struct {
+	typ    *typ
+	isType bool
+	// maybeValue marks a name from outside, which is a type only where the syntax demands one.
+	maybeValue bool
+	builtin    string
+	pkg        *pkg
+	// generic is the declaration of a function or an alias that still takes type arguments, and given those it has.
+	generic *target
+	given   []*typ
+
+	// The rest says what a name or a member refers to.
+	targets         []target
+	from            *pkg
+	problem         string
+	unknownReceiver bool
+}
+
+var nothing = &operand{}
+
+func (e *evaluator) typeOf(t *ir.Term, scope *env) *typ {
+	if o := e.eval(t, scope); o.isType {
+		return o.typ
+	}
+	return nil
+}
+
+func (e *evaluator) valueOf(t *ir.Term, scope *env) *typ {
+	if o := e.eval(t, scope); !o.isType {
+		return o.typ
+	}
+	return nil
+}
+
+func (e *evaluator) eval(t *ir.Term, scope *env) *operand {
+	if t == nil {
+		return nothing
+	}
+	if t.Op == ir.Name {
+		scope = &scope.home.env
+	}
+	id := closure{t, scope}
+	if o := e.operands[id]; o != nil {
+		return o
+	}
+	if e.steps--; e.steps < 0 || e.depth >= maxDepth {
+		return &operand{unknownReceiver: t.Op == ir.Select}
+	}
+	e.operands[id] = nothing // what depends on itself is unknown
+	e.depth++
+	o := e.compute(t, scope)
+	e.depth--
+	e.operands[id] = &o
+	return &o
+}
+
+func (e *evaluator) compute(t *ir.Term, scope *env) operand {
+	switch t.Op {
+	case ir.Name:
+		return e.name(t, scope.home)
+	case ir.Select:
+		return e.selection(t, scope)
+	case ir.Key:
+		return e.key(t, scope)
+	case ir.Call:
+		return operand{typ: e.call(t, scope)}
+	case ir.Index:
+		return e.index(t, scope)
+	case ir.Pointer:
+		o := e.eval(t.Kid(0), scope)
+		if o.isType {
+			return operand{typ: &typ{op: ir.Pointer, kids: []*typ{o.typ}}, isType: true, maybeValue: o.maybeValue}
+		}
+		if o.typ == nil { // an unknown type or an unknown value
+			return operand{}
+		}
+		return operand{typ: e.core(o.typ).kid(0)}
+	case ir.Param, ir.Slice, ir.Map, ir.Chan, ir.Func, ir.List, ir.Union, ir.Struct, ir.Interface, ir.Underlying, ir.Element:
+		return operand{typ: e.construct(t, scope), isType: true}
+	}
+	return operand{typ: e.value(t, scope)}
+}
+
+func (e *evaluator) construct(t *ir.Term, scope *env) *typ {
+	switch t.Op {
+	case ir.Param:
+		if scope.args != nil {
+			return (&typ{kids: scope.args}).kid(t.N)
+		}
+		return &typ{op: ir.Param, n: t.N, closure: closure{t, scope}}
+	case ir.Struct, ir.Interface:
+		return &typ{op: t.Op, closure: closure{t, scope}}
+	case ir.Underlying:
+		return e.underlying(e.typeOf(t.Kid(0), scope))
+	case ir.Element:
+		outer := e.pointee(e.typeOf(t.Kid(0), scope))
+		if outer.is(ir.Map) {
+			return outer.kid(t.N)
+		}
+		return outer.kid(0)
+	}
+	made := &typ{op: t.Op, n: t.N, name: t.Name, kids: make([]*typ, len(t.Kids))}
+	for i, kid := range t.Kids {
+		made.kids[i] = e.typeOf(kid, scope)
+	}
+	return made
+}
+
+var integer = &typ{op: ir.Literal, name: "int"}
+
+func (e *evaluator) value(t *ir.Term, scope *env) *typ {
+	switch t.Op {
+	case ir.Literal:
+		return &typ{op: ir.Literal, name: t.Name, untyped: true}
+	case ir.Of:
+		return e.typeOf(t.Kid(0), scope)
+	}
+	first := e.valueOf(t.Kid(0), scope)
+	switch t.Op {
+	case ir.Address:
+		return &typ{op: ir.Pointer, kids: []*typ{first}}
+	case ir.Sliced:
+		if array := e.pointee(first); array.is(ir.Slice) && array.name != "" {
+			return &typ{op: ir.Slice, kids: array.kids}
+		}
+		return first
+	case ir.Result:
+		if first.is(ir.List) {
+			return first.kid(t.N)
+		} else if t.N == 0 {
+			return first
+		}
+	case ir.Range:
+		return e.ranged(first, t.N)
+	case ir.Arithmetic:
+		if first != nil && !first.untyped {
+			return first
+		}
+		if second := e.valueOf(t.Kid(1), scope); first != nil || second != nil && !second.untyped {
+			return second
+		}
+	}
+	return nil
+}
+
+// ranged returns the type of a variable of a range clause.
+func (e *evaluator) ranged(over *typ, n int) *typ {
+	switch t := e.pointee(over); {
+	case t.is(ir.Map), t.is(ir.Chan):
+		return t.kid(n)
+	case t.is(ir.Func):
+		return e.core(t.kid(0).kid(0)).kid(0).kid(n)
+	case t.is(ir.Slice) && n == 1:
+		return t.kid(0)
+	case t.is(ir.Slice), t.is(ir.Literal) && t.name == "string":
+		return integer
+	case t.is(ir.Literal):
+		return over
+	}
+	return nil
+}
+
+func (e *evaluator) index(t *ir.Term, scope *env) operand {
+	o := e.eval(t.Kid(0), scope)
+	if !o.isType && o.generic == nil {
+		switch collection := e.pointee(o.typ); {
+		case collection.is(ir.Map):
+			return operand{typ: collection.kid(1)}
+		case collection.is(ir.Slice):
+			return operand{typ: collection.kid(0)}
+		}
+		return operand{}
+	}
+	args := make([]*typ, len(t.Kids)-1)
+	for i, kid := range t.Kids[1:] {
+		args[i] = e.typeOf(kid, scope)
+	}
+	if g := o.generic; g != nil {
+		instance := operand{typ: e.typeOf(g.term.Kid(0), &env{home: g.home, args: args}), isType: o.isType}
+		if !o.isType {
+			instance.generic, instance.given = g, args
+		}
+		return instance
+	}
+	if !o.typ.is(ir.Name) {
+		return operand{}
+	}
+	instance := *o.typ
+	instance.kids = args
+	return operand{typ: &instance, isType: true, maybeValue: o.maybeValue}
+}
+
+// envOf returns where the terms of a defined type, or of one of its methods, are evaluated.
+func envOf(t *typ, h *home) *env {
+	if len(t.kids) == 0 {
+		return &h.env
+	}
+	return &env{home: h, args: t.kids}
+}
+
+// underlying follows defined types to their structure, which is unknown for one from outside.
+func (e *evaluator) underlying(t *typ) *typ {
+	for range maxDepth {
+		if !t.is(ir.Name) {
+			return t
+		}
+		if len(t.declarations) == 0 {
+			break
+		}
+		d := t.declarations[0]
+		t = e.typeOf(d.term.Kid(0), envOf(t, d.home))
+	}
+	return nil
+}
+
+// pointee is core, and looks through a pointer as indexing and literals do.
+func (e *evaluator) pointee(t *typ) *typ {
+	if t = e.core(t); t.is(ir.Pointer) {
+		return e.core(t.kid(0))
+	}
+	return t
+}

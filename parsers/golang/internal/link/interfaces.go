@@ -1,0 +1,257 @@
+package link
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+// typeRef names one declaration of a type, in a form that files can share.
+type typeRef struct {
+	file string
+	scopedName
+}
+
+// contract is an interface with its method set.
+type contract struct {
+	typeRef
+	methodSet
+	generic bool
+}
+
+// satisfaction links the file's types to the interfaces that they satisfy, and its methods to theirs.
+func (l *linker) satisfaction() {
+	overridden := map[string]map[string][]string{} // by type, then by the key of a method
+	for _, owner := range l.refs.Owners {
+		use := &ir.Use{User: owner.User, Line: owner.Line}
+		if owner.Method == "" {
+			for _, c := range satisfied(l.host, typeRef{l.home.path, scopedName{l.home.scope, owner.Type}}, l.home.path).contracts {
+				use.Written = c.name
+				l.edge(use, kb.SymbolKey(c.file, c.name), kb.ViaImplements)
+			}
+			continue
+		}
+		if overridden[owner.Type] == nil {
+			overridden[owner.Type] = l.overridden(owner.Type)
+		}
+		for _, key := range overridden[owner.Type][l.refs.Users[owner.User].Key] {
+			_, use.Written, _ = kb.SplitKey(key)
+			l.edge(use, key, kb.ViaOverrides)
+		}
+	}
+}
+
+// overridden maps the methods of a type to those of interfaces. A method also
+// stands behind the interfaces that are satisfied only by a type which embeds its own.
+func (l *linker) overridden(typeName string) map[string][]string {
+	all := map[string][]string{}
+	var queue []typeRef
+	for _, d := range l.inPackage(l.home, typeName) {
+		queue = append(queue, typeRef{d.home.path, scopedName{d.home.scope, typeName}})
+	}
+	seen, prefix := map[typeRef]bool{}, kb.SymbolKey(l.home.path, typeName)+"."
+	for i := 0; i < len(queue); i++ {
+		viewer := queue[i].file
+		if ir.IsTest(l.home.path) && path.Dir(viewer) == l.home.scope.Dir {
+			viewer = l.home.path
+		}
+		for _, pair := range satisfied(l.host, queue[i], viewer).overrides {
+			if len(pair.method) > len(prefix) && pair.method[:len(prefix)] == prefix {
+				all[pair.method] = append(all[pair.method], pair.required)
+			}
+		}
+		for _, outer := range embedders(l.host, queue[i].scopedName) {
+			if !seen[outer] {
+				seen[outer], queue = true, append(queue, outer)
+			}
+		}
+	}
+	return all
+}
+
+// declaredType evaluates one declaration of a type alone.
+func (e *evaluator) declaredType(ref typeRef) (t *typ, generic bool) {
+	h := e.homeOf(ref.file, ref.scope)
+	term := e.entry(h, ref.name)
+	if !term.Is(ir.TypeDecl) && !term.Is(ir.AliasDecl) {
+		return nil, false
+	}
+	return e.declaration([]target{{home: h, name: ref.name, term: term}}).typ, term.Kid(1) != nil
+}
+
+// listed returns the types that files list under a name which they provide.
+func (e *evaluator) listed(name string) (refs []typeRef) {
+	for _, file := range e.host.Providers(name) {
+		scope := e.homeAt(file).scope
+		for _, typeName := range ir.SplitList(e.host.Entry(file, name)) {
+			refs = append(refs, typeRef{file, scopedName{scope, typeName}})
+		}
+	}
+	return refs
+}
+
+// embedders returns the structs and interfaces that embed a type by its own name.
+func embedders(host parsers.Host, embedded scopedName) []typeRef {
+	var all []typeRef
+	for _, name := range []string{embedded.scope.Embeds(embedded.name), ir.Scope{}.Embeds(embedded.name)} {
+		if len(host.Providers(name)) == 0 {
+			continue
+		}
+		all = append(all, parsers.Memo(host, name, func() map[scopedName][]typeRef {
+			index := map[scopedName][]typeRef{}
+			for _, ref := range newEvaluator(host, "").listed(name) {
+				e := newEvaluator(host, ref.file)
+				h := e.homeOf(ref.file, ref.scope)
+				for _, field := range e.entry(h, ref.name).Kid(0).Kids {
+					if field.N != 1 || field.Name != "" && field.Name != embedded.name {
+						continue
+					}
+					t := e.typeOf(field.Kid(0), &h.env)
+					if t.is(ir.Pointer) {
+						t = t.kid(0)
+					}
+					if t.is(ir.Name) {
+						id := scopedName{t.home.scope, t.name}
+						index[id] = append(index[id], ref)
+					}
+				}
+			}
+			return index
+		})[embedded]...)
+	}
+	return all
+}
+
+// contractOf returns nil for a type that is no interface, or one that nothing can be shown to satisfy.
+func contractOf(host parsers.Host, ref typeRef) *contract {
+	return parsers.Memo(host, "go contract\x00"+ref.file+"\x00"+ref.name, func() *contract {
+		e := newEvaluator(host, ref.file)
+		t, generic := e.declaredType(ref)
+		if !e.underlying(t).is(ir.Interface) {
+			return nil
+		}
+		if set := e.methodSetOf(t); !set.partial && len(set.methods) > 0 {
+			return &contract{ref, set, generic}
+		}
+		return nil
+	})
+}
+
+// contractsUnder returns the interfaces that provide a name, by the name and the signature of their longest method.
+// Generic ones are under "", since their signatures are patterns.
+func contractsUnder(host parsers.Host, name string) map[string][]*contract {
+	if len(host.Providers(name)) == 0 {
+		return nil
+	}
+	return parsers.Memo(host, name, func() map[string][]*contract {
+		index := map[string][]*contract{}
+		for _, ref := range newEvaluator(host, "").listed(name) {
+			c := contractOf(host, ref)
+			if c == nil {
+				continue
+			}
+			longest := slices.MaxFunc(slices.Sorted(maps.Keys(c.methods)), func(a, b string) int { return len(a) - len(b) })
+			if c.generic {
+				index[""] = append(index[""], c)
+			} else if s := c.methods[longest].shape; s != nil {
+				index[longest+s.text] = append(index[longest+s.text], c)
+			}
+		}
+		return index
+	})
+}
+
+// fulfilment is what one type satisfies.
+type fulfilment struct {
+	contracts []*contract
+	overrides []override
+}
+
+// override holds the keys of a method and of the interface's method that it stands behind.
+type override struct{ method, required string }
+
+// satisfied finds the interfaces that a type, or a pointer to it, satisfies with the methods that the file viewer sees.
+func satisfied(host parsers.Host, ref typeRef, viewer string) fulfilment {
+	key := "go satisfied\x00" + ref.file + "\x00" + ref.name
+	if ir.IsTest(viewer) {
+		key += "\x00test"
+	}
+	return parsers.Memo(host, key, func() (f fulfilment) {
+		e := newEvaluator(host, viewer)
+		t, _ := e.declaredType(ref)
+		if t == nil || e.underlying(t).is(ir.Interface) {
+			return f
+		}
+		set, seen := e.methodSetOf(t), map[*contract]bool{}
+		for queue := candidates(host, set); len(queue) > 0; queue = queue[1:] {
+			c := queue[0]
+			if c == nil || seen[c] {
+				continue
+			}
+			if seen[c] = true; !set.satisfies(c) {
+				continue
+			}
+			for _, outer := range embedders(host, c.scopedName) {
+				queue = append(queue, contractOf(host, outer))
+			}
+			// No program has both the tests of one folder and those of another.
+			if ir.IsTest(c.file) && ir.IsTest(ref.file) && c.scope.Dir != ref.scope.Dir {
+				continue
+			}
+			f.contracts = append(f.contracts, c)
+			for id, required := range c.methods {
+				for _, own := range set.methods[id].keys {
+					for _, key := range required.keys {
+						f.overrides = append(f.overrides, override{own, key})
+					}
+				}
+			}
+		}
+		return f
+	})
+}
+
+// candidates returns the interfaces that are filed under one of the methods.
+func candidates(host parsers.Host, set methodSet) (found []*contract) {
+	if len(set.methods) == 0 {
+		return nil
+	}
+	indexes := []map[string][]*contract{contractsUnder(host, ir.Composed)}
+	for _, m := range set.methods {
+		if s := m.shape; s != nil && len(s.kids) == 2 {
+			if index := contractsUnder(host, ir.Requires(m.name, len(s.kids[0].kids), len(s.kids[1].kids))); index != nil {
+				indexes = append(indexes, index)
+			}
+		}
+	}
+	for _, index := range indexes {
+		found = append(found, index[""]...)
+	}
+	for id, m := range set.methods {
+		if m.shape != nil {
+			key := id + m.shape.text
+			for _, index := range indexes {
+				found = append(found, index[key]...)
+			}
+		}
+	}
+	return found
+}
+
+// satisfies demands of an outside interface, whose methods are not known, that the type embeds it too.
+func (set methodSet) satisfies(c *contract) bool {
+	var bound map[int]string
+	if c.generic {
+		bound = map[int]string{}
+	}
+	for id, required := range c.methods {
+		if own := set.methods[id]; own == nil || !own.shape.fits(required.shape, bound) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(c.outside, func(text string) bool { return !slices.Contains(set.outside, text) })
+}

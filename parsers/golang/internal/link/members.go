@@ -1,0 +1,189 @@
+package link
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
+)
+
+func (e *evaluator) selection(t *ir.Term, scope *env) operand {
+	o := e.eval(t.Kid(0), scope)
+	switch {
+	case o.pkg != nil:
+		return e.exported(o.pkg, t.Name)
+	case o.maybeValue:
+		return operand{unknownReceiver: true}
+	}
+	m := e.member(o.typ, t.Name, scope.home)
+	if o.isType && m.typ.is(ir.Func) && m.typ.kid(0) != nil { // a method expression takes its receiver first
+		params := &typ{op: ir.List, kids: slices.Concat([]*typ{o.typ}, m.typ.kid(0).kids)}
+		m.typ = &typ{op: ir.Func, n: m.typ.n, kids: []*typ{params, m.typ.kid(1)}}
+	}
+	return m
+}
+
+// key resolves an identifier before a colon in a literal. If the type is unknown, so is the meaning.
+func (e *evaluator) key(t *ir.Term, scope *env) operand {
+	literal := e.typeOf(t.Kid(0), scope)
+	switch core := e.pointee(literal); {
+	case core.is(ir.Struct):
+		return e.member(literal, t.Name, scope.home)
+	case core != nil:
+		return *e.eval(t.Kid(1), scope)
+	}
+	return operand{}
+}
+
+// layer is one type among those whose members a value has: the value's own, or an embedded one.
+type layer struct {
+	// named is set if the type is a defined one.
+	named *typ
+	// bodies are its structs or interfaces, one for each build that declares it.
+	bodies []*typ
+	depth  int
+}
+
+// gaps says what a walk of layers could not see into.
+type gaps struct {
+	// outside lists the types from outside the workspace, whose members are not known.
+	outside []*typ
+	unknown bool
+	// restricted says that an interface lists types, so that it is only a constraint.
+	restricted bool
+}
+
+// layers visits a type and all that it embeds, shallowest first, until visit returns false.
+func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
+	type queued struct {
+		typ   *typ
+		depth int
+	}
+	queue, seen := []queued{{root, 0}}, []scopedName(nil)
+	for i := 0; i < len(queue); i++ {
+		t, at := queue[i].typ, layer{depth: queue[i].depth}
+		if t.is(ir.Pointer) {
+			t = t.kid(0)
+		}
+		if t.is(ir.Param) {
+			t = e.constraint(t)
+		}
+		if e.steps--; t == nil || e.steps < 0 {
+			missing.unknown = true
+			continue
+		}
+		structures := []*typ{t}
+		if t.op == ir.Name {
+			id := scopedName{t.home.scope, t.name}
+			if slices.Contains(seen, id) {
+				continue
+			}
+			if seen, at.named, structures = append(seen, id), t, nil; len(t.declarations) == 0 {
+				missing.outside = append(missing.outside, t)
+			}
+			for _, d := range t.declarations {
+				structures = append(structures, e.typeOf(d.term.Kid(0), envOf(t, d.home)))
+			}
+		}
+		for _, structure := range structures {
+			body := e.underlying(structure)
+			if body.is(ir.Pointer) {
+				body = e.underlying(body.kid(0))
+			}
+			switch {
+			case body.is(ir.Struct), body.is(ir.Interface):
+				at.bodies = append(at.bodies, body)
+			case structure == nil:
+				missing.unknown = true
+			case body == nil || t.op == ir.Name && t.home.library:
+				missing.outside = append(missing.outside, structure)
+			default:
+				missing.restricted = true
+			}
+		}
+		if !visit(at) {
+			break
+		}
+		for _, body := range at.bodies {
+			for _, field := range body.term.Kids {
+				if field.N == 1 {
+					queue = append(queue, queued{e.typeOf(field.Kid(0), body.env), at.depth + 1})
+				}
+			}
+		}
+	}
+	return missing
+}
+
+// sees reports whether a name written in one file can mean a member declared in another.
+func sees(from, declared *home, name string) bool {
+	return token.IsExported(name) || from.scope.Dir == declared.scope.Dir &&
+		strings.TrimSuffix(from.scope.Package, ir.Ignored) == strings.TrimSuffix(declared.scope.Package, ir.Ignored)
+}
+
+// member finds a field or a method as a selector in the file from does.
+func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
+	found := false
+	missing := e.layers(receiver, func(at layer) bool {
+		if at.named != nil && sees(from, at.named.home, name) {
+			if o.targets = nearest(e.methods(at.named, name), from); len(o.targets) > 0 {
+				o.typ, found = e.signature(at.named, o.targets[0]), true
+			}
+		}
+		for _, body := range at.bodies {
+			for _, field := range body.term.Kids {
+				if field.Name != name || !sees(from, body.env.home, name) {
+					continue
+				}
+				if !found {
+					o.typ, found = e.typeOf(field.Kid(0), body.env), true
+				}
+				if body.term.Name != "" {
+					o.targets = append(o.targets, target{home: body.env.home, owner: body.term.Name, name: name})
+				}
+			}
+		}
+		return !found
+	})
+	switch {
+	case found:
+	case missing.unknown:
+		o.unknownReceiver = true
+	case len(missing.outside) == 0:
+		o.problem = "the type of the receiver has no such field or method"
+	}
+	return o
+}
+
+func (e *evaluator) signature(named *typ, method target) *typ {
+	return e.typeOf(method.term.Kid(0), envOf(named, method.home))
+}
+
+// methods returns the declarations of one method of a defined type.
+func (e *evaluator) methods(named *typ, name string) []target {
+	prefix := ir.Methods(named.name)
+	id := scopedName{named.home.scope, prefix + name}
+	found, ok := e.declared[id]
+	if ok {
+		return found
+	}
+	for _, h := range e.withMethods(named) {
+		if t := e.entry(h, id.name); t.Is(ir.FuncDecl) {
+			found = append(found, target{home: h, owner: named.name, name: name, term: t})
+		}
+	}
+	e.declared[id] = found
+	return found
+}
+
+// withMethods returns the files that declare methods of a defined type.
+func (e *evaluator) withMethods(named *typ) (homes []*home) {
+	if named.home.library {
+		return []*home{named.home}
+	}
+	for _, file := range e.declaring(named.home.scope, ir.Methods(named.name)) {
+		homes = append(homes, e.homeOf(file, named.home.scope))
+	}
+	return homes
+}
