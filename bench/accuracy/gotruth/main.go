@@ -15,7 +15,6 @@ import (
 	"go/ast"
 	"go/token"
 	"log"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,8 +27,12 @@ type truth struct {
 	files *token.FileSet
 	// declared is by the place of the name, since each test variant of a package has objects of its own.
 	declared map[place]declaration
-	rows     map[string]bool
+	// folders lists the files of each folder.
+	folders map[string][]string
+	rows    map[row]bool
 }
+
+type row struct{ tier, file, target string }
 
 type place struct {
 	file   string
@@ -66,11 +69,18 @@ func rowsOf(tree string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &truth{root: root, files: token.NewFileSet(), declared: map[place]declaration{}, rows: map[string]bool{}}
+	t := &truth{root: root, files: token.NewFileSet(), declared: map[place]declaration{}, folders: map[string][]string{}, rows: map[row]bool{}}
 	// With NeedDeps every package is checked from source, so that places are exact.
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Dir: root, Fset: t.files, Tests: true}, "./...")
+	matched, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Dir: root, Fset: t.files, Tests: true}, "./...")
 	if err != nil {
 		return nil, err
+	}
+	// The pattern leaves out a package under testdata, which an import may still name.
+	var loaded []*packages.Package
+	for p := range packages.Postorder(matched) {
+		if dir := t.relative(p.Dir); dir != "" && !strings.Contains("/"+dir, "/vendor/") {
+			loaded = append(loaded, p)
+		}
 	}
 	for _, p := range loaded {
 		if len(p.Errors) > 0 {
@@ -82,10 +92,26 @@ func rowsOf(tree string) ([]string, error) {
 		t.eachFile(p, func(file string, syntax *ast.File) { t.references(p, file, syntax) })
 	}
 	t.satisfaction(loaded)
-	return slices.Sorted(maps.Keys(t.rows)), nil
+	return t.lines(), nil
 }
 
-func (t *truth) emit(tier, file, target string) { t.rows[tier+"\t"+file+"\t"+target] = true }
+func (t *truth) emit(tier, file, target string) { t.rows[row{tier, file, target}] = true }
+
+// lines leaves out the files that have only tests and import nothing of the tree. The scorer knows a file by
+// its declarations or imports, so it would count every use in them as missed without looking at the graph.
+func (t *truth) lines() (lines []string) {
+	known := map[string]bool{}
+	for r := range t.rows {
+		known[r.file] = known[r.file] || r.tier == "decl" || r.tier == "import"
+	}
+	for r := range t.rows {
+		if known[r.file] {
+			lines = append(lines, r.tier+"\t"+r.file+"\t"+r.target)
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
 
 // relative returns "" for a file outside the tree.
 func (t *truth) relative(file string) string {
@@ -102,7 +128,7 @@ func (t *truth) placeOf(pos token.Pos) place {
 
 func (t *truth) eachFile(p *packages.Package, visit func(file string, syntax *ast.File)) {
 	for _, syntax := range p.Syntax {
-		if file := t.relative(t.placeOf(syntax.Package).file); file != "" {
+		if file := t.relative(t.placeOf(syntax.Package).file); file != "" && !strings.Contains("/"+file, "/vendor/") {
 			visit(file, syntax)
 		}
 	}

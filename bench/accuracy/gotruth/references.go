@@ -13,6 +13,7 @@ import (
 var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example)($|\P{Ll})`)
 
 func (t *truth) declarations(file string, syntax *ast.File) {
+	t.folders[path.Dir(file)] = append(t.folders[path.Dir(file)], file)
 	declare := func(owner string, names ...*ast.Ident) {
 		for _, id := range names {
 			if id != nil && id.Name != "_" && owner != "_." {
@@ -119,11 +120,11 @@ func (t *truth) references(p *packages.Package, file string, syntax *ast.File) {
 		return
 	}
 	// A test binary loads every file of its folder, and runs their init functions and TestMain.
-	for _, d := range t.declared {
-		if path.Dir(d.file) == path.Dir(file) {
-			if t.emit("mention", file, d.file); strings.HasSuffix(d.key, "#init") || strings.HasSuffix(d.key, "#TestMain") {
-				t.emit("mention", file, d.key)
-			}
+	for _, other := range t.folders[path.Dir(file)] {
+		t.emit("mention", file, other)
+		if strings.HasSuffix(other, "_test.go") {
+			t.emit("mention", file, "symbol:"+other+"#init")
+			t.emit("mention", file, "symbol:"+other+"#TestMain")
 		}
 	}
 }

@@ -87,7 +87,7 @@ func withoutModule(host parsers.Host, importPath string) Target {
 	for prefix, rest := range prefixes(importPath) {
 		for _, witness := range host.Providers(ir.Root(prefix)) {
 			scope, ok := packageIn(host, string(host.Entry(witness, ir.Root(prefix))), rest)
-			if ok && !isHidden(path.Dir(witness)) && Over(host, path.Dir(witness)) == nil && Over(host, scope.Dir) == nil {
+			if ok && !isUnder(witness, "vendor") && !isUnder(witness, "testdata") && Over(host, path.Dir(witness)) == nil && Over(host, scope.Dir) == nil {
 				return Target{Scope: scope}
 			}
 		}
@@ -95,12 +95,12 @@ func withoutModule(host parsers.Host, importPath string) Target {
 	return Target{External: importPath}
 }
 
-func isHidden(dir string) bool {
-	return strings.Contains("/"+dir+"/", "/vendor/") || strings.Contains("/"+dir+"/", "/testdata/")
-}
+func isUnder(dir, name string) bool { return strings.Contains("/"+dir, "/"+name+"/") }
 
+// packageIn finds a package under the root of a module. As for the go tool, no path leads into a vendor folder, and one
+// leads into testdata only by spelling it out.
 func packageIn(host parsers.Host, root, rest string) (ir.Scope, bool) {
-	if root == "" || !fs.ValidPath(rest) || isHidden(rest) {
+	if root == "" || !fs.ValidPath(rest) || isUnder(rest, "vendor") {
 		return ir.Scope{}, false
 	}
 	scope := PackageOf(host, path.Join(root, rest))
