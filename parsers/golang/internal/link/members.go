@@ -141,6 +141,8 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 				}
 				if body.term.Name != "" {
 					o.targets = append(o.targets, target{home: body.env.home, owner: body.term.Name, name: name})
+				} else if body.op == ir.Interface {
+					o.unknownReceiver = true // the interface is no entity, so no edge leads on to what satisfies it
 				}
 			}
 		}

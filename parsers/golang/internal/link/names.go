@@ -156,15 +156,22 @@ func (e *evaluator) inPackage(h *home, name string) []target {
 
 // name resolves an identifier: as an import, in the package, through a dot import, and last in the universe.
 func (e *evaluator) name(t *ir.Term, h *home) operand {
+	var suggested *pkg // one whose name cannot be checked
 	for _, i := range t.Kids {
-		if i.N <= ir.Likely {
-			if p := e.imported(h, i.Name); i.N == ir.Named || p.Package == t.Name || p.Package == "" {
-				return operand{pkg: p}
-			}
+		if i.N > ir.Likely {
+			continue
+		}
+		if p := e.imported(h, i.Name); i.N == ir.Named || p.Package == t.Name {
+			return operand{pkg: p}
+		} else if p.Package == "" && suggested == nil {
+			suggested = p
 		}
 	}
 	if found := e.inPackage(h, t.Name); len(found) > 0 {
 		return e.declaration(found)
+	}
+	if suggested != nil {
+		return operand{pkg: suggested}
 	}
 	var outside []*pkg
 	qualifier := false
