@@ -124,6 +124,7 @@ func (w *walker) subtest(call *ast.CallExpr) bool {
 		t.ownWork = t.ownWork || strings.HasPrefix(method, "Error") || strings.HasPrefix(method, "Fail")
 		return false
 	}
+	w.expr(call.Fun, kb.ViaCall)
 	name, ok := call.Args[0].(*ast.BasicLit)
 	if !ok || name.Kind != token.STRING || t.computed > 0 {
 		t.each = true
@@ -137,11 +138,19 @@ func (w *walker) subtest(call *ast.CallExpr) bool {
 	if !ok {
 		function = &ast.FuncLit{}
 	}
-	if title = collapse(strings.ToValidUTF8(title, "?"), maxSignature); title == "" {
+	if title = collapse(strings.Map(printable, title), maxSignature); title == "" {
 		title = "untitled"
 	}
 	w.beginTest(title, w.span(call), name, function.Type, function.Body)
 	w.each(call.Args...)
 	w.endTest()
 	return true
+}
+
+// printable keeps what an escape in a string can spell, such as a NUL, out of a title.
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
 }

@@ -20,6 +20,10 @@ func (e *evaluator) call(t *ir.Term, scope *env) *typ {
 	case callee.generic != nil:
 		signature = e.instantiate(callee, t, scope)
 	}
+	return e.inEachBuild(signature, e.results)
+}
+
+func (e *evaluator) results(signature *typ) *typ {
 	if signature = e.core(signature); !signature.is(ir.Func) {
 		return nil
 	}

@@ -66,6 +66,8 @@ type typ struct {
 	// A struct, an interface and a parameter are kept as terms, so that recursive types stay finite.
 	closure
 	untyped bool
+	// others are the types that the same thing has in other builds.
+	others []*typ
 }
 
 func (t *typ) is(op ir.Op) bool { return t != nil && t.op == op }
@@ -206,7 +208,7 @@ func (e *evaluator) value(t *ir.Term, scope *env) *typ {
 		return first
 	case ir.Result:
 		if first.is(ir.List) {
-			return first.kid(t.N)
+			return e.inEachBuild(first, func(results *typ) *typ { return results.kid(t.N) })
 		} else if t.N == 0 {
 			return first
 		}

@@ -43,6 +43,8 @@ type layer struct {
 	// bodies are its structs or interfaces, one for each build that declares it.
 	bodies []*typ
 	depth  int
+	// varies says that builds differ in the layers so far, so that two at one depth may be alternatives.
+	varies bool
 }
 
 // gaps says what a walk of layers could not see into.
@@ -60,11 +62,21 @@ func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
 		typ   *typ
 		depth int
 	}
-	queue, seen := []queued{{root, 0}}, []scopedName(nil)
+	queue, seen, varies := []queued{{root, 0}}, []scopedName(nil), false
 	for i := 0; i < len(queue); i++ {
 		t, at := queue[i].typ, layer{depth: queue[i].depth}
 		if t.is(ir.Pointer) {
-			t = t.kid(0)
+			t = e.inEachBuild(t, func(t *typ) *typ {
+				if t.is(ir.Pointer) {
+					return t.kid(0)
+				}
+				return t
+			})
+		}
+		if t != nil {
+			for _, other := range t.others {
+				queue, varies = slices.Insert(queue, i+1, queued{other, at.depth}), true
+			}
 		}
 		if t.is(ir.Param) {
 			t = e.constraint(t)
@@ -102,9 +114,10 @@ func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
 				missing.restricted = true
 			}
 		}
-		if !visit(at) {
+		if at.varies = varies; !visit(at) {
 			break
 		}
+		varies = varies || len(at.bodies) > 1
 		for _, body := range at.bodies {
 			for _, field := range body.term.Kids {
 				if field.N == 1 {
@@ -124,11 +137,14 @@ func sees(from, declared *home, name string) bool {
 
 // member finds a field or a method as a selector in the file from does.
 func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
-	found := false
+	found, depth := false, 0
 	missing := e.layers(receiver, func(at layer) bool {
-		if at.named != nil && sees(from, at.named.home, name) {
-			if o.targets = nearest(e.methods(at.named, name), from); len(o.targets) > 0 {
-				o.typ, found = e.signature(at.named, o.targets[0]), true
+		if found && at.depth > depth {
+			return false
+		}
+		if depth = at.depth; at.named != nil && sees(from, at.named.home, name) {
+			for _, method := range nearest(e.methods(at.named, name), from) {
+				o.targets, o.typ, found = append(o.targets, method), e.either(o.typ, e.signature(at.named, method)), true
 			}
 		}
 		for _, body := range at.bodies {
@@ -136,9 +152,7 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 				if field.Name != name || !sees(from, body.env.home, name) {
 					continue
 				}
-				if !found {
-					o.typ, found = e.typeOf(field.Kid(0), body.env), true
-				}
+				o.typ, found = e.either(o.typ, e.typeOf(field.Kid(0), body.env)), true
 				if body.term.Name != "" {
 					o.targets = append(o.targets, target{home: body.env.home, owner: body.term.Name, name: name})
 				} else if body.op == ir.Interface {
@@ -146,7 +160,7 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 				}
 			}
 		}
-		return !found
+		return !found || at.varies
 	})
 	switch {
 	case found:

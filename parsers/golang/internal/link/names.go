@@ -250,24 +250,31 @@ func (e *evaluator) universe(name string) (operand, bool) {
 	return operand{typ: &typ{op: ir.Literal, name: name}, isType: true}, true
 }
 
-// declaration gives a package-level name the type of its first declaration. A defined type keeps them all.
+// declaration gives a package-level name its type, from all the builds that declare it.
 func (e *evaluator) declaration(found []target) operand {
 	first := found[0]
-	o, scope := operand{targets: found}, &first.home.env
-	switch t := first.term; t.Op {
-	case ir.TypeDecl:
-		o.typ, o.isType = &typ{op: ir.Name, name: first.name, home: first.home, declarations: found}, true
-	case ir.AliasDecl:
-		o.typ, o.isType = e.typeOf(t.Kid(0), scope), true
-	case ir.FuncDecl:
-		o.typ = e.typeOf(t.Kid(0), scope)
-	default:
-		for i := 0; i < len(found) && o.typ == nil; i++ {
-			o.typ = e.valueOf(found[i].term.Kid(0), &found[i].home.env)
+	o := operand{targets: found, isType: first.term.Op == ir.TypeDecl || first.term.Op == ir.AliasDecl}
+	defined := false
+	for _, d := range found {
+		switch {
+		case o.typ.is(ir.Literal), d.term.Op == ir.TypeDecl && defined:
+		case d.term.Op == ir.TypeDecl:
+			o.typ, defined = e.either(o.typ, &typ{op: ir.Name, name: d.name, home: d.home, declarations: definitions(found)}), true
+		case d.term.Op == ir.ValueDecl:
+			o.typ = e.either(o.typ, e.valueOf(d.term.Kid(0), &d.home.env))
+		default:
+			o.typ = e.either(o.typ, e.typeOf(d.term.Kid(0), &d.home.env))
 		}
 	}
 	if first.term.Op != ir.TypeDecl && first.term.Kid(1) != nil {
 		o.generic = &found[0]
 	}
 	return o
+}
+
+func definitions(found []target) []target {
+	if len(found) == 1 {
+		return found
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(d target) bool { return d.term.Op != ir.TypeDecl })
 }

@@ -105,7 +105,7 @@ func (e *evaluator) methodSetOf(t *typ) methodSet {
 				set.methods[id] = &method{name: declared.name, shape: e.shapeOf(signature)}
 			case taken && !own[id] && !isInterface && (depth < at.depth || declared.term == nil && isMethod):
 				return
-			case taken && !own[id] && !isInterface:
+			case taken && !own[id] && !isInterface && !at.varies:
 				delete(set.methods, id)
 			}
 			depths[id], own[id] = at.depth, true
