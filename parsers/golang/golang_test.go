@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/golang"
@@ -38,7 +39,7 @@ func linkAll(t *testing.T, files hosttest.Files) (all parsers.Links) {
 				t.Fatal(err)
 			}
 			for _, edge := range links.Edges {
-				if !own[edge.Src] || !edge.External && !host.Entities[edge.Dst] {
+				if !own[edge.Src] || !utf8.ValidString(edge.Dst) || !edge.External && !host.Entities[edge.Dst] {
 					t.Fatalf("an end of %+v is no entity", edge)
 				}
 			}
@@ -52,6 +53,7 @@ func FuzzExtractAndLink(f *testing.F) {
 	const lib = "package lib\ntype I interface{ Run() I }\ntype G[T any] struct{ V T }\nfunc (g G[T]) Run() I\nfunc F[S ~[]E, E I](S) E"
 	for _, source := range []string{
 		"",
+		`package a; import "a\xff"`,
 		"package a\nimport . \"m/lib\"\ntype T struct{ *T; G[T] }\nfunc (t T) M() { for _, x := range []T{{}} { F([]T{x}).Run() } }",
 		"package a\ntype A = B\ntype B = []A\ntype C C\ntype D[T D[T]] struct{ D[[]T] }\nvar x, y = y.f, x.g\nfunc (A) M(d D[A]) { d.M() }",
 		"package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Run(\"x\", func(t *testing.T) { switch v := t.(type) { case int: v.M() } }) }",

@@ -49,7 +49,7 @@ func (moduleParser) Extract(file *parsers.File, out *parsers.Output) error {
 		return nil
 	}
 	m, err := modules.Parse(file.Text)
-	if out.Partial = firstFault(err); m.Module == nil || m.Module.Mod.Path == "" {
+	if out.Partial = firstFault(err); m.Module == nil {
 		return nil
 	}
 	name, meta := m.Module.Mod.Path, packageMeta{Kind: "package", Language: "go", Dir: path.Dir(file.Path)}

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"cmp"
+	"fmt"
 	"go/ast"
 	"path"
 	"slices"
@@ -114,7 +116,8 @@ func (w *walker) imports() {
 	var subjects []string
 	for _, spec := range w.tree.Imports {
 		importPath, err := strconv.Unquote(spec.Path.Value)
-		if err != nil || importPath == "" || strings.ContainsFunc(importPath, func(r rune) bool { return r <= ' ' }) {
+		if err != nil || !ir.IsPath(importPath) {
+			w.out.Partial = cmp.Or(w.out.Partial, fmt.Sprintf("line %d: invalid import path", w.line(spec)))
 			continue
 		}
 		imported, last := ir.Imported{Path: importPath, Line: w.line(spec)}, path.Base(importPath)

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Language is the key of the references of a Go file.
@@ -66,6 +67,13 @@ func SplitList(entry []byte) []string { return strings.Fields(string(entry)) }
 
 // IsTest reports whether only "go test" builds a file.
 func IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
+
+// IsPath reports whether a string, which escapes may have filled with anything, can be the path of a package or a module.
+func IsPath(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
+		return !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == unicode.ReplacementChar
+	})
+}
 
 const standardFolders = " archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash" +
 	" html image index io iter log maps math mime net os path plugin reflect regexp runtime slices sort strconv strings structs sync" +

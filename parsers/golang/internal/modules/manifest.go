@@ -4,6 +4,8 @@
 package modules
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
 )
 
 // The names of the two files.
@@ -36,13 +39,24 @@ type workspace struct {
 }
 
 // Parse reads a go.mod. With an error it still returns what it could read, which is at least an empty file.
+// It leaves out the directives whose paths cannot be any.
 func Parse(text string) (*modfile.File, error) {
+	file, err := parse(text)
+	if file.Module != nil && !ir.IsPath(file.Module.Mod.Path) {
+		file.Module, err = nil, cmp.Or(err, errors.New("invalid module path"))
+	}
+	file.Require = slices.DeleteFunc(file.Require, func(r *modfile.Require) bool { return !ir.IsPath(r.Mod.Path) })
+	file.Replace = slices.DeleteFunc(file.Replace, func(r *modfile.Replace) bool { return !ir.IsPath(r.Old.Path) })
+	return file, err
+}
+
+func parse(text string) (*modfile.File, error) {
 	file, err := modfile.Parse(ModFile, []byte(text), keepVersion)
 	if err == nil {
 		return file, nil
 	}
 	// Blanking the faulty lines keeps the replace directives, which lax parsing would drop.
-	if list, ok := err.(modfile.ErrorList); ok { //nolint:errorlint // modfile never wraps it
+	if list := (modfile.ErrorList{}); errors.As(err, &list) {
 		lines := strings.Split(text, "\n")
 		for _, fault := range list {
 			if n := fault.Pos.Line; n >= 1 && n <= len(lines) {
