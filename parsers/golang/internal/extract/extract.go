@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/build/constraint"
 	"go/parser"
 	"go/scanner"
 	"go/token"
@@ -68,7 +67,7 @@ func File(file *parsers.File, out *parsers.Output) {
 	}
 	w.scope = ir.Scope{Dir: path.Dir(file.Path), Package: w.tree.Name.Name}
 	build := w.constraint()
-	if base := path.Base(file.Path); base[0] == '_' || base[0] == '.' || build != nil && needsIgnore(build) {
+	if isIgnored(file.Path, build) {
 		w.scope.Package += ir.Ignored
 	}
 	w.refs.Package = w.scope.Package
@@ -78,32 +77,12 @@ func File(file *parsers.File, out *parsers.Output) {
 	if module.Summary == "" {
 		module.Summary = w.overview()
 	}
-	w.finish()
-}
-
-func (w *walker) constraint() constraint.Expr {
-	for _, group := range w.tree.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() > w.tree.Package {
-				return nil
-			}
-			if expr, err := constraint.Parse(comment.Text); err == nil {
-				return expr
-			}
+	if needsTags(build) {
+		for _, declaration := range w.declared {
+			declaration.N = ir.Tagged
 		}
 	}
-	return nil
-}
-
-// needsIgnore reports whether a constraint holds only with the tag that, by convention, no build sets.
-func needsIgnore(expr constraint.Expr) bool {
-	switch e := expr.(type) {
-	case *constraint.TagExpr:
-		return e.Tag == "ignore"
-	case *constraint.AndExpr:
-		return needsIgnore(e.X) || needsIgnore(e.Y)
-	}
-	return false
+	w.finish()
 }
 
 // finish stores the interface and the references.

@@ -65,6 +65,9 @@ const (
 	ValueDecl                     // Kids[0] is the value
 )
 
+// Tagged is the N of a declaration that is built only with -tags.
+const Tagged = 1
+
 // How an Import may explain an identifier.
 const (
 	// Named is an import that gives the name itself.

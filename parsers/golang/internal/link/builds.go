@@ -9,6 +9,18 @@ import (
 // maxBuilds bounds the types that one expression has across builds.
 const maxBuilds = 16
 
+// usual leaves out the declarations that are built only with -tags, unless there are no others. Those are
+// linked to like any, but their types are not followed: the code that uses them need not even compile in that build.
+func usual(found []target) []target {
+	tagged := func(d target) bool { return d.term.N == ir.Tagged }
+	if len(found) > 1 && slices.ContainsFunc(found, tagged) {
+		if rest := slices.DeleteFunc(slices.Clone(found), tagged); len(rest) > 0 {
+			return rest
+		}
+	}
+	return found
+}
+
 // either returns a type that is a in some builds and b in others. Members are looked for in all; all else sees the first.
 func (e *evaluator) either(a, b *typ) *typ {
 	if a == nil {
@@ -45,7 +57,7 @@ func (e *evaluator) same(a, b *typ) bool {
 	if e.steps--; a == b || e.steps < 0 {
 		return true
 	}
-	if a == nil || b == nil || a.op != b.op || a.name != b.name || a.closure != b.closure || a.op == ir.Name && a.home.scope != b.home.scope {
+	if a == nil || b == nil || a.op != b.op || a.name != b.name || a.closure != b.closure || a.home != b.home {
 		return false
 	}
 	return slices.EqualFunc(a.kids, b.kids, e.same)

@@ -62,7 +62,11 @@ func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
 		typ   *typ
 		depth int
 	}
-	queue, seen, varies := []queued{{root, 0}}, []scopedName(nil), false
+	type definition struct {
+		home *home
+		name string
+	}
+	queue, seen, varies := []queued{{root, 0}}, []definition(nil), false
 	for i := 0; i < len(queue); i++ {
 		t, at := queue[i].typ, layer{depth: queue[i].depth}
 		if t.is(ir.Pointer) {
@@ -87,7 +91,7 @@ func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
 		}
 		structures := []*typ{t}
 		if t.op == ir.Name {
-			id := scopedName{t.home.scope, t.name}
+			id := definition{t.home, t.name}
 			if slices.Contains(seen, id) {
 				continue
 			}
@@ -193,13 +197,17 @@ func (e *evaluator) methods(named *typ, name string) []target {
 	return found
 }
 
-// withMethods returns the files that declare methods of a defined type.
+// withMethods returns the files that declare methods of a defined type, its own first.
 func (e *evaluator) withMethods(named *typ) (homes []*home) {
 	if named.home.library {
 		return []*home{named.home}
 	}
 	for _, file := range e.declaring(named.home.scope, ir.Methods(named.name)) {
-		homes = append(homes, e.homeOf(file, named.home.scope))
+		if h := e.homeOf(file, named.home.scope); h == named.home {
+			homes = slices.Insert(homes, 0, h)
+		} else {
+			homes = append(homes, h)
+		}
 	}
 	return homes
 }

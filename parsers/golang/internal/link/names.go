@@ -250,12 +250,13 @@ func (e *evaluator) universe(name string) (operand, bool) {
 	return operand{typ: &typ{op: ir.Literal, name: name}, isType: true}, true
 }
 
-// declaration gives a package-level name its type, from all the builds that declare it.
+// declaration gives a package-level name its type, from all the usual builds that declare it.
 func (e *evaluator) declaration(found []target) operand {
-	first := found[0]
+	typed := usual(found)
+	first := typed[0]
 	o := operand{targets: found, isType: first.term.Op == ir.TypeDecl || first.term.Op == ir.AliasDecl}
 	defined := false
-	for _, d := range found {
+	for _, d := range typed {
 		switch {
 		case o.typ.is(ir.Literal), d.term.Op == ir.TypeDecl && defined:
 		case d.term.Op == ir.TypeDecl:
@@ -267,7 +268,7 @@ func (e *evaluator) declaration(found []target) operand {
 		}
 	}
 	if first.term.Op != ir.TypeDecl && first.term.Kid(1) != nil {
-		o.generic = &found[0]
+		o.generic = &typed[0]
 	}
 	return o
 }

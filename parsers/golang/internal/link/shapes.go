@@ -107,6 +107,8 @@ func (e *evaluator) methodSetOf(t *typ) methodSet {
 				return
 			case taken && !own[id] && !isInterface && !at.varies:
 				delete(set.methods, id)
+			case taken && set.methods[id] != nil && !e.shapeOf(signature).fits(set.methods[id].shape, nil):
+				return // another build has a method of that name, with another signature
 			}
 			depths[id], own[id] = at.depth, true
 			if m := set.methods[id]; m != nil && !declared.home.library && declared.owner != "" {
