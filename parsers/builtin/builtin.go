@@ -7,6 +7,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/markdown"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
+	"github.com/bunner-kb/bunner-kb/parsers/python"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
 )
 
@@ -18,6 +19,8 @@ func Registry() *parsers.Registry {
 		typescript.NewTests(),
 		golang.NewModules(),
 		golang.New(),
+		python.NewProjects(),
+		python.New(),
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
 		plain.New(),

@@ -1,0 +1,271 @@
+package extract
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+// function is the one whose body is being walked.
+type function struct {
+	outer  *function
+	entity *entity
+	// receiver is self or cls in a method of class.
+	receiver        *binding
+	class           *class
+	returns, yields []*term
+}
+
+type class struct {
+	// reference is the term that leads to decl.
+	decl, reference *term
+	members         *scope
+	entity          *entity
+	enum            bool
+	words           map[string]bool
+}
+
+func (c *class) addWord(name string) {
+	if !c.words[name] {
+		c.words[name] = true
+		c.decl.Kids[ir.Words].Kids = append(c.decl.Kids[ir.Words].Kids, word(name))
+	}
+}
+
+// traits are what its decorators say of a function. Any other decorator is taken to leave it as it is.
+type traits struct {
+	static, classMethod, property, setter, abstract, overload, context bool
+	fixture                                                            *node
+}
+
+func (w *walker) traitsOf(n *node) (t traits) {
+	for _, decorator := range n.List {
+		name := lastName(decorator)
+		if full := w.qualified(callee(decorator)); full != "" {
+			name = full[strings.LastIndexByte(full, '.')+1:]
+		}
+		t.static = t.static || name == "staticmethod"
+		t.classMethod = t.classMethod || name == "classmethod"
+		t.property = t.property || strings.HasSuffix(strings.ToLower(name), "property")
+		t.setter = t.setter || name == "setter" || name == "deleter"
+		t.abstract = t.abstract || strings.HasPrefix(name, "abstract")
+		t.overload = t.overload || name == "overload"
+		t.context = t.context || strings.HasSuffix(name, "contextmanager")
+		if name == "fixture" || name == "yield_fixture" {
+			t.fixture = decorator
+		}
+	}
+	t.classMethod = t.classMethod || n.Text == "__new__" || n.Text == "__init_subclass__" || n.Text == "__class_getitem__"
+	return t
+}
+
+func (w *walker) def(n *node) {
+	home, user, t := w.scope, w.user, w.traitsOf(n)
+	f := &function{outer: w.function, class: home.class}
+	if home.static && n.Text != "" {
+		f.entity = w.functionEntity(n, t)
+		w.user = f.entity.user
+	}
+	w.decorators(n, f.entity)
+	if n.X.Y != nil {
+		w.typeParameters(n.X.Y.List)
+	}
+	parameters := w.parameters(n.X.List)
+	result := w.annotation(n.X.X)
+	if t.context {
+		result = w.contextOf(result)
+	}
+	inner := &scope{kind: functionScope, parent: w.scope}
+	w.scope = home
+	if f.class != nil && !t.static && len(parameters) > 0 && n.X.List[0].Stars == 0 {
+		f.receiver, parameters[0] = inner.bind(n.X.List[0].Text), w.make(ir.Self, "", "", f.class.reference)
+		if t.classMethod {
+			parameters[0] = w.make(ir.ClassOf, "", "", parameters[0])
+		}
+	}
+	if e := f.entity; e != nil {
+		if n.X.X != nil && !t.setter && (t.overload || !e.overloaded) {
+			e.returns = append(e.returns, result)
+		}
+		e.overloaded = e.overloaded || t.overload
+		first := 0
+		if f.receiver != nil {
+			first = 1
+		}
+		if first < len(parameters) && parameters[first].Op == ir.ClassOf {
+			w.extra[ir.ClassParameter(e.decl.Name)] = parameters[first].Kids[0]
+		}
+		w.wireTest(n, f, t, parameters)
+	} else if n.Text != "" {
+		w.store(home.bind(n.Text), w.make(ir.Function, "", "", result))
+	}
+	bodyUser, typeChecking := w.user, w.typeChecking
+	w.user = user
+	w.deferred = append(w.deferred, func() {
+		w.scope, w.function, w.user, w.typeChecking = inner, f, bodyUser, typeChecking
+		w.body(n, parameters)
+		if e := f.entity; e != nil && n.X.X == nil && !t.setter && !e.overloaded {
+			e.returns = append(e.returns, w.inferred(f, t))
+		}
+		if f.yields != nil && t.fixture != nil && f.entity != nil {
+			f.entity.decl.Flags |= ir.Yields
+		}
+		inner.closed = true
+		w.drain()
+	})
+}
+
+func (w *walker) body(n *node, parameters []*term) {
+	w.trail, w.assigned = w.trail[:0], w.assigned[:0]
+	for i, p := range n.X.List {
+		w.store(w.scope.bind(p.Text), parameters[i])
+	}
+	w.declare(n.Y)
+	w.block(n.Y)
+}
+
+func (w *walker) inferred(f *function, t traits) *term {
+	switch {
+	case f.yields != nil && t.context:
+		return w.builtin(ir.Context, w.union(f.yields...))
+	case f.yields != nil:
+		return w.builtin(ir.Sequence, w.union(f.yields...))
+	}
+	// One that returns nothing may be abstract, so nothing is known of what its overrides return.
+	if result := w.union(f.returns...); result != w.nothing {
+		return result
+	}
+	return w.unknown
+}
+
+func (w *walker) contextOf(iterator *term) *term {
+	if iterator.Op == ir.Builtin && iterator.Name == ir.Sequence {
+		return w.builtin(ir.Context, iterator.Kids[0])
+	}
+	return iterator
+}
+
+// parameters walks the annotations and defaults of parameters, and returns their types.
+func (w *walker) parameters(list []*node) []*term {
+	types := make([]*term, len(list))
+	for i, p := range list {
+		switch types[i] = w.annotation(p.X); p.Stars {
+		case 1:
+			types[i] = w.builtin(ir.Sequence, types[i])
+		case 2:
+			types[i] = w.builtin(ir.Mapping, w.text, types[i])
+		}
+		w.expression(p.Y)
+	}
+	return types
+}
+
+func (w *walker) functionEntity(n *node, t traits) *entity {
+	kind := "function"
+	switch {
+	case w.scope.class == nil:
+	case n.Text == "__init__" || n.Text == "__new__" || n.Text == "__post_init__":
+		kind = "constructor"
+	case t.property || t.setter:
+		kind = "accessor"
+	default:
+		kind = "method"
+	}
+	e := w.entity(w.scope, n.Text, ir.Function, kind, n, int(n.X.Start), t.fixture == nil && w.isCase(n))
+	if e.decl.Op == ir.Function && kind == "accessor" {
+		e.decl.Flags |= ir.Property
+	}
+	e.meta.Static, e.meta.Abstract = w.scope.class != nil && kind == "method" && (t.static || t.classMethod), t.abstract
+	w.describe(e, n, strings.TrimSpace(n.X.Text+" def "))
+	return e
+}
+
+func (w *walker) classDef(n *node) {
+	home, user := w.scope, w.user
+	c := w.newClass(n)
+	if c.entity != nil {
+		w.user = c.entity.user
+	}
+	w.decorators(n, c.entity)
+	// In "class A(A)" the base is what the name meant before.
+	var own *binding
+	if home.kind == classScope && c.entity != nil && len(home.names[n.Text].all) == 1 {
+		own = home.names[n.Text]
+		delete(home.names, n.Text)
+	}
+	if n.X.Y != nil {
+		c.decl.Kids[ir.TypeParams].Kids = w.typeParameters(n.X.Y.List)
+	}
+	for _, base := range n.X.List {
+		w.base(c, base)
+	}
+	if own != nil {
+		home.names[n.Text] = own
+	}
+	c.members.parent, w.scope = w.scope, c.members
+	w.wireSuite(n, c)
+	if w.block(n.Y); c.entity == nil {
+		for _, name := range slices.Sorted(maps.Keys(c.members.names)) {
+			c.addWord(name)
+		}
+		if n.Text != "" {
+			w.store(home.bind(n.Text), c.decl)
+		}
+	}
+	w.scope, w.user = home, user
+}
+
+// newClass returns the class that a statement declares. Two statements of one name declare one.
+func (w *walker) newClass(n *node) *class {
+	c := &class{decl: &term{Op: ir.Class}, members: &scope{kind: classScope}, words: map[string]bool{}}
+	c.reference, c.members.class = c.decl, c
+	if w.scope.static && n.Text != "" {
+		e := w.entity(w.scope, n.Text, ir.Class, "class", n, int(n.X.Start), w.isSuite(n))
+		if w.describe(e, n, "class"); e.members != nil {
+			return e.members.class
+		}
+		c.entity, c.decl, c.reference, e.members = e, e.decl, w.make(ir.Global, e.decl.Name, ""), c.members
+		c.members.static, c.members.prefix = true, e.decl.Name+"."
+	}
+	c.decl.Kids = []*term{{Op: ir.List}, {Op: ir.List}, {Op: ir.List}}
+	return c
+}
+
+func (w *walker) base(c *class, n *node) {
+	if n.Kind == syntax.Keyword {
+		w.expression(n)
+		return
+	}
+	head, arguments := n, []*term(nil)
+	if n.Kind == syntax.Subscript {
+		head = n.X
+		for _, argument := range n.List {
+			arguments = append(arguments, w.annotation(argument))
+		}
+	}
+	role := ir.Extended
+	if c.entity == nil {
+		role = ir.Used
+	}
+	base, parameters := w.operand(head, role), c.decl.Kids[ir.TypeParams]
+	switch name := w.qualified(head); {
+	case name == "typing.Generic" || name == "typing.Protocol":
+		if arguments != nil {
+			parameters.Kids = arguments
+		}
+		return
+	case name == "object" || name == "abc.ABC":
+		return
+	case strings.HasPrefix(name, "enum.") && !strings.HasSuffix(name, "Meta") && !strings.HasSuffix(name, "Type"):
+		c.enum = true
+	}
+	bases := c.decl.Kids[ir.Bases]
+	if container := w.container(w.qualified(head), arguments); container != nil {
+		bases.Kids = append(bases.Kids, container)
+	} else {
+		bases.Kids = append(bases.Kids, w.derive(ir.Instance, "", append([]*term{base}, arguments...)...))
+	}
+}

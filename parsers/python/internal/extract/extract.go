@@ -1,0 +1,227 @@
+// Package extract walks the syntax tree of one Python file and finds its entities,
+// its interface and its references. Names are bound to scopes here; whatever needs
+// another file is left as a term for linking. It never sees a second file.
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+type (
+	node = syntax.Node
+	term = ir.Term
+)
+
+type walker struct {
+	file *parsers.File
+	terms
+	flow
+	exports
+
+	module, scope *scope
+	function      *function
+	// deferred holds the bodies that wait for the end of the scope around them, when all its names are known.
+	deferred []func()
+
+	symbolPrefix string
+	entities     []*entity
+	docstrings   []parsers.Span
+	refs         ir.References
+	user         int
+	// typeChecking is above zero under "if TYPE_CHECKING", and annotating within an annotation.
+	typeChecking, annotating int
+	// quoted counts the strings around the annotation being walked.
+	quoted int
+
+	testFile bool
+	marks    marks
+	testKeys map[string]int
+	// extra holds the entries of the interface that are not those of names.
+	extra map[string]*term
+}
+
+// File adds what a file holds to out.
+func File(file *parsers.File, out *parsers.Output) error {
+	tree, err := syntax.Parse(file.Text)
+	if failure := (*syntax.Error)(nil); errors.As(err, &failure) {
+		return fmt.Errorf("line %d: %w", file.Line(failure.Offset), err)
+	}
+	if e := tree.Recovered; e != nil {
+		out.Partial = fmt.Sprintf("line %d: %s", file.Line(e.Offset), e.Message)
+	}
+	w := &walker{
+		file: file, terms: newTerms(), symbolPrefix: kb.SymbolKey(file.Path, ""), testFile: isTestFile(file.Path),
+		testKeys: map[string]int{}, extra: map[string]*term{},
+	}
+	w.refs.Users = []ir.User{{Key: kb.ModuleKey(file.Path)}}
+	w.module = w.push(moduleScope)
+	w.declare(tree.Body)
+	w.marks = w.marksOf(nil, tree.Body, marks{})
+	w.block(tree.Body)
+	w.drain()
+	w.finishImports()
+
+	if w.testFile {
+		out.Kind = kb.SourceTest
+	}
+	for _, e := range w.entities {
+		w.finish(e)
+	}
+	out.Entities = append(out.Entities, w.moduleEntity(tree.Body))
+	for _, e := range w.entities {
+		out.Entities = append(out.Entities, &e.Entity)
+	}
+	out.Comments, out.Strings = w.prose(tree)
+	for dir := path.Dir(file.Path); dir != "."; dir = path.Dir(dir) {
+		out.Provides = append(out.Provides, ir.Folder(dir))
+	}
+	var encoder ir.Encoder
+	w.entries(func(name string, t *term) { out.SetEntry(name, encoder.Entry(t)) })
+	out.SetReferences(ir.Language, encoder.References(&w.refs))
+	return nil
+}
+
+func (w *walker) drain() {
+	pending := w.deferred
+	w.deferred = nil
+	for _, body := range pending {
+		body()
+	}
+}
+
+// entries gives the interface of the file.
+func (w *walker) entries(set func(string, *term)) {
+	set(ir.ModuleEntry, w.nothing)
+	for name, t := range w.extra {
+		set(name, t)
+	}
+	if w.listed && !w.incomplete {
+		set(ir.AllEntry, words(w.all))
+	}
+	names := func(s *scope) {
+		for name, b := range s.names {
+			if len(b.all) > 0 {
+				set(s.prefix+name, w.union(b.all...))
+			}
+		}
+	}
+	names(w.module)
+	for _, e := range w.entities {
+		if e.members != nil {
+			names(e.members)
+		}
+		if value := w.valueOf(e); value != w.unknown {
+			set(ir.ValueOf(e.decl.Name), value)
+		}
+	}
+}
+
+// prose sorts the docstrings among the comments, and leaves the other strings.
+func (w *walker) prose(tree *syntax.Tree) (comments, literals []parsers.Span) {
+	byStart := func(a, b parsers.Span) int { return a.Start - b.Start }
+	docs := w.docstrings
+	slices.SortFunc(docs, byStart)
+	for _, c := range tree.Comments {
+		comments = append(comments, parsers.Span{Start: int(c.Start), End: int(c.End)})
+	}
+	for _, s := range tree.Strings {
+		at := parsers.Span{Start: int(s.Start), End: int(s.End)}
+		for len(docs) > 0 && docs[0].End <= at.Start {
+			docs = docs[1:]
+		}
+		if len(docs) > 0 && docs[0].Start <= at.Start {
+			comments = append(comments, at)
+		} else if at.End-at.Start > len(`"ab"`) {
+			literals = append(literals, at)
+		}
+	}
+	slices.SortFunc(comments, byStart)
+	return comments, literals
+}
+
+func span(n *node) parsers.Span { return parsers.Span{Start: int(n.Start), End: int(n.End)} }
+
+// use records that the name at n leads to what t stands for.
+func (w *walker) use(t *term, n *node, role ir.Role) *ir.Use {
+	use := ir.Use{Term: t, Name: n.Text, User: w.user, Role: role}
+	at := int(n.Start)
+	if n.Kind == syntax.Attribute {
+		at = int(n.End) - 1
+		if n.End-n.Start <= 80 && isDotted(n) {
+			use.Name = w.file.Text[n.Start:n.End]
+		}
+	}
+	if use.Line = w.file.Line(at); w.annotating > 0 || w.typeChecking > 0 {
+		use.Flags = ir.TypeOnly
+	}
+	if w.annotating > 0 && role == ir.Used {
+		use.Role = ir.Typed
+	}
+	w.refs.Uses = append(w.refs.Uses, use)
+	return &w.refs.Uses[len(w.refs.Uses)-1]
+}
+
+// isDotted reports whether an expression is only names and dots.
+func isDotted(n *node) bool {
+	for ; n.Kind == syntax.Attribute; n = n.X {
+		if int(n.End-n.X.End) != len(n.Text)+1 {
+			return false
+		}
+	}
+	return n.Kind == syntax.Name
+}
+
+// lastName returns the name that an expression ends in, leaving aside a call or a subscript.
+func lastName(n *node) string {
+	for n.Is(syntax.Call) || n.Is(syntax.Subscript) {
+		n = n.X
+	}
+	if n.Is(syntax.Name) || n.Is(syntax.Attribute) {
+		return n.Text
+	}
+	return ""
+}
+
+func callee(n *node) *node {
+	if n.Is(syntax.Call) {
+		return n.X
+	}
+	return n
+}
+
+// keyword returns the argument that a call passes under a name, or nil.
+func keyword(call *node, name string) *node {
+	if call.Is(syntax.Call) {
+		for _, argument := range call.List {
+			if argument.Kind == syntax.Keyword && argument.Text == name {
+				return argument.X
+			}
+		}
+	}
+	return nil
+}
+
+func isLiteral(n *node) bool { return n.Is(syntax.String) && !n.Formatted }
+
+// literals returns the strings of a list, a tuple, a sum of those or a single string, and whether it holds nothing else.
+func literals(n *node) (all []string, complete bool) {
+	switch {
+	case isLiteral(n):
+		return []string{n.Text}, true
+	case n.Is(syntax.List), n.Is(syntax.Tuple), n.Is(syntax.Set), n.Is(syntax.Binary) && n.Text == "+":
+		complete = true
+		for _, item := range n.List {
+			more, ok := literals(item)
+			all, complete = append(all, more...), complete && ok
+		}
+	}
+	return all, complete
+}

@@ -1,0 +1,128 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+// marks are those of a test, with those of its class and its module.
+type marks struct {
+	// skipped leaves out a skip under a condition, since that test may run.
+	skipped, each bool
+	// fixtures are asked for by usefixtures, and parameters are given by parametrize instead of by a fixture.
+	fixtures, parameters []string
+}
+
+// marksOf adds to the outer marks those of decorators, and of a pytestmark in a body.
+func (w *walker) marksOf(decorators []*node, body *node, outer marks) marks {
+	m, all := marks{outer.skipped, outer.each, slices.Clip(outer.fixtures), slices.Clip(outer.parameters)}, slices.Clip(decorators)
+	for i := 0; body != nil && i < len(body.List); i++ {
+		if n := body.List[i]; n.Kind == syntax.Assign && n.List[0].Text == "pytestmark" && n.X != nil {
+			if all = append(all, n.X); n.X.Kind == syntax.List || n.X.Kind == syntax.Tuple {
+				all = append(all, n.X.List...)
+			}
+		}
+	}
+	for _, mark := range all {
+		switch name := lastName(mark); {
+		case name == "skip":
+			m.skipped = true
+		case mark.Kind != syntax.Call || mark.List == nil:
+		case name == "usefixtures":
+			for _, argument := range mark.List {
+				names, _ := literals(argument)
+				m.fixtures = append(m.fixtures, names...)
+			}
+		case name == "parametrize":
+			m.each = true
+			names, _ := literals(mark.List[0])
+			indirect := keyword(mark, "indirect")
+			through, _ := literals(indirect)
+			for _, name := range strings.Fields(strings.ReplaceAll(strings.Join(names, ","), ",", " ")) {
+				if !isTrue(indirect) && !slices.Contains(through, name) {
+					m.parameters = append(m.parameters, name)
+				}
+			}
+		}
+	}
+	return m
+}
+
+func isTrue(n *node) bool { return n.Is(syntax.Constant) && n.Text == "True" }
+
+// wireTest records the fixtures that a test or a fixture asks for, and gives their types to its parameters.
+func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term) {
+	e, from := f.entity, w.nothing
+	if f.class != nil {
+		if from = f.class.reference; isCaseDef(n) && w.testFile {
+			f.class.addWord(n.Text)
+		}
+	}
+	var m marks
+	asker := ""
+	switch {
+	case e.decl.Op != ir.Function:
+		return
+	case t.fixture != nil:
+		asker = e.decl.Name
+		w.declareFixture(e, f.class, t.fixture)
+	case e.test != nil:
+		if m = e.test.marks; f.class == nil {
+			w.use(w.nothing, n.X, ir.Collected).Name = n.Text
+		}
+	default:
+		return
+	}
+	for _, name := range m.fixtures {
+		w.use(w.make(ir.Fixture, name, asker, from), n.X, ir.Requested).Name = name
+	}
+	for i, p := range n.X.List {
+		if p.Text == "" || p.Stars > 0 || p.Y != nil || i == 0 && f.receiver != nil || slices.Contains(m.parameters, p.Text) {
+			continue
+		}
+		fixture := w.make(ir.Fixture, p.Text, asker, from)
+		if w.use(fixture, p, ir.Requested); p.X == nil {
+			parameters[i] = w.make(ir.Provided, "", "", fixture)
+		}
+		if t.fixture != nil {
+			e.decl.Kids = append(e.decl.Kids, word(p.Text))
+		}
+	}
+}
+
+func (w *walker) declareFixture(e *entity, c *class, decorator *node) {
+	e.decl.Flags, e.meta.Fixture = e.decl.Flags|ir.IsFixture, true
+	name := e.Name
+	if alias := keyword(decorator, "name"); isLiteral(alias) {
+		name = alias.Text
+		w.extra[w.scope.prefix+ir.FixtureEntry(name)] = e.decl
+	}
+	switch {
+	case !isTrue(keyword(decorator, "autouse")):
+	case c != nil:
+		c.addWord(e.Name)
+	case w.extra[ir.AutouseEntry] == nil:
+		w.extra[ir.AutouseEntry] = words([]string{name})
+	default:
+		list := w.extra[ir.AutouseEntry]
+		list.Kids = append(list.Kids, word(name))
+	}
+}
+
+// notePlugins records pytest_plugins, if that is the name to which a statement gives a value.
+func (w *walker) notePlugins(name string, value *node) {
+	if name != "pytest_plugins" || w.scope != w.module {
+		return
+	}
+	names, _ := literals(value)
+	list := &term{Op: ir.List}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+		module := w.make(ir.Module, "", name)
+		w.use(module, value, ir.Imported).Flags |= ir.SideEffect
+		list.Kids = append(list.Kids, module)
+	}
+	w.extra[ir.PluginsEntry] = list
+}

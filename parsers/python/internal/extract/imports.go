@@ -1,0 +1,134 @@
+package extract
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+// exports is what a module says that it passes on.
+type exports struct {
+	// all holds the names of __all__. It is listed if there is one, and incomplete if a part of it is computed.
+	all                []string
+	inAll              map[string]bool
+	listed, incomplete bool
+	stars              []*term
+	imported           []importedName
+}
+
+type importedName struct {
+	use int
+	to  *binding
+}
+
+// importedAs returns the name that an import binds, and the full name of what that means.
+func importedAs(statement, alias *node) (name, qualified string) {
+	name, qualified = alias.Text, alias.Text
+	if statement.Kind == syntax.From {
+		qualified = statement.Text + "." + alias.Text
+	} else if alias.X == nil {
+		name, _, _ = strings.Cut(name, ".")
+		qualified = name
+	}
+	if alias.X != nil {
+		name = alias.X.Text
+	}
+	return name, qualified
+}
+
+func (w *walker) imports(n *node) {
+	isPackage := strings.HasPrefix(path.Base(w.file.Path), "__init__.")
+	for _, alias := range n.List {
+		name, qualified := importedAs(n, alias)
+		loaded, bound := w.make(ir.Module, "", alias.Text), w.make(ir.Module, "", qualified)
+		if name == "*" {
+			loaded = w.make(ir.Module, "", n.Text)
+		} else if n.Kind == syntax.From {
+			loaded = w.make(ir.From, alias.Text, n.Text)
+			bound = loaded
+		}
+		use := w.use(loaded, alias, ir.Imported)
+		if w.function != nil {
+			use.Flags |= ir.Dynamic
+		} else if n.Kind == syntax.From && w.scope == w.module && (isPackage || alias.X != nil && name == alias.Text) {
+			use.Flags |= ir.Reexport
+		}
+		if name == "*" {
+			w.stars = append(w.stars, loaded)
+			w.extra[ir.StarsEntry] = &term{Op: ir.List, Kids: w.stars}
+			continue
+		}
+		b := w.scope.bind(name)
+		w.imported = append(w.imported, importedName{len(w.refs.Uses) - 1, b})
+		if b.imported, b.qualified = true, qualified; b.home.static {
+			b.add(bound)
+		} else {
+			w.store(b, bound)
+		}
+	}
+}
+
+// starred returns the full name of what "from typing import *" may have brought, or "".
+func (w *walker) starred(name string) string {
+	if len(w.stars) == 1 && w.stars[0].Text == "typing" {
+		return "typing." + name
+	}
+	return ""
+}
+
+func (w *walker) finishImports() {
+	for _, i := range w.imported {
+		switch use := &w.refs.Uses[i.use]; {
+		case i.to.home == w.module && w.inAll[i.to.name]:
+			use.Flags |= ir.Reexport
+		case !i.to.used:
+			use.Flags |= ir.SideEffect
+		}
+	}
+}
+
+// load records a call that imports the module which its argument names.
+func (w *walker) load(call *node, function string) *term {
+	if call.List == nil {
+		return w.unknown
+	}
+	name := call.List[0]
+	anchor := keyword(call, "package")
+	if anchor == nil && len(call.List) > 1 {
+		anchor = call.List[1]
+	}
+	if !isLiteral(name) || name.Text == "" || name.Text[0] == '.' && lastName(anchor) != "__package__" {
+		w.use(w.unknown, call, ir.Computed).Name = kb.ComputedImport
+		return w.unknown
+	}
+	module := w.make(ir.Module, "", name.Text)
+	w.use(module, name, ir.Imported).Flags |= ir.Dynamic
+	if function == "__import__" {
+		return w.unknown
+	}
+	return module
+}
+
+// noteAll adds to __all__, if that is the name to which a statement gives a value.
+func (w *walker) noteAll(name string, value *node) {
+	if name != "__all__" || w.scope != w.module || value == nil {
+		return
+	}
+	names, complete := literals(value)
+	if w.inAll == nil {
+		w.inAll = map[string]bool{}
+	}
+	w.listed, w.incomplete = true, w.incomplete || !complete
+	for _, name := range names {
+		if !w.inAll[name] {
+			w.inAll[name], w.all = true, append(w.all, name)
+		}
+	}
+}
+
+func (w *walker) isExported(name string) bool {
+	return w.inAll[name] || (!w.listed || w.incomplete) && name[0] != '_'
+}

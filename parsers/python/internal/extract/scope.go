@@ -1,0 +1,222 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+type scopeKind uint8
+
+const (
+	moduleScope scopeKind = iota
+	classScope
+	functionScope
+	comprehensionScope
+	typeScope // holds type parameters
+)
+
+type scope struct {
+	kind   scopeKind
+	parent *scope
+	names  map[string]*binding
+	// static says that its names are entries of the interface, after prefix.
+	static bool
+	prefix string
+	// closed says that its code has been walked, so a closure may see any value that a name ever had.
+	closed bool
+	// loops counts those around the statement being walked.
+	loops int
+	class *class
+}
+
+type binding struct {
+	name string
+	home *scope
+	// current is the value here, all every value so far, and declared the annotated type. In a static scope
+	// all holds declarations and imports.
+	current, declared *term
+	all               []*term
+	// qualified is the full name under which it was imported, such as "typing.Optional".
+	qualified      string
+	imported, used bool
+	entity         *entity
+}
+
+func (w *walker) push(kind scopeKind) *scope {
+	w.scope = &scope{kind: kind, parent: w.scope, static: kind == moduleScope}
+	return w.scope
+}
+
+func (s *scope) bind(name string) *binding {
+	b := s.names[name]
+	if b == nil {
+		if b = (&binding{name: name, home: s}); s.names == nil {
+			s.names = map[string]*binding{}
+		}
+		s.names[name] = b
+	}
+	return b
+}
+
+// lookup finds a name. The names of a class are seen from its own body only.
+func (w *walker) lookup(name string) *binding {
+	direct := true
+	for s := w.scope; s != nil; s = s.parent {
+		if b := s.names[name]; b != nil && (direct || s.kind != classScope) {
+			return b
+		}
+		direct = direct && s.kind == typeScope
+	}
+	return nil
+}
+
+// declare binds the names that the statements of a function or module assign, wherever they do.
+func (w *walker) declare(n *node) {
+	switch n.Kind {
+	case syntax.Def, syntax.Class:
+		w.scope.bind(n.Text)
+	case syntax.Assign:
+		for _, target := range n.List {
+			w.declareTarget(target)
+		}
+	case syntax.AugAssign, syntax.TypeAlias:
+		w.declareTarget(n.X)
+	case syntax.Import, syntax.From:
+		for _, alias := range n.List {
+			if name, qualified := importedAs(n, alias); name != "*" {
+				w.scope.bind(name).qualified = qualified
+			}
+		}
+	case syntax.Scope:
+		w.share(n)
+	case syntax.As:
+		w.declareTarget(n.Y)
+	case syntax.Loop:
+		w.declareTarget(n.X)
+		n.Each(w.declare)
+	case syntax.Clause:
+		if n.Text == "except" && n.List != nil {
+			w.declareTarget(n.List[0])
+		}
+		w.declare(n.Y)
+	case syntax.Block, syntax.If, syntax.Try, syntax.With, syntax.Match:
+		n.Each(w.declare)
+	}
+}
+
+func (w *walker) declareTarget(n *node) {
+	switch {
+	case n.Is(syntax.Name):
+		w.scope.bind(n.Text)
+	case n.Is(syntax.Tuple), n.Is(syntax.List), n.Is(syntax.Starred):
+		n.Each(w.declareTarget)
+	}
+}
+
+// share makes the names of a global or nonlocal statement those of an outer scope.
+func (w *walker) share(n *node) {
+	s := w.scope
+	if s == w.module {
+		return
+	}
+	for _, name := range n.List {
+		w.scope = s.parent
+		outer := w.lookup(name.Text)
+		if w.scope = s; n.Text == "global" {
+			outer = w.module.bind(name.Text)
+		}
+		if s.bind(name.Text); outer != nil {
+			s.names[name.Text] = outer
+		}
+	}
+}
+
+// qualified returns the full name of an imported or built-in thing, or "". The modules that spell types alike are all "typing".
+func (w *walker) qualified(n *node) string {
+	name := w.written(n, 4)
+	for _, module := range [...]string{"typing_extensions.", "collections.abc."} {
+		if rest, ok := strings.CutPrefix(name, module); ok {
+			return "typing." + rest
+		}
+	}
+	return strings.TrimPrefix(name, "builtins.")
+}
+
+func (w *walker) written(n *node, parts int) string {
+	switch {
+	case n.Is(syntax.Name):
+		if b := w.lookup(n.Text); b != nil {
+			return b.qualified
+		}
+		if builtins[n.Text] {
+			return n.Text
+		}
+		if len(w.stars) > 0 {
+			return w.starred(n.Text)
+		}
+	case n.Is(syntax.Attribute) && parts > 1:
+		if owner := w.written(n.X, parts-1); owner != "" {
+			return owner + "." + n.Text
+		}
+	}
+	return ""
+}
+
+// name returns the value of a name, and records its use if it is no local.
+func (w *walker) name(n *node, role ir.Role) *term {
+	b := w.lookup(n.Text)
+	if b == nil && builtins[n.Text] {
+		return w.unknown
+	}
+	if b == nil || b.home.static {
+		t := w.make(ir.Global, n.Text, "")
+		if b != nil {
+			b.used, t = true, w.make(ir.Global, b.home.prefix+n.Text, "")
+		}
+		w.use(t, n, role)
+		return t
+	}
+	t := b.current
+	if t == nil || b.home.closed {
+		if t = w.unknown; len(b.all) > 0 {
+			t = w.union(b.all...)
+		}
+	}
+	if b.used = true; b.imported {
+		for _, origin := range b.all {
+			if origin.Op == ir.From || origin.Op == ir.Module {
+				w.use(origin, n, role)
+			}
+		}
+	}
+	return t
+}
+
+func set(names string) map[string]bool {
+	all := map[string]bool{}
+	for name := range strings.FieldsSeq(names) {
+		all[name] = true
+	}
+	return all
+}
+
+// builtins has those of Python 2 too, and the names that every module or class body is given.
+var builtins = set(`
+	ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError BufferError
+	BytesWarning ChildProcessError ConnectionAbortedError ConnectionError ConnectionRefusedError ConnectionResetError
+	DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError Exception ExceptionGroup FileExistsError
+	FileNotFoundError FloatingPointError FutureWarning GeneratorExit IOError ImportError ImportWarning IndentationError
+	IndexError InterruptedError IsADirectoryError KeyError KeyboardInterrupt LookupError MemoryError ModuleNotFoundError
+	NameError NotADirectoryError NotImplemented NotImplementedError OSError OverflowError PendingDeprecationWarning
+	PermissionError ProcessLookupError PythonFinalizationError RecursionError ReferenceError ResourceWarning RuntimeError
+	RuntimeWarning StandardError StopAsyncIteration StopIteration SyntaxError SyntaxWarning SystemError SystemExit TabError
+	TimeoutError TypeError UnboundLocalError UnicodeDecodeError UnicodeEncodeError UnicodeError UnicodeTranslateError
+	UnicodeWarning UserWarning ValueError Warning WindowsError ZeroDivisionError __annotations__ __build_class__ __builtins__
+	__cached__ __class__ __debug__ __doc__ __file__ __import__ __loader__ __module__ __name__ __package__ __path__ __qualname__
+	__spec__ abs aiter all anext any ascii basestring bin bool breakpoint bytearray bytes callable chr classmethod compile
+	complex copyright credits delattr dict dir divmod enumerate eval exec execfile exit filter float format frozenset getattr
+	globals hasattr hash help hex id input int isinstance issubclass iter len license list locals long map max memoryview min
+	next object oct open ord pow print property quit range raw_input repr reveal_type reversed round set setattr slice sorted
+	staticmethod str sum super tuple type unichr unicode vars xrange zip`)

@@ -1,0 +1,139 @@
+package extract
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+const maxAssertions = 8
+
+type testMeta struct {
+	// Kind is suite or case.
+	Kind    string `json:"kind"`
+	Skipped bool   `json:"skipped,omitempty"`
+	// Each says that it runs once for each row of a table.
+	Each bool `json:"each,omitempty"`
+}
+
+type test struct {
+	marks      marks
+	assertions []string
+	omitted    int
+	asserted   parsers.Span
+}
+
+func isTestFile(file string) bool {
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "conftest" || name == "tests" ||
+		strings.Contains("/"+file, "/tests/") || strings.Contains("/"+file, "/test/")
+}
+
+func isCaseDef(n *node) bool { return n.Kind == syntax.Def && strings.HasPrefix(n.Text, "test") }
+
+// isCase reports whether a runner would collect a function of the present scope.
+func (w *walker) isCase(n *node) bool {
+	if c := w.scope.class; c != nil {
+		return isCaseDef(n) && c.entity.test != nil
+	}
+	name := path.Base(w.file.Path)
+	return isCaseDef(n) && w.testFile && name != "conftest.py" && !strings.HasSuffix(name, ".pyi")
+}
+
+// isSuite reports whether a class of the present scope holds tests. Its bases may be in other files, so their names have to tell.
+// A base class that has only helpers is no suite.
+func (w *walker) isSuite(n *node) bool {
+	if c := w.scope.class; c != nil && c.entity.test == nil {
+		return false
+	}
+	named := w.testFile && strings.Contains(n.Text, "Test")
+	for _, base := range n.X.List {
+		name, b := lastName(base), w.lookup(base.Text)
+		switch local := base.Kind == syntax.Name && b != nil && b.entity != nil; {
+		case local && b.entity.test != nil:
+			return true
+		case !local && named && strings.HasPrefix(n.Text, "Test") && (strings.HasPrefix(name, "Test") && name != "TestCase" || strings.HasSuffix(name, "Tests")) && w.isFromTests(base):
+			return true
+		}
+		named = named || strings.HasSuffix(name, "TestCase") || w.testFile && (strings.Contains(name, "Test") || strings.HasSuffix(name, "Case"))
+	}
+	return named && holdsCases(n.Y)
+}
+
+// isFromTests reports whether a name was imported from a module that is called like a test.
+func (w *walker) isFromTests(n *node) bool { return strings.Contains("."+w.qualified(n), ".test_") }
+
+func holdsCases(n *node) bool {
+	switch n.Kind {
+	case syntax.Class:
+		return strings.HasPrefix(n.Text, "Test") && holdsCases(n.Y)
+	case syntax.Clause:
+		return holdsCases(n.Y)
+	case syntax.Block, syntax.If, syntax.Try:
+		return slices.ContainsFunc(n.List, holdsCases)
+	}
+	return isCaseDef(n)
+}
+
+func (w *walker) makeTest(e *entity, n *node) {
+	slugs, outer, body := kb.Slug(e.Name), w.marks, n.Y
+	if e.owner != nil {
+		slugs, outer = e.owner.decl.Text+"/"+slugs, e.owner.test.marks
+	}
+	if w.testKeys[slugs]++; w.testKeys[slugs] > 1 {
+		slugs += "~" + strconv.Itoa(w.testKeys[slugs])
+	}
+	if n.Kind == syntax.Def {
+		body = nil
+	}
+	e.test = &test{marks: w.marksOf(n.List, body, outer)}
+	e.Key, e.Type, e.decl.Text, e.Skipped = kb.TestKey(w.file.Path, slugs), kb.Test, slugs, e.test.marks.skipped
+}
+
+func (e *entity) finishTest() {
+	t, meta := e.test, testMeta{Kind: "case", Skipped: e.Skipped, Each: e.test.marks.each}
+	if e.members != nil {
+		meta.Kind = "suite"
+	}
+	e.Meta, e.Summary = meta, cmp.Or(firstSentence(e.doc), e.Name)
+	if t.assertions != nil {
+		text := strings.Join(t.assertions, "\n")
+		if t.omitted > 0 {
+			text += "\n… and " + strconv.Itoa(t.omitted) + " more"
+		}
+		e.Facts = append(e.Facts, parsers.Fact{Type: kb.TestAssertion, Key: "assertions", Text: text, Span: t.asserted})
+	}
+}
+
+// noteAssertion adds a statement to what the present case asserts, if it is an assertion.
+func (w *walker) noteAssertion(n *node) {
+	if w.function == nil || w.function.entity == nil || w.function.entity.test == nil {
+		return
+	}
+	if name := lastName(n); n.Kind != syntax.Assert && (n.Kind != syntax.Call || !strings.HasPrefix(name, "assert") && name != "raises" && name != "warns") {
+		return
+	}
+	t := w.function.entity.test
+	if t.assertions == nil {
+		t.asserted = span(n)
+	}
+	if t.asserted.End = max(t.asserted.End, int(n.End)); len(t.assertions) == maxAssertions {
+		t.omitted++
+	} else if text := w.code(n.Start, n.End, maxLine); !slices.Contains(t.assertions, text) {
+		t.assertions = append(t.assertions, text)
+	}
+}
+
+// wireSuite records what a runner calls for a suite. A class that is none may still be the base of one.
+func (w *walker) wireSuite(n *node, c *class) {
+	if c.entity != nil && c.entity.test != nil {
+		w.use(c.reference, n.X, ir.Collected).Name = n.Text
+	}
+}

@@ -1,0 +1,174 @@
+package link
+
+import (
+	"path"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+)
+
+// The methods and functions that pytest and unittest call around tests.
+var (
+	classHooks = []string{
+		"setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown", "setUpTestData",
+		"setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown",
+	}
+	moduleHooks = []string{"setUpModule", "tearDownModule", "setup_module", "teardown_module", "setup_function", "teardown_function"}
+)
+
+// fixtureName is a request for a fixture. asker is the fixture that asks, which may override the one of its own name.
+type fixtureName struct {
+	file        string
+	class       *class
+	name, asker string
+}
+
+// providersOf returns the modules in which a file's fixtures are looked for: itself, each conftest.py upward, and their plugins.
+func (l *linker) providersOf(file string) []string {
+	all := l.providers[file]
+	if all != nil {
+		return all
+	}
+	all = []string{file}
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if conftest := path.Join(dir, "conftest.py"); conftest != file && l.isIndexed(conftest) {
+			all = append(all, conftest)
+		}
+		if dir == "." {
+			break
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		for _, plugin := range l.list(all[i], ir.PluginsEntry) {
+			if m := l.module(all[i], plugin.Text); m.Path != "" && !slices.Contains(all, m.Path) {
+				all = append(all, m.Path)
+			}
+		}
+	}
+	l.providers[file] = all
+	return all
+}
+
+// fixture finds one, or returns nil: pytest and its plugins have fixtures of their own.
+func (l *linker) fixture(request fixtureName) *term {
+	found, ok := l.fixtures[request]
+	if ok {
+		return found
+	}
+	take := func(targets []target) {
+		for _, t := range targets {
+			if d := t.declaration; found == nil && d != nil && d.Flags&ir.IsFixture != 0 && (d.Home != request.file || d.Name != request.asker) {
+				found = d
+			}
+		}
+	}
+	names := []string{request.name, ir.FixtureEntry(request.name)}
+	if request.class != nil {
+		for _, c := range l.ancestors(request.class) {
+			for _, name := range names {
+				var m member
+				l.search([]*class{c}, name, &m)
+				take(m.targets)
+			}
+		}
+	}
+	for _, file := range l.providersOf(request.file) {
+		for _, name := range names {
+			if found == nil {
+				take(l.global(file, name))
+			}
+		}
+	}
+	l.fixtures[request] = found
+	return found
+}
+
+func (l *linker) requestOf(t *term) fixtureName {
+	return fixtureName{t.Home, l.classAt(t.Kids[0]), t.Name, t.Text}
+}
+
+// provided returns what a fixture gives to the parameter that asks for it.
+func (l *linker) provided(request *term) *value {
+	fixture := l.fixture(l.requestOf(request))
+	if fixture == nil {
+		return unknown
+	}
+	v := l.eval(l.held(fixture), nil)
+	if fixture.Flags&ir.Yields != 0 && v.kind == builtinKind {
+		return v.item(0)
+	}
+	return v
+}
+
+func (l *linker) request(use *ir.Use) {
+	request := l.requestOf(use.Term)
+	if fixture := l.fixture(request); fixture != nil {
+		if l.edgeTo(use, fixture); request.asker == "" {
+			l.overriddenFixtures(use, request, fixture)
+		}
+	}
+}
+
+// overriddenFixtures links a test to the fixtures that those it asks for get in its presence, where they would get others by themselves.
+func (l *linker) overriddenFixtures(use *ir.Use, from fixtureName, fixture *term) {
+	for all, i := []*term{fixture}, 0; i < len(all) && i < maxDepth; i++ {
+		asker := all[i]
+		for _, asked := range asker.Kids {
+			from.name = asked.Name
+			found, own := l.fixture(from), l.fixture(fixtureName{asker.Home, nil, asked.Name, asker.Name})
+			if found == asker {
+				found = own
+			}
+			if found == nil || slices.Contains(all, found) {
+				continue
+			}
+			if all = append(all, found); found != own {
+				l.unasked(*use, asked.Name, found)
+			}
+		}
+	}
+}
+
+func (l *linker) unasked(use ir.Use, name string, declaration *term) {
+	if use.Name = name; declaration != nil {
+		l.edgeTo(&use, declaration)
+	}
+}
+
+// collected links a suite, or a test outside any, to its hooks, its autouse fixtures and the cases that it inherits.
+func (l *linker) collected(use *ir.Use) {
+	c := l.classAt(use.Term)
+	run := func(name string, targets []target) {
+		for _, t := range targets {
+			l.unasked(*use, name, t.declaration)
+		}
+	}
+	for _, name := range moduleHooks {
+		run(name, l.global(l.path, name))
+	}
+	for _, file := range l.providersOf(l.path) {
+		for _, word := range l.list(file, ir.AutouseEntry) {
+			request := fixtureName{l.path, c, word.Name, ""}
+			if fixture := l.fixture(request); fixture != nil {
+				l.unasked(*use, word.Name, fixture)
+				l.overriddenFixtures(use, request, fixture)
+			}
+		}
+	}
+	if c == nil {
+		return
+	}
+	for _, name := range classHooks {
+		run(name, l.member(c.instance, name).targets)
+	}
+	for _, ancestor := range l.ancestors(c) {
+		for _, word := range ancestor.term.Kids[ir.Words].Kids {
+			m := l.member(c.instance, word.Name)
+			for i, t := range m.targets {
+				if d := t.declaration; d != nil && (m.owners[i] != c || d.Flags&ir.IsFixture != 0) {
+					l.unasked(*use, word.Name, d)
+				}
+			}
+		}
+	}
+}

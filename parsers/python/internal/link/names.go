@@ -1,0 +1,155 @@
+package link
+
+import (
+	"path"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/modules"
+)
+
+// target is what a name leads to: a declaration, or a module, which may be an external one or only a reason.
+// With neither, it is something of which nothing is known and nothing need be said.
+type target struct {
+	declaration *term
+	module      *module
+}
+
+func missing(reason string) []target { return []target{{module: &module{Reason: reason}}} }
+
+func unread(file string) string { return "the graph holds nothing of " + file }
+
+func (l *linker) entry(file, name string) *term {
+	t, ok := l.entries[named{file, name}]
+	if !ok {
+		t = ir.DecodeEntry(l.host.Entry(file, name), file)
+		l.entries[named{file, name}] = t
+	}
+	return t
+}
+
+// list returns the kids of an entry, if there is one.
+func (l *linker) list(file, name string) []*term {
+	if t := l.entry(file, name); t != nil {
+		return t.Kids
+	}
+	return nil
+}
+
+func (l *linker) isIndexed(file string) bool { return l.entry(file, ir.ModuleEntry) != nil }
+
+func (l *linker) module(from, specifier string) *module {
+	m := l.modules[named{from, specifier}]
+	if m == nil {
+		dir := path.Dir(from)
+		m = parsers.Memo(l.host, "python-import\x00"+dir+"\x00"+specifier, func() *module { return modules.Resolve(l.host, dir, specifier) })
+		l.modules[named{from, specifier}] = m
+	}
+	return m
+}
+
+// resolve follows a name through any imports.
+func (l *linker) resolve(t *term) []target {
+	switch t.Op {
+	case ir.Class, ir.Function, ir.Variable:
+		return []target{{declaration: t}}
+	case ir.Module:
+		return []target{{module: l.module(t.Home, t.Text)}}
+	case ir.From:
+		return l.export(l.module(t.Home, t.Text), t.Name)
+	case ir.Union:
+		var all []target
+		for _, kid := range t.Kids {
+			all = join(all, l.resolve(kid))
+		}
+		return all
+	case ir.Global:
+		if found := l.global(t.Home, t.Name); found != nil {
+			return found
+		}
+		return l.absent(t.Home, "nothing in "+t.Home+" declares or imports it")
+	}
+	return nil
+}
+
+func join(all, more []target) []target {
+	for _, t := range more {
+		if !slices.Contains(all, t) {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// global returns what a file binds to a name, itself or through a star import. A name that leads back to itself gives nil.
+func (l *linker) global(file, name string) []target {
+	found, ok := l.globals[named{file, name}]
+	if ok {
+		return found
+	}
+	if !l.enter() {
+		return missing("the chain of imports is too long to follow")
+	}
+	defer l.leave()
+	l.globals[named{file, name}] = nil
+	if t := l.entry(file, name); t != nil {
+		found = l.resolve(t)
+	} else {
+		for _, star := range slices.Backward(l.list(file, ir.StarsEntry)) {
+			if m := l.module(file, star.Text); m.Path != "" {
+				if found = l.starred(m, name); found != nil {
+					break
+				}
+			}
+		}
+	}
+	l.globals[named{file, name}] = found
+	return found
+}
+
+// starred returns what "from m import *" binds to a name.
+func (l *linker) starred(m *module, name string) []target {
+	all := l.entry(m.Path, ir.AllEntry)
+	switch {
+	case all == nil && name[0] != '_':
+		return l.global(m.Path, name)
+	case all != nil && slices.ContainsFunc(all.Kids, func(word *term) bool { return word.Name == name }):
+		return l.export(m, name)
+	}
+	return nil
+}
+
+// export returns what "from m import name" gives.
+func (l *linker) export(m *module, name string) []target {
+	if m.Reason != "" || m.IsExternal() {
+		return []target{{module: m}}
+	}
+	if m.Path != "" {
+		if found := l.global(m.Path, name); found != nil {
+			return found
+		}
+	}
+	if child := modules.Child(l.host, m, name); child.Reason == "" || m.Path == "" {
+		return []target{{module: child}}
+	}
+	switch {
+	case !l.isIndexed(m.Path):
+		return missing(unread(m.Path))
+	case len(name) > 4 && name[:2] == "__" && name[len(name)-2:] == "__": // every module has __file__ and the like
+		return []target{{}}
+	case l.entry(m.Path, "__getattr__") != nil:
+		return missing(m.Path + " does not declare it, but its __getattr__ may give it")
+	}
+	return l.absent(m.Path, m.Path+" has no such name")
+}
+
+// absent explains a name that a file does not bind.
+func (l *linker) absent(file, reason string) []target {
+	for _, star := range l.list(file, ir.StarsEntry) {
+		if l.module(file, star.Text).Path == "" {
+			return missing("it may come from " + star.Text + ", which " + file + " imports with *")
+		}
+	}
+	return missing(reason)
+}

@@ -1,0 +1,125 @@
+// Package modules finds the file that a Python import names, as the interpreter would once
+// the workspace's projects were installed. It never follows what code does to sys.path.
+package modules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/project"
+)
+
+// Module is a file, a namespace package, something outside the workspace, or the reason why it is none of them.
+type Module struct {
+	Path string
+	// Dirs hold its submodules, if it is a package.
+	Dirs []string
+	// External names the package outside the workspace that it is a part of, or that may hold the rest of a namespace package.
+	External string
+	Reason   string
+}
+
+// IsExternal reports whether the module is wholly outside the workspace.
+func (m *Module) IsExternal() bool { return m.External != "" && m.Dirs == nil }
+
+// Resolve finds the module that a specifier such as "a.b" or "..c" names, for a file in the folder dir.
+func Resolve(host parsers.Host, dir, specifier string) *Module {
+	name := strings.TrimLeft(specifier, ".")
+	var parts []string
+	if name != "" {
+		parts = strings.Split(name, ".")
+	}
+	var m *Module
+	switch dots := len(specifier) - len(name); {
+	case specifier == "" || strings.ContainsAny(name, "/\\\x00") || slices.Contains(parts, ""):
+		return &Module{Reason: "it is no name of a module"}
+	case dots == 0:
+		m, parts = topLevel(host, dir, parts[0]), parts[1:]
+	default:
+		for range dots - 1 {
+			if dir == "." {
+				return &Module{Reason: "it leads out of the workspace"}
+			}
+			dir = path.Dir(dir)
+		}
+		m = &Module{Path: source(host, path.Join(dir, "__init__")), Dirs: []string{dir}}
+	}
+	for _, part := range parts {
+		m = Child(host, m, part)
+	}
+	return m
+}
+
+// Child finds a submodule.
+func Child(host parsers.Host, parent *Module, name string) *Module {
+	if parent.Reason != "" || parent.IsExternal() {
+		return parent
+	}
+	if m := regular(host, parent.Dirs, name); m != nil {
+		return m
+	}
+	if dirs := folders(host, parent.Dirs, name); dirs != nil || parent.External != "" {
+		return &Module{Dirs: dirs, External: parent.External}
+	}
+	if parent.Dirs == nil {
+		return &Module{Reason: parent.Path + " is no package, so it has no module " + name}
+	}
+	return &Module{Reason: "there is no module " + name + " in the folder " + parent.Dirs[0]}
+}
+
+// source returns the file of a module, given its path without an extension. A stub counts only when it is alone.
+func source(host parsers.Host, stem string) string {
+	for _, extension := range [...]string{".py", ".pyi"} {
+		if host.Exists(stem + extension) {
+			return stem + extension
+		}
+	}
+	return ""
+}
+
+// regular finds the first package with an __init__, or plain module, of a name.
+func regular(host parsers.Host, dirs []string, name string) *Module {
+	for _, dir := range dirs {
+		stem := path.Join(dir, name)
+		if file := source(host, stem+"/__init__"); file != "" {
+			return &Module{Path: file, Dirs: []string{stem}}
+		}
+		if file := source(host, stem); file != "" {
+			return &Module{Path: file}
+		}
+	}
+	return nil
+}
+
+// folders finds the parts of a namespace package.
+func folders(host parsers.Host, dirs []string, name string) (found []string) {
+	for _, dir := range dirs {
+		if folder := path.Join(dir, name); len(host.Providers(ir.Folder(folder))) > 0 {
+			found = append(found, folder)
+		}
+	}
+	return found
+}
+
+func topLevel(host parsers.Host, dir, name string) *Module {
+	return parsers.Memo(host, "python-module\x00"+dir+"\x00"+name, func() *Module {
+		s := searchPathOf(host, dir)
+		if standard[name] {
+			if m := regular(host, s.firm, name); m != nil {
+				return m
+			}
+			return &Module{External: "python:" + name}
+		}
+		if m := regular(host, s.all, name); m != nil {
+			return m
+		}
+		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name)}
+		if m.Dirs != nil && !slices.ContainsFunc(s.external, func(d string) bool { return strings.HasPrefix(d+"-", m.External+"-") }) {
+			m.External = ""
+		}
+		return m
+	})
+}

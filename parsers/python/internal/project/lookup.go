@@ -1,0 +1,73 @@
+package project
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+// The entries of a manifest's interface. Lists have one item a line.
+const (
+	keyEntry          = "package"
+	rootsEntry        = "roots"
+	dependenciesEntry = "dependencies"
+)
+
+func provided(name string) string { return "python-project:" + Normal(name) }
+
+// Publish lets resolvers see a manifest. key is that of its package, or empty.
+func (m *Manifest) Publish(key string, out *parsers.Output) {
+	var names []string
+	for _, d := range m.Dependencies {
+		names = append(names, Normal(d.Name))
+	}
+	for entry, text := range map[string]string{keyEntry: key, rootsEntry: strings.Join(m.Roots, "\n"), dependenciesEntry: strings.Join(names, "\n")} {
+		if text != "" {
+			out.SetEntry(entry, []byte(text))
+		}
+	}
+	if key != "" {
+		out.Provides = append(out.Provides, provided(m.Name))
+	}
+}
+
+func list(host parsers.Host, dir, entry string) []string {
+	return strings.FieldsFunc(string(host.Entry(path.Join(dir, FileName), entry)), func(r rune) bool { return r == '\n' })
+}
+
+// Is reports whether a folder is that of a project.
+func Is(host parsers.Host, dir string) bool {
+	return host.Exists(path.Join(dir, FileName)) || host.Exists(path.Join(dir, "setup.py")) || host.Exists(path.Join(dir, "setup.cfg"))
+}
+
+// Roots returns the folders in which the packages of the project at dir may lie.
+func Roots(host parsers.Host, dir string) []string {
+	return append(list(host, dir, rootsEntry), dir, path.Join(dir, "src"))
+}
+
+// Dependencies returns the normal names of those that the project at dir lists.
+func Dependencies(host parsers.Host, dir string) []string { return list(host, dir, dependenciesEntry) }
+
+// Named returns the folders of the workspace's projects of a name.
+func Named(host parsers.Host, name string) (dirs []string) {
+	for _, file := range host.Providers(provided(name)) {
+		dirs = append(dirs, path.Dir(file))
+	}
+	return dirs
+}
+
+// Key returns that of the named project at dir, or "".
+func Key(host parsers.Host, dir string) string {
+	return string(host.Entry(path.Join(dir, FileName), keyEntry))
+}
+
+// Container returns the key of the nearest named project at or over a folder, or "".
+func Container(host parsers.Host, dir string) string {
+	return parsers.Memo(host, "python-container\x00"+dir, func() string {
+		if key := Key(host, dir); key != "" || dir == "." {
+			return key
+		}
+		return Container(host, path.Dir(dir))
+	})
+}
