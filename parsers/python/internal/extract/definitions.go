@@ -24,7 +24,7 @@ type class struct {
 	decl, reference *term
 	members         *scope
 	entity          *entity
-	enum            bool
+	enum, testCase  bool
 	words           map[string]bool
 }
 
@@ -246,6 +246,7 @@ func (w *walker) base(c *class, n *node) {
 			arguments = append(arguments, w.annotation(argument))
 		}
 	}
+	c.testCase = c.testCase || w.isTestCase(head)
 	role := ir.Extended
 	if c.entity == nil {
 		role = ir.Used

@@ -138,6 +138,10 @@ func (w *walker) prose(tree *syntax.Tree) (comments, literals []parsers.Span) {
 			docs = docs[1:]
 		}
 		if len(docs) > 0 && docs[0].Start <= at.Start {
+			// Left after its quotes, it is about the definition around it, and not the one on the next line.
+			for quote := w.file.Text[at.Start]; at.Start < at.End && w.file.Text[at.Start] == quote; {
+				at.Start++
+			}
 			comments = append(comments, at)
 		} else if at.End-at.Start > len(`"ab"`) {
 			literals = append(literals, at)

@@ -210,9 +210,12 @@ func (w *walker) assign(target *node, value *term) {
 			}
 		}
 	default:
-		if e := w.selfAttribute(target); e != nil {
-			e.values = append(e.values, value)
+		e, start := w.selfAttribute(target), len(w.refs.Uses)
+		if w.expression(target); e == nil {
+			return
 		}
-		w.expression(target)
+		if e.values = append(e.values, value); e.Spans[0] == span(target) && len(w.refs.Uses) > start {
+			w.refs.Uses[len(w.refs.Uses)-1].Flags |= ir.Declares
+		}
 	}
 }

@@ -62,9 +62,24 @@ func (w *walker) isSuite(n *node) bool {
 		case !local && named && strings.HasPrefix(n.Text, "Test") && (strings.HasPrefix(name, "Test") && name != "TestCase" || strings.HasSuffix(name, "Tests")) && w.isFromTests(base):
 			return true
 		}
-		named = named || strings.HasSuffix(name, "TestCase") || w.testFile && (strings.Contains(name, "Test") || strings.HasSuffix(name, "Case"))
+		named = named || w.isTestCase(base) || w.testFile && w.mayBeTestBase(base)
 	}
 	return named && holdsCases(n.Y)
+}
+
+// isTestCase reports whether a base is called like a TestCase, or is a class of this file that extends one.
+func (w *walker) isTestCase(base *node) bool {
+	if b := w.lookup(base.Text); base.Kind == syntax.Name && b != nil && b.entity != nil && b.entity.members != nil {
+		return b.entity.members.class.testCase
+	}
+	return strings.HasSuffix(lastName(base), "TestCase")
+}
+
+// mayBeTestBase reports whether a base is called like one for tests, or comes from the tests' own modules.
+func (w *walker) mayBeTestBase(base *node) bool {
+	name, origin := lastName(base), w.qualified(base)
+	return strings.Contains(name, "Test") || strings.HasSuffix(name, "Case") || strings.Contains(origin, "test") ||
+		strings.HasPrefix(origin, ".") && !strings.HasPrefix(origin, "..")
 }
 
 // isFromTests reports whether a name was imported from a module that is called like a test.

@@ -13,6 +13,8 @@ var (
 		typing.AsyncIterable typing.AsyncIterator typing.AsyncGenerator typing.Reversible typing.ValuesView typing.KeysView`)
 	mappings = set(`dict collections.OrderedDict collections.defaultdict collections.ChainMap typing.Dict typing.DefaultDict
 		typing.OrderedDict typing.ChainMap typing.Mapping typing.MutableMapping`)
+	// holders give their one type argument from get(), as a mapping gives its second.
+	holders  = set(`contextvars.ContextVar queue.Queue queue.SimpleQueue asyncio.Queue`)
 	contexts = set(`typing.ContextManager typing.AsyncContextManager contextlib.AbstractContextManager contextlib.AbstractAsyncContextManager`)
 )
 
@@ -148,6 +150,8 @@ func (w *walker) container(name string, arguments []*term) *term {
 		return w.builtin(ir.Tuple, arguments...)
 	case mappings[name]:
 		return w.builtin(ir.Mapping, argument(0), argument(1))
+	case holders[name]:
+		return w.builtin(ir.Mapping, w.unknown, argument(0))
 	case contexts[name]:
 		return w.builtin(ir.Context, argument(0))
 	case name == "str" || name == "bytes" || name == "bytearray":

@@ -108,7 +108,9 @@ func (w *walker) variable(name, statement, next *node) *entity {
 		e.signature, e.signatureSpan = w.variableSignature(statement), span(statement)
 	}
 	e.initializer = statement.X
-	w.document(e, next)
+	if w.document(e, next); isLiteral(next) && strings.Contains(next.Text, "@") {
+		e.Spans[len(e.Spans)-1].End = int(next.End) // so that a tag in its docstring is about it
+	}
 	return e
 }
 

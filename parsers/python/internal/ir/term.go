@@ -150,6 +150,7 @@ const (
 	Dynamic
 	SideEffect
 	Reexport
+	Declares // it is the assignment that declares an attribute, so it uses at most that of an ancestor
 )
 
 // Use is one occurrence of a reference.

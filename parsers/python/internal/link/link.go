@@ -2,7 +2,7 @@
 // imports to declarations, and works out as much of a value as it takes to tell whose
 // member a name is. It never binds by name alone, and sees other files only through the host.
 //
-// Only decoded entries and found modules are shared between files. Values are worked out
+// Only the modules that were found are shared between files. Values are worked out
 // afresh for each, so cycles and limits give the same result in whatever order files are linked.
 package link
 
@@ -97,8 +97,10 @@ func (l *linker) memberUse(use *ir.Use) {
 	reason := ""
 	for _, receiver := range l.eval(use.Term.Kids[0], nil).alternatives() {
 		m := l.member(receiver, use.Term.Name)
-		for _, target := range m.targets {
-			l.reach(use, target)
+		for i, target := range m.targets {
+			if i > 0 || use.Flags&ir.Declares == 0 {
+				l.reach(use, target)
+			}
 		}
 		switch {
 		case m.targets != nil || m.certain:

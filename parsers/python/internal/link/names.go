@@ -3,6 +3,7 @@ package link
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
@@ -67,6 +68,12 @@ func (l *linker) resolve(t *term) []target {
 	case ir.Global:
 		if found := l.global(t.Home, t.Name); found != nil {
 			return found
+		}
+		// Importing a submodule binds its name in the package.
+		if strings.HasPrefix(path.Base(t.Home), "__init__.") {
+			if child := l.module(t.Home, "."+t.Name); child.Path != "" {
+				return []target{{module: child}}
+			}
 		}
 		return l.absent(t.Home, "nothing in "+t.Home+" declares or imports it")
 	}

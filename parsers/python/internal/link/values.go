@@ -183,6 +183,9 @@ func (l *linker) apply(t *term, v *value, e *env) *value {
 	case ir.Member:
 		return l.memberValue(v, t.Name)
 	case ir.Instance:
+		if v.kind == aliasKind && v.term.Op == ir.TypeVar {
+			return l.eval(v.term, e)
+		}
 		return l.instance(v, l.evalAll(t.Kids[1:], e))
 	case ir.ClassOf:
 		if v.kind == instanceKind {

@@ -252,7 +252,9 @@ func (p *parser) atom() *Node {
 	case text == "`":
 		n = p.node(Unary)
 		p.next()
-		n.X = p.expression()
+		for n.X = p.expression(); p.accept(",") && !p.at("`"); {
+			n.List = append(n.List, p.expression())
+		}
 		p.expect("`")
 	default:
 		p.fail("expected an expression")

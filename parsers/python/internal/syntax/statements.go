@@ -84,7 +84,8 @@ func (p *parser) operands(kind Kind) *Node {
 }
 
 func (p *parser) assignment() *Node {
-	start, first := p.token.start, p.value()
+	start := p.token.start
+	first := p.value()
 	var n *Node
 	switch operator := p.token.text; {
 	case p.accept(":"):
