@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jedi
+
 from declarations import Function, declared, parse
 
 TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|tests\.py$)|_test\.py$")

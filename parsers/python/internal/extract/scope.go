@@ -39,9 +39,9 @@ type binding struct {
 	current, declared *term
 	all               []*term
 	// qualified is the full name under which it was imported, such as "typing.Optional".
-	qualified      string
-	imported, used bool
-	entity         *entity
+	qualified               string
+	imported, used, pending bool
+	entity                  *entity
 }
 
 func (w *walker) push(kind scopeKind) *scope {
@@ -64,12 +64,31 @@ func (s *scope) bind(name string) *binding {
 func (w *walker) lookup(name string) *binding {
 	direct := true
 	for s := w.scope; s != nil; s = s.parent {
-		if b := s.names[name]; b != nil && (direct || s.kind != classScope) {
+		if b := s.names[name]; b != nil && (s.kind != classScope || direct && w.sees(b)) {
 			return b
 		}
 		direct = direct && s.kind == typeScope
 	}
 	return nil
+}
+
+// sees reports whether a class body means its own member by a name. In "def list(self) -> list[T]" it does not:
+// the member is not bound yet, and no method or field is a type.
+func (w *walker) sees(b *binding) bool {
+	if e := b.entity; e != nil && w.annotating > 0 && (e.decl.Op == ir.Function || e.decl.Op == ir.Variable && e.initializer == nil) {
+		return false
+	}
+	return !b.pending
+}
+
+// pend marks a name of a class as not bound yet, if the statement being walked is the first to bind it. settle undoes that.
+func (w *walker) pend(name string) (settle func()) {
+	if w.scope.kind != classScope || w.scope.names[name] != nil || !w.scope.static {
+		return func() {}
+	}
+	b := w.scope.bind(name)
+	b.pending = true
+	return func() { b.pending = false }
 }
 
 // declare binds the names that the statements of a function or module assign, wherever they do.
@@ -168,6 +187,9 @@ func (w *walker) written(n *node, parts int) string {
 func (w *walker) name(n *node, role ir.Role) *term {
 	b := w.lookup(n.Text)
 	if b == nil && builtins[n.Text] {
+		if w.stars != nil {
+			w.use(w.make(ir.Global, n.Text, ""), n, role).Flags |= ir.Tentative
+		}
 		return w.unknown
 	}
 	if b == nil || b.home.static {

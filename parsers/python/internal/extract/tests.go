@@ -146,7 +146,7 @@ func (w *walker) noteAssertion(n *node) {
 	}
 }
 
-// wireSuite records what a runner calls for a suite. A class that is none may still be the base of one.
+// wireSuite records what a runner calls for a suite.
 func (w *walker) wireSuite(n *node, c *class) {
 	if c.entity != nil && c.entity.test != nil {
 		w.use(c.reference, n.X, ir.Collected).Name = n.Text

@@ -28,15 +28,13 @@ func (w *walker) assignment(n, next *node) {
 		}
 	}
 	first := n.List[0]
-	var own *binding // a class body reads the outer name in "x = x"
+	settle := func() {}
+	if first.Kind == syntax.Name {
+		settle = w.pend(first.Text)
+	}
 	if w.scope.static && w.scope.loops == 0 {
-		isNew := w.scope.kind == classScope && first.Kind == syntax.Name && w.scope.names[first.Text] == nil
 		for _, target := range n.List {
 			find(target)
-		}
-		if isNew {
-			own = w.scope.names[first.Text]
-			delete(w.scope.names, first.Text)
 		}
 	}
 	user, start := w.user, len(w.refs.Uses)
@@ -51,9 +49,8 @@ func (w *walker) assignment(n, next *node) {
 			w.refs.Uses = append(w.refs.Uses, use)
 		}
 	}
-	if w.user = user; own != nil {
-		w.scope.names[first.Text] = own
-	}
+	w.user = user
+	settle()
 	if annotated != w.unknown {
 		w.annotate(first, annotated)
 	}
@@ -77,7 +74,7 @@ func (w *walker) assignedValue(n *node) *term {
 		return w.derive(ir.Alias, "", w.annotation(n.X))
 	}
 	value := w.expression(n.X)
-	if c := w.scope.class; c != nil && c.enum && value.Op == ir.Builtin || c != nil && c.enum && lastName(n.X) == "auto" {
+	if c := w.scope.class; c != nil && c.enum && (value.Op == ir.Builtin || lastName(n.X) == "auto") {
 		return w.make(ir.Instance, "", "", c.reference)
 	}
 	return value

@@ -150,7 +150,8 @@ const (
 	Dynamic
 	SideEffect
 	Reexport
-	Declares // it is the assignment that declares an attribute, so it uses at most that of an ancestor
+	Tentative // the name is a built-in, unless a star import hides that
+	Declares  // it is the assignment that declares an attribute, so it uses at most that of an ancestor
 )
 
 // Use is one occurrence of a reference.

@@ -156,7 +156,7 @@ func (l *linker) search(order []*class, name string, m *member) {
 		for _, found := range l.resolve(t) {
 			m.targets, m.owners = append(m.targets, found), append(m.owners, c)
 		}
-		if t.Flags&ir.OnSelf == 0 {
+		if t.Flags&ir.OnSelf == 0 || strings.HasPrefix(name, "__") { // a private name is mangled for each class
 			return
 		}
 	}

@@ -9,6 +9,7 @@ package link
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
@@ -48,8 +49,14 @@ type linker struct {
 	envs     map[viewed]*env
 	// providers holds, for a file, the modules whose fixtures it sees.
 	providers map[string][]string
-	depth     int
-	steps     int
+
+	// open holds the names being followed, and cyclic says that one of them was met again.
+	open        map[named]bool
+	provisional []named
+	cyclic      bool
+
+	depth int
+	steps int
 }
 
 // File links the references of the file at a path.
@@ -62,9 +69,9 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 		host: host, path: file, refs: refs, out: out,
 		entries: map[named]*term{}, modules: map[named]*module{}, globals: map[named][]target{}, classes: map[named]*class{},
 		locals: map[*term]*class{}, values: make(map[closure]*value, len(refs.Uses)/2), members: map[memberName]*member{},
-		fixtures: map[fixtureName]*term{}, envs: map[viewed]*env{}, providers: map[string][]string{},
+		fixtures: map[fixtureName]*term{}, envs: map[viewed]*env{}, providers: map[string][]string{}, open: map[named]bool{},
 	}
-	out.Container, out.Edges = project.Container(host, path.Dir(file)), append(make([]parsers.Edge, 0, len(out.Edges)+len(refs.Uses)), out.Edges...)
+	out.Container, out.Edges = project.Container(host, path.Dir(file)), slices.Grow(out.Edges, len(refs.Uses))
 	for i := range refs.Uses {
 		l.steps = stepsPerUse
 		l.use(&refs.Uses[i])
@@ -84,6 +91,10 @@ func (l *linker) use(use *ir.Use) {
 		l.request(use)
 	case use.Role == ir.Collected:
 		l.collected(use)
+	case use.Flags&ir.Tentative != 0:
+		for _, target := range l.global(t.Home, t.Name) {
+			l.reach(use, target)
+		}
 	case t.Op == ir.Member:
 		l.memberUse(use)
 	default:

@@ -93,13 +93,16 @@ func join(all, more []target) []target {
 func (l *linker) global(file, name string) []target {
 	found, ok := l.globals[named{file, name}]
 	if ok {
+		if l.open[named{file, name}] {
+			l.cyclic = true
+		}
 		return found
 	}
 	if !l.enter() {
 		return missing("the chain of imports is too long to follow")
 	}
 	defer l.leave()
-	l.globals[named{file, name}] = nil
+	l.globals[named{file, name}], l.open[named{file, name}] = nil, true
 	if t := l.entry(file, name); t != nil {
 		found = l.resolve(t)
 	} else {
@@ -111,8 +114,23 @@ func (l *linker) global(file, name string) []target {
 			}
 		}
 	}
-	l.globals[named{file, name}] = found
+	l.settle(named{file, name}, found)
 	return found
+}
+
+// settle remembers what a name leads to. What was found inside a cycle lacks the way back, so it is kept only until the walk ends.
+func (l *linker) settle(name named, found []target) {
+	l.globals[name] = found
+	if delete(l.open, name); len(l.open) > 0 {
+		if l.cyclic {
+			l.provisional = append(l.provisional, name)
+		}
+		return
+	}
+	for _, inner := range l.provisional {
+		delete(l.globals, inner)
+	}
+	l.provisional, l.cyclic = l.provisional[:0], false
 }
 
 // starred returns what "from m import *" binds to a name.

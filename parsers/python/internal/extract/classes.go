@@ -1,0 +1,107 @@
+package extract
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
+)
+
+type class struct {
+	// reference is the term that leads to decl.
+	decl, reference *term
+	members         *scope
+	entity          *entity
+	enum, testCase  bool
+	words           map[string]bool
+}
+
+func (c *class) addWord(name string) {
+	if !c.words[name] {
+		c.words[name] = true
+		c.decl.Kids[ir.Words].Kids = append(c.decl.Kids[ir.Words].Kids, word(name))
+	}
+}
+
+func (w *walker) classDef(n *node) {
+	home, user := w.scope, w.user
+	settle := w.pend(n.Text)
+	c := w.newClass(n)
+	if c.entity != nil {
+		w.user = c.entity.user
+	}
+	w.decorators(n, c.entity)
+	if n.X.Y != nil {
+		c.decl.Kids[ir.TypeParams].Kids = w.typeParameters(n.X.Y.List)
+	}
+	for _, base := range n.X.List {
+		w.base(c, base)
+	}
+	settle()
+	c.members.parent, w.scope = w.scope, c.members
+	w.wireSuite(n, c)
+	if w.block(n.Y); c.entity == nil {
+		for _, name := range slices.Sorted(maps.Keys(c.members.names)) {
+			c.addWord(name)
+		}
+		if n.Text != "" {
+			w.store(home.bind(n.Text), c.decl)
+		}
+	}
+	w.scope, w.user = home, user
+}
+
+// newClass returns the class that a statement declares. Two statements of one name declare one.
+func (w *walker) newClass(n *node) *class {
+	c := &class{decl: &term{Op: ir.Class}, members: &scope{kind: classScope}, words: map[string]bool{}}
+	c.reference, c.members.class = c.decl, c
+	if w.scope.static && n.Text != "" {
+		e := w.entity(w.scope, n.Text, ir.Class, "class", n, int(n.X.Start), w.isSuite(n))
+		if w.describe(e, n, "class"); e.members != nil {
+			return e.members.class
+		}
+		c.entity, c.decl, c.reference, e.members = e, e.decl, w.make(ir.Global, e.decl.Name, ""), c.members
+		c.members.static, c.members.prefix = true, e.decl.Name+"."
+	}
+	c.decl.Kids = []*term{{Op: ir.List}, {Op: ir.List}, {Op: ir.List}}
+	return c
+}
+
+func (w *walker) base(c *class, n *node) {
+	if n.Kind == syntax.Keyword {
+		w.expression(n)
+		return
+	}
+	head, arguments := n, []*term(nil)
+	if n.Kind == syntax.Subscript {
+		head = n.X
+		for _, argument := range n.List {
+			arguments = append(arguments, w.annotation(argument))
+		}
+	}
+	c.testCase = c.testCase || w.isTestCase(head)
+	role := ir.Extended
+	if c.entity == nil {
+		role = ir.Used
+	}
+	base, parameters := w.operand(head, role), c.decl.Kids[ir.TypeParams]
+	switch name := w.qualified(head); {
+	case name == "typing.Generic" || name == "typing.Protocol":
+		if arguments != nil {
+			parameters.Kids = arguments
+		}
+		return
+	case name == "object" || name == "abc.ABC":
+		return
+	case strings.HasPrefix(name, "enum.") && !strings.HasSuffix(name, "Meta") && !strings.HasSuffix(name, "Type"):
+		c.enum = true
+	}
+	bases := c.decl.Kids[ir.Bases]
+	if container := w.container(w.qualified(head), arguments); container != nil {
+		bases.Kids = append(bases.Kids, container)
+	} else {
+		bases.Kids = append(bases.Kids, w.derive(ir.Instance, "", append([]*term{base}, arguments...)...))
+	}
+}
