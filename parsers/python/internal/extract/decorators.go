@@ -2,10 +2,10 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
@@ -33,7 +33,7 @@ func (w *walker) decorators(n *node, e *entity) {
 }
 
 // routeParameter matches <int:id> and {id:int}. They become :id, the form in which routes are looked up.
-var routeParameter = regexp.MustCompile(`<(?:[^<>]*:)?(\w+)>|\{(\w+)(?::[^{}]*)?\}`)
+var routeParameter = text.Pattern(`<(?:[^<>]*:)?(\w+)>|\{(\w+)(?::[^{}]*)?\}`)
 
 // routes reads a decorator in the style of Flask or FastAPI.
 func (w *walker) routes(d *node) (routes []routeFact) {
@@ -57,7 +57,7 @@ func (w *walker) routes(d *node) (routes []routeFact) {
 		return nil
 	}
 	path := strings.Trim(strings.Trim(w.routePrefix(d.X.X), "/")+"/"+strings.Trim(written.Text, "/"), "/")
-	path = "/" + routeParameter.ReplaceAllString(collapse(path, maxSignature), ":$1$2")
+	path = "/" + routeParameter().ReplaceAllString(collapse(path, maxSignature), ":$1$2")
 	for _, method := range methods {
 		routes = append(routes, routeFact{strings.ToUpper(method), path})
 	}
