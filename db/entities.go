@@ -157,19 +157,19 @@ func (r *Reader) OwnFacts(entity int64) []Fact {
 		ORDER BY a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, dependencyFact)
 }
 
-// Stated is a behavior fact. Handler is the field of that name in its JSON, if any.
+// Stated is a behavior fact. Handler and Router are the fields of those names in its JSON, if any.
 type Stated struct {
-	Entity              int64
-	Key, Handler        string
-	FirstLine, LastLine int
+	Entity               int64
+	Key, Handler, Router string
+	FirstLine, LastLine  int
 }
 
 // Behaviors returns the behavior facts of live entities whose keys begin with a prefix.
 func (r *Reader) Behaviors(prefix string) []Stated {
-	return collect(r.c, `SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN fact a ON a.entity_id = e.id
+	return collect(r.c, `SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.payload_json ->> 'router', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN fact a ON a.entity_id = e.id
 		WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND a.fact_type_id = ?2 AND a.fact_key >= ?3 AND a.fact_key < ?3 || x'ff' ORDER BY e.entity_key, 2`,
 		func(s row) Stated {
-			return Stated{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnInt(3), s.ColumnInt(4)}
+			return Stated{s.ColumnInt64(0), s.ColumnText(1), s.ColumnText(2), s.ColumnText(3), s.ColumnInt(4), s.ColumnInt(5)}
 		}, r.workspace, idOf(kb.FactTypes, kb.Behavior), prefix)
 }
 

@@ -67,6 +67,8 @@ func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
 
 // PutLinks makes links the relations and unresolved references of a file. A relation that stays keeps
 // its id. One whose target is not live becomes unresolved, and that target's key is returned.
+//
+// @implements PROMISE-2
 func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	t.Stats.FilesLinked++
 	t.c.exec(`DELETE FROM unlinked WHERE file_id = ?`, file)

@@ -45,6 +45,8 @@ type View struct {
 }
 
 // View runs fn for one question of a client, and returns how far behind the state that it saw was.
+//
+// @implements PROMISE-3
 func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) error) (lag Lag, err error) {
 	// The queue is read before the database: a run that ends in between must not make an old state look current.
 	self := e.snapshot()

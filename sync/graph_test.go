@@ -11,6 +11,8 @@ import (
 )
 
 // TestGraph runs the cases of testdata/graph; testdata/README.md describes them.
+//
+// @tests PROMISE-2
 func TestGraph(t *testing.T) {
 	kbtest.EachCase(t, "graph", func(t *testing.T, sections []txtar.File) {
 		w := kbtest.New(t)

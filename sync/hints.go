@@ -34,6 +34,9 @@ func fileHints(file *parsers.File, kind kb.SourceKind) (hints kb.Hints) {
 	if pathHints[name[0]] == kb.InLegacy {
 		hints |= kb.InLegacy
 	}
+	if strings.HasPrefix(name[0], "test_") {
+		hints |= kb.InTest
+	}
 	head := strings.ToLower(file.Text[:min(len(file.Text), 600)])
 	if strings.Contains(head, "@generated") || strings.Contains(head, "generated") && (strings.Contains(head, "do not edit") || strings.Contains(head, "do not modify")) {
 		hints |= kb.InGenerated

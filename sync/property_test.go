@@ -207,6 +207,7 @@ func eachSeed(t *testing.T, test func(*testing.T, *history)) {
 	}
 }
 
+// @tests PROMISE-1
 func TestTheLiveGraphEqualsAFreshIndexAfterEveryStep(t *testing.T) {
 	eachSeed(t, func(t *testing.T, h *history) {
 		for step := range 25 {

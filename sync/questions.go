@@ -45,6 +45,8 @@ func distinct(questions []question) []question {
 }
 
 // invalidate marks as unlinked every file that asked one of the changed questions.
+//
+// @implements PROMISE-1
 func invalidate(tx *db.Tx, changed map[question]bool) {
 	for _, reader := range readersOf(tx.ReadersOf, slices.Collect(maps.Keys(changed))...) {
 		if reader > 0 {

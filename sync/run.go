@@ -46,6 +46,7 @@ func (r *run) begin() {
 	}
 }
 
+// @implements PROMISE-1, PROMISE-4
 func (r *run) execute(ctx context.Context, p plan) error {
 	r.tx.Stats.FilesScanned = p.scanned
 	r.changed, r.committed = map[question]bool{}, r.started

@@ -119,6 +119,7 @@ func TestOneServerWatchesAndAnotherTakesOver(t *testing.T) {
 	kbtest.Equal(t, "mode", second.Engine.Health().WatchMode, "events")
 }
 
+// @tests PROMISE-4
 func TestADeletedOrDamagedDatabaseIsRebuilt(t *testing.T) {
 	t.Parallel()
 	w := served(t, `{"watch": {"debounceMs": 10}}`, "a.ts", fn)

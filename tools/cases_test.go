@@ -64,6 +64,8 @@ func expect(w *kbtest.Workspace, name, args, expectations string) {
 }
 
 // TestCases runs the cases of testdata/tools; testdata/README.md describes them.
+//
+// @tests PROMISE-3
 func TestCases(t *testing.T) {
 	kbtest.EachCase(t, "tools", func(t *testing.T, sections []txtar.File) {
 		w := kbtest.New(t)

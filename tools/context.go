@@ -94,7 +94,8 @@ func contextOf(q *query, args contextArgs) (any, error) {
 		return nil, err
 	}
 	reply := contextReply{Targets: []excerpt{}, Uses: []neighbour{}, Users: []neighbour{}, Tests: []neighbour{}, Rules: []ruleLink{}}
-	targets, missed, err := q.contextTargets(args, &reply)
+	focus := map[int64]string{}
+	targets, missed, err := q.contextTargets(args, &reply, focus)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func contextOf(q *query, args contextArgs) (any, error) {
 	// Room is kept for naming some of the targets that will not fit.
 	forOmitted := min(b.bytes/8, 150*(len(targets)+len(missed)))
 	var unread []leftOut
-	reply.Targets, unread = q.excerpts(targets, b.files, b.bytes-len(encode(reply))-forOmitted-40)
+	reply.Targets, unread = q.excerpts(targets, focus, b.files, b.bytes-len(encode(reply))-forOmitted-40)
 	missed = append(missed, unread...)
 	if reply.Omitted.TotalTargets = len(missed); len(missed) > 0 {
 		reply.Omitted.Targets = fitting(b.bytes-len(encode(reply))-15, missed)
@@ -122,7 +123,8 @@ func fitting[T any](budget int, all []T) []T {
 	return []T{}
 }
 
-func (q *query) contextTargets(args contextArgs, reply *contextReply) (targets []*db.Entity, missed []leftOut, err error) {
+// contextTargets also notes in focus the words that say where in a target to look, should it not fit whole.
+func (q *query) contextTargets(args contextArgs, reply *contextReply, focus map[int64]string) (targets []*db.Entity, missed []leftOut, err error) {
 	if len(args.EntityKeys) == 0 && args.Query == "" {
 		return nil, nil, problemf(reasonArguments, "context: give entityKeys or query")
 	}
@@ -134,7 +136,9 @@ func (q *query) contextTargets(args contextArgs, reply *contextReply) (targets [
 	var firstErr error
 	for _, key := range args.EntityKeys {
 		if t, err := q.findLive(key); err == nil {
-			add(t.Entity)
+			if add(t.Entity); lineOf(key) > 0 {
+				focus[t.ID] = key
+			}
 		} else {
 			firstErr, missed = cmp.Or(firstErr, err), append(missed, leftOut{text.Clip(key, 200), text.Clip(err.Error(), 200)})
 		}
@@ -153,7 +157,9 @@ func (q *query) contextTargets(args contextArgs, reply *contextReply) (targets [
 	for _, hit := range found.hits[:min(len(found.hits), most)] {
 		if e := q.entity(hit.Entity); hit.Score >= 0.6*found.hits[0].Score && !q.gone(e) && e.File != "" &&
 			!slices.ContainsFunc(targets, func(other *db.Entity) bool { return other.ParentID == e.ID || other.ID == e.ParentID }) {
-			add(e)
+			if add(e); !found.isExact(e.ID) {
+				focus[e.ID] = args.Query
+			}
 		}
 	}
 	if reply.Note = found.note; len(targets) == 0 {
@@ -161,6 +167,8 @@ func (q *query) contextTargets(args contextArgs, reply *contextReply) (targets [
 	}
 	return targets, missed, nil
 }
+
+func lineOf(place string) int { _, line, _ := splitPlace(place); return line }
 
 // surround fills in the lists, which together take at most two fifths of the bytes.
 func (q *query) surround(reply *contextReply, targets []*db.Entity, b bounds) error {

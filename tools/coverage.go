@@ -109,7 +109,7 @@ func coverageMap(q *query, args coverageArgs) (any, error) {
 	}
 	var parts []coveragePart
 	parts, _, reply.NextOffset = pageUnchecked(args.paging, args.budget(reply), len(rules), func(i int) (coveragePart, bool) {
-		return q.coveragePart(rules[i], len(rules) == 1), true
+		return q.coveragePart(rules[i], args.budget(nil), len(rules) == 1), true
 	})
 	for _, part := range parts {
 		reply.add(part)
@@ -124,7 +124,11 @@ func (p *coveragePart) add(other coveragePart) {
 
 // lacksCode reports whether a rule in force has no code, and no refining item to answer for that.
 func (c *coverage) lacksCode() bool {
-	return c.status != statusRetired && !c.implemented && len(c.coveredBy) == 0
+	return c.needsCode && !c.implemented && len(c.coveredBy) == 0
+}
+
+func (c *coverage) lacksTest() bool {
+	return c.needsTest && c.status == statusUntested && len(c.code) > 0
 }
 
 // findSpec is findLive for what coverage can be told of. A spec's file stands for the spec.
@@ -165,7 +169,7 @@ func (q *query) coverWhole(reply *coverageReply, whole *db.Entity, rules, withou
 	c, err := q.coverageOf(whole)
 	hints := c.hints
 	if whole.Type == kb.Spec {
-		part := q.coveragePart(whole, false)
+		part := q.coveragePart(whole, replyBudget, false)
 		if part.Rules = nil; len(rules) > 0 {
 			part.Gaps = nil
 		}
@@ -187,10 +191,10 @@ func (q *query) coveringLinks(relations []db.Relation) (links []coveringLink) {
 	return links
 }
 
-func (q *query) coveragePart(rule *db.Entity, alone bool) (part coveragePart) {
-	c, budget := q.coverages[rule.ID], replyBudget/6
+func (q *query) coveragePart(rule *db.Entity, room int, alone bool) (part coveragePart) {
+	c, budget := q.coverages[rule.ID], room/6
 	if alone {
-		budget = replyBudget / 3
+		budget = room / 3
 	}
 	shown := ruleCoverage{Key: rule.Key, Status: c.status, Summary: rule.Summary, File: rule.File, Line: rule.Line, MissingNeeds: c.missingArtifact, Stale: q.stale(rule.File)}
 	for _, item := range c.coveredBy {
@@ -201,7 +205,7 @@ func (q *query) coveragePart(rule *db.Entity, alone bool) (part coveragePart) {
 		links := q.coveringLinks(relations)
 		slices.SortStableFunc(links, func(a, b coveringLink) int { return before(a.RevalidationRequired, b.RevalidationRequired) })
 		if len(links) > 0 && links[0].RevalidationRequired {
-			shown.Pin = "@implements " + q.pinned(rule)
+			shown.Pin = q.pinningTag(rule)
 		}
 		if links = first(budget, links); len(links) < len(relations) {
 			*total = len(relations)
@@ -218,7 +222,7 @@ func (q *query) coveragePart(rule *db.Entity, alone bool) (part coveragePart) {
 	switch summary := text.Clip(rule.Summary, 200); {
 	case c.lacksCode():
 		part.Gaps = []gap{{"no_implementation", rule.Key, summary, q.tagFor(rule, false), q.suggestCode(rule, alone)}}
-	case c.status == statusUntested && len(c.code) > 0:
+	case c.lacksTest():
 		part.Gaps = []gap{{"no_test", rule.Key, summary, q.tagFor(rule, true), nil}}
 	}
 	if part.Gaps != nil {
@@ -242,7 +246,10 @@ func (q *query) citation(rule *db.Entity) string {
 	return id
 }
 
-func (q *query) pinned(rule *db.Entity) string { return q.citation(rule) + "@" + q.traits(rule).Hash }
+// pinningTag returns the tag that accepts a rule's present text.
+func (q *query) pinningTag(rule *db.Entity) string {
+	return "@implements " + q.citation(rule) + "@" + q.traits(rule).Hash
+}
 
 func (q *query) tagFor(rule *db.Entity, test bool) string {
 	switch traced := q.traits(rule).Revision != ""; {

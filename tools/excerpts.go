@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ type excerpt struct {
 	Source string `json:"source"`
 	// Stale says that the file changed after it was indexed: the source is current, and the lists may not be.
 	Stale bool `json:"stale,omitempty"`
-	// OmittedLines is the range that did not fit.
+	// OmittedLines holds the ranges that did not fit.
 	OmittedLines string `json:"omittedLines,omitempty"`
 }
 
@@ -29,17 +30,18 @@ type excerpt struct {
 const maxLineBytes = 1000
 
 // excerpts reads the targets from at most so many files. They share the bytes: what a short one leaves goes to the longer.
-func (q *query) excerpts(targets []*db.Entity, files, budget int) (shown []excerpt, missed []leftOut) {
+func (q *query) excerpts(targets []*db.Entity, focus map[int64]string, files, budget int) (shown []excerpt, missed []leftOut) {
 	shown = []excerpt{}
 	sources := map[string]*sync.Source{}
 	var whole []excerpt
+	var foci []string
 	for _, e := range targets {
 		if sources[e.File] == nil && len(sources) == files {
 			missed = append(missed, leftOut{e.Key, "maxFiles"})
 		} else if x, err := q.excerpt(e, sources); err != nil {
 			missed = append(missed, leftOut{e.Key, text.Clip(err.Error(), 200)})
 		} else {
-			whole = append(whole, x)
+			whole, foci = append(whole, x), append(foci, focus[e.ID])
 		}
 	}
 	const leastShare = 500
@@ -52,7 +54,7 @@ func (q *query) excerpts(targets []*db.Entity, files, budget int) (shown []excer
 		for _, size := range sizes[i+1:] {
 			later += min(size, fair)
 		}
-		if x, ok := x.within(min(budget, max(budget-later, leastShare))); ok {
+		if x, ok := x.within(min(budget, max(budget-later, leastShare)), foci[i]); ok {
 			shown, budget = append(shown, x), budget-len(encode(x))-1
 		} else {
 			missed = append(missed, leftOut{x.Key, "maxBytes"})
@@ -102,21 +104,63 @@ func isComment(line string) bool {
 	return false
 }
 
-// within returns the excerpt with as many of its lines as fit. It reports false if none does.
-func (x excerpt) within(budget int) (excerpt, bool) {
+// focusOf returns the index of the line that a caller is after: the one of "path:line", or the first with most of a query's words.
+func focusOf(lines []string, asked string) (best int) {
+	_, number, _ := splitPlace(asked)
+	words, most := text.Words(asked), 0
+	for i, line := range lines {
+		if strings.HasPrefix(line, strconv.Itoa(number)+"\t") {
+			return i
+		}
+		lowered, has := strings.ToLower(line), 0
+		for _, word := range words {
+			if len(word) > 2 && strings.Contains(lowered, word) {
+				has++
+			}
+		}
+		if number == 0 && has > most {
+			best, most = i, has
+		}
+	}
+	return best
+}
+
+// within returns the excerpt with as many lines around its focus as fit. It reports false if none does.
+func (x excerpt) within(budget int, asked string) (excerpt, bool) {
 	if len(encode(x)) < budget {
 		return x, true
 	}
-	all := x.Source
-	x.Source, x.OmittedLines = "", fmt.Sprintf("%d-%d", x.EndLine, x.EndLine)
+	lines := slices.Collect(strings.Lines(x.Source))
+	x.Source, x.OmittedLines = "", fmt.Sprintf("%[1]d-%[1]d, %[1]d-%[1]d", x.EndLine)
 	budget -= len(encode(x)) + 1
-	for line := range strings.Lines(all) {
-		if budget -= len(encode(line)) - len(`""`); budget < 0 {
-			number, _, _ := strings.Cut(line, "\t")
-			x.OmittedLines = fmt.Sprintf("%s-%d", number, x.EndLine)
-			break
+	fits := func(i int) bool {
+		if i < 0 || i >= len(lines) || len(encode(lines[i]))-len(`""`) > budget {
+			return false
 		}
-		x.Source = all[:len(x.Source)+len(line)]
+		budget -= len(encode(lines[i])) - len(`""`)
+		return true
 	}
-	return x, x.Source != ""
+	from := focusOf(lines, asked)
+	to := from
+	for before := -1; before != to-from; { // two lines after it for each one before
+		before = to - from
+		for range 2 {
+			if fits(to) {
+				to++
+			}
+		}
+		if to > from && fits(from-1) {
+			from--
+		}
+	}
+	var omitted []string
+	for _, rest := range [][]string{lines[:from], lines[to:]} {
+		if len(rest) > 0 {
+			first, _, _ := strings.Cut(rest[0], "\t")
+			last, _, _ := strings.Cut(rest[len(rest)-1], "\t")
+			omitted = append(omitted, first+"-"+last)
+		}
+	}
+	x.Source, x.OmittedLines = strings.Join(lines[from:to], ""), strings.Join(omitted, ", ")
+	return x, to > from
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -43,9 +44,14 @@ func duplicateIDs(q *query) (all []Finding, _ error) {
 	for _, e := range q.governors() {
 		for _, s := range q.Sources(e.ID) {
 			name := string(e.Type) + " " + e.Name
-			earlier, seen := firstOf[name]
+			scoped := name
+			// Where each feature has a folder with a spec.md, or each package its decisions, they count from one again.
+			if base := strings.ToLower(path.Base(s.Path)); e.Type == kb.Decision || base == "spec.md" || base == "requirements.md" {
+				scoped = e.Key
+			}
+			earlier, seen := firstOf[scoped]
 			if specFiles[e.ID]++; !seen {
-				firstOf[name] = s
+				firstOf[scoped] = s
 			} else if e.Type != kb.Rule || specFiles[e.ParentID] == 1 || earlier.Path == s.Path {
 				all = append(all, Finding{
 					EntityKey: e.Key, File: s.Path, Line: s.FirstLine, Message: fmt.Sprintf("the %s is also declared at %s:%d", name, earlier.Path, earlier.FirstLine),
@@ -81,9 +87,14 @@ func retiredUses(q *query) (all []Finding, _ error) {
 func revalidations(q *query) (all []Finding, _ error) {
 	for _, rule := range q.EntitiesWithPrefix("rule") {
 		for _, r := range q.Incoming(rule.ID) {
-			if q.needsRevalidation(r) && q.retirement(&rule) == "" {
-				all = append(all, q.findingAlong(r, "%s has changed since this was linked to it; check it, then change it or pin the tag to %s", rule.Key, q.pinned(&rule)))
+			if !q.needsRevalidation(r) || q.retirement(&rule) != "" {
+				continue
 			}
+			remedy := "change it, or pin the rule with " + q.pinningTag(&rule)
+			if r.Outdated && q.traits(&rule).Revision != "" {
+				remedy = "name " + q.citation(&rule)
+			}
+			all = append(all, q.findingAlong(r, "%s has changed since this was linked to it; check it, then %s", rule.Key, remedy))
 		}
 	}
 	return all, nil
@@ -100,7 +111,7 @@ func ruleGaps(ofCode bool) func(*query) ([]Finding, error) {
 				return nil, err
 			case ofCode && c.lacksCode():
 				all = append(all, findingOf(&rule, "no code implements %s (%s); tag it with %s", rule.Name, rule.Summary, q.tagFor(&rule, false)))
-			case !ofCode && c.status == statusUntested && len(c.code) > 0:
+			case !ofCode && c.lacksTest():
 				all = append(all, findingOf(&rule, "no test names %s or gets to %s", rule.Name, q.entity(c.code[0].Src).Key))
 			}
 		}

@@ -36,6 +36,7 @@ type impactReply struct {
 	Rules      []ruleLink `json:"rules,omitempty"`
 	TotalRules int        `json:"totalRules,omitempty"`
 	possibleUses
+	Note string `json:"note,omitempty"`
 }
 
 type affectedItem struct {
@@ -88,7 +89,7 @@ func impact(q *query, args impactArgs) (any, error) {
 	}
 	reply := impactReply{
 		Root: q.targetRef(t), Affected: []affectedItem{}, TotalAffected: len(hits), TotalFiles: len(files),
-		MoreBeyondDepth: w.beyond, possibleUses: q.possibleUses(inside),
+		MoreBeyondDepth: w.beyond, possibleUses: q.possibleUses(inside), Note: q.blindSpot(t.Entity),
 	}
 	rules := q.rulesOf(t.Entity, w.distanceOf)
 	reply.Rules, reply.TotalRules = first(replyBudget/4, rules), len(rules)

@@ -179,7 +179,7 @@ func (q *query) scopeOf(scope string) (func(Finding) bool, error) {
 
 // completed adds to a finding what costs too much to work out for those that are not shown.
 func (q *query) completed(f Finding) Finding {
-	f.Stale, f.Message = q.stale(f.File), text.Clip(f.Message, 400)
+	f.Stale, f.Message, f.Subject = q.stale(f.File), text.Clip(f.Message, 500), text.Clip(f.Subject, 200)
 	if f.Kind == string(kb.UnknownTag) {
 		if f.NearMisses = q.nearIDs(f.Subject); len(f.NearMisses) > 0 {
 			f.Message += "; did you mean " + strings.Join(f.NearMisses, ", ") + "?"

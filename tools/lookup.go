@@ -64,9 +64,9 @@ func (q *query) find(given string) (target, error) {
 }
 
 func (q *query) interpret(given string) (db.Entity, error) {
-	prefix, rest, _ := strings.Cut(given, ":")
+	prefix, rest, hasPrefix := strings.Cut(given, ":")
 	file, fragment, scoped := kb.SplitKey(given)
-	if scoped || slices.Contains(kb.KeyPrefixes, prefix) {
+	if hasPrefix && slices.Contains(kb.KeyPrefixes, prefix) {
 		if e, ok := q.byID(prefix, rest); ok {
 			return e, nil
 		}

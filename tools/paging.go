@@ -36,6 +36,8 @@ func page[T any](p paging, budget, n int, render func(i int) (T, bool)) (items [
 }
 
 // pageUnchecked is page where rendering is costly: it renders only what it returns, and the total is n.
+//
+// @implements PROMISE-3
 func pageUnchecked[T any](p paging, budget, n int, render func(i int) (T, bool)) (items []T, total, next int) {
 	items, total = []T{}, n
 	for i := p.Offset; i < n; i++ {

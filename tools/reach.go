@@ -12,6 +12,7 @@ type traits struct {
 	Kind          string
 	Exported      bool
 	Skipped, Todo bool
+	UsesUnknown   bool
 	// Of a spec, a rule or a decision.
 	Status, Hash, Revision string
 	Needs                  []string
@@ -24,6 +25,14 @@ func (q *query) traits(e *db.Entity) traits {
 		q.metas[e.Meta] = t
 	}
 	return t
+}
+
+// blindSpot warns when an entity is in a language whose uses are not worked out.
+func (q *query) blindSpot(e *db.Entity) string {
+	if q.traits(q.ancestor(e, kb.Module)).UsesUnknown {
+		return "Uses are not worked out in this language, so there may be users and tests that are not listed."
+	}
+	return ""
 }
 
 // isType reports whether an entity exists only for the type checker.

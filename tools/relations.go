@@ -37,6 +37,7 @@ type relationsReply struct {
 	NextOffset      int            `json:"nextOffset,omitempty"`
 	MoreBeyondDepth bool           `json:"moreBeyondDepth,omitempty"`
 	possibleUses
+	Note            string `json:"note,omitempty"`
 	Unresolved      []site `json:"unresolved,omitempty"`
 	TotalUnresolved int    `json:"totalUnresolved,omitempty"`
 }
@@ -85,7 +86,7 @@ func relations(q *query, args relationsArgs) (any, error) {
 		return nil, err
 	}
 	inside := q.Contents(*t.Entity)
-	reply := relationsReply{Entity: q.targetRef(t), Relations: []relationItem{}}
+	reply := relationsReply{Entity: q.targetRef(t), Relations: []relationItem{}, Note: q.blindSpot(t.Entity)}
 	hops, beyond, err := q.hops(inside, args.Direction != "outgoing", args.Direction != "incoming", cmp.Or(args.Depth, 1),
 		q.only(func(r db.Relation) bool { return args.RelationType == "" || r.Type == args.RelationType }))
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-var routeName = text.Pattern(`^(?i:GET|POST|PUT|PATCH|DELETE|OPTIONS|HEAD|ALL|USE) +[/*]\S*$`)
+var routeName = text.Pattern(`^[a-zA-Z]+ +[/*]\S*$`)
 
 // routeMatches reports whether a path is a route's own, or one that fits its parameters.
 func routeMatches(route, path string) bool {
@@ -22,10 +22,17 @@ func (q *query) byRoute(given string) (handlers []db.Entity) {
 	if path = strings.TrimSpace(path); len(path) > 1 {
 		path = strings.TrimSuffix(path, "/")
 	}
-	prefix := kb.RouteFact + strings.ToUpper(method) + " "
-	pathOf := func(f db.Stated) string { route, _, _ := strings.Cut(f.Key[len(prefix):], " ~"); return route }
-	routes := slices.DeleteFunc(q.Behaviors(prefix), func(f db.Stated) bool { return !routeMatches(pathOf(f), path) })
-	if exact := slices.DeleteFunc(slices.Clone(routes), func(f db.Stated) bool { return pathOf(f) != path }); len(exact) > 0 {
+	mounts := q.Behaviors(kb.RouteFact + "USE ")
+	var routes, exact []db.Stated
+	for _, route := range append(q.Behaviors(kb.RouteFact+strings.ToUpper(method)+" "), q.Behaviors(kb.RouteFact+"ALL ")...) {
+		paths := q.fullPaths(route, mounts, 0)
+		if slices.Contains(paths, path) {
+			exact = append(exact, route)
+		} else if slices.ContainsFunc(paths, func(full string) bool { return routeMatches(full, path) }) {
+			routes = append(routes, route)
+		}
+	}
+	if len(exact) > 0 {
 		routes = exact
 	}
 	for _, route := range routes {
@@ -36,6 +43,35 @@ func (q *query) byRoute(given string) (handlers []db.Entity) {
 	return handlers
 }
 
+// fullPaths returns a route's path under each place where its router is mounted.
+func (q *query) fullPaths(route db.Stated, mounts []db.Stated, depth int) (paths []string) {
+	const deepest = 6
+	own, router := strings.Fields(route.Key)[1], q.entity(route.Entity)
+	if named, ok := q.Entity(kb.SymbolKey(router.File, route.Router)); ok {
+		router = &named
+	}
+	for _, r := range q.Incoming(router.ID) {
+		for _, mount := range mounts {
+			if r.Via != kb.ViaRoute || mount.Entity != r.Src || depth == deepest || !q.isOnLinesOf(r, mount) {
+				continue
+			}
+			for _, prefix := range q.fullPaths(mount, mounts, depth+1) {
+				paths = append(paths, "/"+strings.Trim(strings.TrimRight(prefix, "/*")+own, "/"))
+			}
+		}
+	}
+	if paths == nil {
+		return []string{own}
+	}
+	return paths
+}
+
+func (q *query) isOnLinesOf(r db.Relation, route db.Stated) bool {
+	return slices.ContainsFunc(q.Evidence(r.ID), func(f db.Fact) bool {
+		return slices.ContainsFunc(f.Lines, func(line int) bool { return line >= route.FirstLine && line <= route.LastLine })
+	})
+}
+
 // handlerOf returns the entity that a route's last argument names, among those that the route triggers.
 func (q *query) handlerOf(route db.Stated) *db.Entity {
 	best, bestAt := q.entity(route.Entity), -1
@@ -43,11 +79,8 @@ func (q *query) handlerOf(route db.Stated) *db.Entity {
 		if r.Via != kb.ViaRoute {
 			continue
 		}
-		onItsLines := slices.ContainsFunc(q.Evidence(r.ID), func(f db.Fact) bool {
-			return slices.ContainsFunc(f.Lines, func(line int) bool { return line >= route.FirstLine && line <= route.LastLine })
-		})
 		// A wrapper's name comes before that of what it wraps, and one that was imported under another name is not found at all.
-		if at := strings.LastIndex(route.Handler, q.entity(r.Dst).Name) + 1; onItsLines && route.Handler != "" && at > bestAt {
+		if at := strings.LastIndex(route.Handler, q.entity(r.Dst).Name) + 1; route.Handler != "" && at > bestAt && q.isOnLinesOf(r, route) {
 			best, bestAt = q.entity(r.Dst), at
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // How far a rule is known to be met, the best first.
@@ -21,6 +22,8 @@ const (
 var statusOrder = []string{statusTested, statusReached, statusUntested, statusUnlinked}
 
 // covers reports whether a relation to a spec or a rule counts as coverage: a person declared it, or code does it.
+//
+// @implements PROMISE-2
 func covers(r db.Relation) bool {
 	return (r.Type == kb.Implements || r.Type == kb.Tests) && (r.Strength == kb.Contract || r.Strength == kb.Implementation)
 }
@@ -34,6 +37,8 @@ type coverage struct {
 	reachedBy       *reached      // the nearest test that gets to its code
 	implemented     bool
 	missingArtifact []string
+	// needsCode and needsTest are false for an OpenFastTrace item that does not ask for them.
+	needsCode, needsTest bool
 }
 
 var retiredStatuses = []string{"retired", "deprecated", "superseded", "obsolete", "rejected", "withdrawn", "removed", "폐기", "废弃", "廃止"}
@@ -70,7 +75,9 @@ func (q *query) runs(e *db.Entity) bool {
 		return true
 	}
 	tests := slices.DeleteFunc(q.Children(e.ID), func(child db.Entity) bool { return child.Type != kb.Test })
-	return len(tests) == 0 && e.Type == kb.Test || slices.ContainsFunc(tests, func(test db.Entity) bool { return q.runs(&test) })
+	// A suite with no case of its own may have a helper declare them.
+	usesCode := func(r db.Relation) bool { return q.entity(r.Dst).Type == kb.Symbol }
+	return len(tests) == 0 && e.Type == kb.Test && slices.ContainsFunc(q.Outgoing(e.ID), usesCode) || slices.ContainsFunc(tests, func(test db.Entity) bool { return q.runs(&test) })
 }
 
 // linksTo returns the relations that lead to a spec or a rule. A constant that holds
@@ -81,8 +88,12 @@ func (q *query) linksTo(id int64) (links []db.Relation) {
 			links = append(links, r)
 			continue
 		}
-		for _, use := range q.Incoming(r.Src) {
-			if use.Via == kb.ViaUse && !use.TypeOnly {
+		uses := q.Incoming(r.Src)
+		if owner := q.entity(q.entity(r.Src).ParentID); q.traits(owner).Kind == "class" { // the code of an error's class
+			uses = append(uses, slices.DeleteFunc(q.Incoming(owner.ID), func(use db.Relation) bool { return use.Via != kb.ViaNew })...)
+		}
+		for _, use := range uses {
+			if use.Via == kb.ViaNew || use.Via == kb.ViaUse && !use.TypeOnly && (use.Type == kb.Tests || !q.onlyCompares(use)) {
 				link := r
 				if link.Src, link.Line = use.Src, use.Line; use.Type == kb.Tests {
 					link.Type = kb.Tests
@@ -98,6 +109,30 @@ func (q *query) linksTo(id int64) (links []db.Relation) {
 			strings.Compare(x.Key, y.Key), cmp.Compare(a.Via, b.Via))
 	})
 	return links
+}
+
+var comparison = text.Pattern(`[=!]=|\bcase\b|\.includes\(|\.has\(`)
+
+// onlyCompares reports whether every line of a use only compares the constant.
+// The graph does not hold that, so it reads the file if that is current.
+func (q *query) onlyCompares(use db.Relation) bool {
+	file, name := q.entity(use.Src).File, q.entity(use.Dst).Name
+	source, err := q.ReadSource(file)
+	if err != nil || q.stale(file) {
+		return false
+	}
+	for _, f := range q.Evidence(use.ID) {
+		for _, n := range f.Lines {
+			line := source.Lines[min(n, len(source.Lines))-1]
+			// In "if (a == b) throw new E(CODE)" the comparison is of something else.
+			at := strings.LastIndex(line, name)
+			around := line[strings.LastIndexAny(line[:max(0, at)], "){;")+1:]
+			if around, _, _ = strings.Cut(around, ")"); !comparison().MatchString(around) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (q *query) coverageOf(rule *db.Entity) (*coverage, error) {
@@ -150,8 +185,10 @@ func (q *query) judge(rule *db.Entity, c *coverage) (err error) {
 	if len(c.coveredBy) > 0 {
 		status, c.implemented = statusOrder[min(least, slices.Index(statusOrder, status))], c.implemented || allImplemented
 	}
-	c.status = status
-	for _, need := range q.traits(rule).Needs {
+	needs, traced := q.traits(rule).Needs, q.traits(rule).Revision != ""
+	c.status, c.needsCode = status, !traced || len(needs) > 0
+	c.needsTest = !traced || slices.ContainsFunc(needs, func(need string) bool { return strings.HasSuffix(need, "test") })
+	for _, need := range needs {
 		if !artifacts[need] && (!strings.HasSuffix(need, "test") || len(c.tests) == 0) {
 			c.missingArtifact = append(c.missingArtifact, need)
 		}

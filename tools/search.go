@@ -10,6 +10,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/sync"
 	"github.com/bunner-kb/bunner-kb/tools/internal/rank"
 )
 
@@ -127,6 +128,8 @@ func (q *query) rank(args searchArgs) (found ranking, err error) {
 	return found, nil
 }
 
+func (r ranking) isExact(entity int64) bool { return r.lexical != nil && r.lexical.IsExact(entity) }
+
 func (r ranking) why(entity int64) (why string) {
 	if r.lexical != nil {
 		why = r.lexical.Why(entity)
@@ -177,10 +180,25 @@ func (q *query) newSearch(args searchArgs) (rank.Query, error) {
 			files[file] = true
 		}
 	}
-	return rank.Query{Text: args.Query, Accept: func(id int64, e db.Profile, file int64) bool {
+	return rank.Query{Text: args.Query, Has: q.textFinder(), Accept: func(id int64, e db.Profile, file int64) bool {
 		return (filters.IncludeDeleted || !e.Deleted) && (filters.EntityType == "" || filters.EntityType == e.Type()) &&
 			(files == nil || files[file] || id == pkg.ID) && (filters.FactType == "" || q.HasFact(id, filters.FactType))
 	}}, nil
+}
+
+// textFinder returns what tells whether an entity's source has some words exactly as given, in any letter case.
+func (q *query) textFinder() func(id int64, words string) bool {
+	sources := map[string]*sync.Source{}
+	return func(id int64, words string) bool {
+		e := q.entity(id)
+		if _, read := sources[e.File]; !read {
+			sources[e.File], _ = q.ReadSource(e.File) // one that cannot be read has nothing
+		}
+		source := sources[e.File]
+		return source != nil && slices.ContainsFunc(source.Spans(e.Key, q.Sources(id)), func(s db.Span) bool {
+			return strings.Contains(strings.ToLower(strings.Join(source.Lines[min(s.FirstLine-1, len(source.Lines)):min(s.LastLine, len(source.Lines))], "\n")), words)
+		})
+	}
 }
 
 // spellings returns the names near to a query, and the words of names near to those of its words that nothing has.

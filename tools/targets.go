@@ -45,7 +45,9 @@ func (q *query) changeOf(targets []string) (c changeSet, err error) {
 					c.unsure = append(c.unsure, unsure{File: file, Reason: "it is a document, so a test that reads it at run time is not known"})
 				}
 			}
-			if t.Type == kb.Module || t.Type == kb.Package {
+			if why := q.blindSpot(t.Entity); why != "" {
+				c.unsure = append(c.unsure, unsure{File: file, Reason: why})
+			} else if t.Type == kb.Module || t.Type == kb.Package {
 				q.addSettings(&c, file)
 				q.noteUnloaded(&c, t.Entity)
 			}

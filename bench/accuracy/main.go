@@ -61,8 +61,10 @@ func splitKey(key string) (file, name string) {
 // claimsOf sorts what a dump says into the tiers, leaving out what the truth cannot judge.
 func claimsOf(dump string, truth byTier) byTier {
 	said, files := byTier{}, map[string]bool{}
-	for c := range truth["decl"] {
-		files[c.file] = true
+	for _, tier := range []string{"decl", "name"} {
+		for c := range truth[tier] {
+			files[c.file] = true
+		}
 	}
 	for c := range truth["import"] {
 		files[c.file], files[c.target] = true, true

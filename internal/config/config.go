@@ -135,7 +135,7 @@ func Default() *Config {
 		Watch: Watch{Include: []string{"."}, DebounceMs: 500, Mode: "auto", PollIntervalMs: 2000},
 		Scan: Scan{
 			Exclude: Exclude{
-				Dirs:       []string{"node_modules", "dist", ".git", "coverage", ".turbo"},
+				Dirs:       []string{"node_modules", "dist", ".git", "coverage", ".turbo", ".venv", "site-packages", "__pycache__", ".tox"},
 				Files:      []string{"bun.lockb", "package-lock.json", "yarn.lock", ".DS_Store"},
 				Extensions: []string{".png", ".jpg", ".woff", ".wasm", ".sqlite"},
 				Patterns:   []string{".env*", "*.min.js"},

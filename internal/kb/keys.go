@@ -48,9 +48,8 @@ func DocumentKey(path, anchor string) string {
 
 // SplitKey takes a key that holds a path apart. ok is false for other keys, such as a package's.
 func SplitKey(key string) (path, fragment string, ok bool) {
-	prefix, rest, _ := strings.Cut(key, ":")
-	switch prefix {
-	case "module", "symbol", "test", "doc":
+	switch prefix, rest, found := strings.Cut(key, ":"); {
+	case found && (prefix == "module" || prefix == "symbol" || prefix == "test" || prefix == "doc"):
 		path, fragment, _ = strings.Cut(rest, "#")
 		return pathUnescaper.Replace(path), fragment, true
 	}

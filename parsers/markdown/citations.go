@@ -41,6 +41,9 @@ func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
 		c.literal(at)
 	}
 	for _, e := range out.Entities {
+		if e.Type == kb.Symbol && isShouted(e.Name) && len(e.Spans) == 1 && e.Spans[0].End-e.Spans[0].Start < len(e.Name)+10 {
+			c.cite(refConstant, e, page.Word{Text: e.Name, At: e.Spans[0].Start}) // a member of an enum that is named after its code
+		}
 		if e.Type == kb.Test {
 			c.ids.each(page.Word{Text: e.Name}, func(id page.Word) { c.cite(refTitle, e, page.Word{Text: id.Text, At: e.Anchor}) })
 		}
@@ -115,7 +118,7 @@ func (c *code) subject(comment int) *parsers.Entity {
 var (
 	onlyWords = text.Pattern(`^[a-z ]*$`)
 	tagStart  = text.Pattern(`(?:^|[\s*/#;!-])@(implements|spec|tests):?[ \t]+`)
-	tagTarget = text.Pattern(`^([ \t]*,)?[ \t]*([\pL\pN](?:[\pL\pN_.~:/@-]*[\pL\pN])?)`)
+	tagTarget = text.Pattern(`^([ \t]*,(?:[ \t]*\n[ \t*/#]*)?|[ \t]+(?:and|&))?[ \t]*(\{)?([\pL\pN](?:[\pL\pN_.~:/@#-]*[\pL\pN])?)\}?`)
 	tracedTag = text.Pattern(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
 )
 
@@ -124,8 +127,9 @@ func (c *code) comment(i int) {
 	comment := page.Word{Text: c.file.Text[at.Start:at.End], At: at.Start}
 	subject := func() *parsers.Entity { return c.subject(i) }
 	if strings.Contains(comment.Text, "@implements") || strings.Contains(comment.Text, "@spec") || strings.Contains(comment.Text, "@tests") {
+		end := c.listEnd(i)
 		for _, m := range tagStart().FindAllStringSubmatchIndex(comment.Text, -1) {
-			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: comment.Text[m[1]:], At: at.Start + m[1]})
+			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: c.file.Text[at.Start+m[1] : end], At: at.Start + m[1]})
 		}
 	}
 	if strings.Contains(comment.Text, "->") && strings.Contains(comment.Text, "~") {
@@ -143,6 +147,18 @@ func (c *code) comment(i int) {
 	})
 }
 
+// listEnd returns where a comment ends, counting the few line comments after it that carry on a list.
+func (c *code) listEnd(i int) int {
+	const mostLines = 20
+	all := c.out.Comments
+	for last := min(i+mostLines, len(all)-1); i < last; i++ {
+		if !strings.HasSuffix(strings.TrimSpace(c.file.Text[all[i].Start:all[i].End]), ",") || strings.TrimSpace(c.file.Text[all[i].End:all[i+1].Start]) != "" {
+			break
+		}
+	}
+	return all[i].End
+}
+
 // tag reads the names after a tag: the first, and any that follow a comma or are plainly IDs.
 func (c *code) tag(e *parsers.Entity, word string, rest page.Word) {
 	for first := true; ; first = false {
@@ -150,12 +166,12 @@ func (c *code) tag(e *parsers.Entity, word string, rest page.Word) {
 		if m == nil {
 			return
 		}
-		name := page.Word{Text: m[2], At: rest.At}
+		name := page.Word{Text: m[3], At: rest.At + strings.Index(m[0], m[3])}
 		rest = page.Word{Text: rest.Text[len(m[0]):], At: rest.At + len(m[0])}
 		id, _, _ := strings.Cut(name.Text, "@")
-		isID := c.ids.matches(id[strings.LastIndexAny(id, "/:")+1:])
+		isID := c.ids.matches(id[strings.LastIndexAny(id, "/:#")+1:])
 		switch {
-		case strings.Contains(id, "://") || strings.HasPrefix(rest.Text, "(") && !isID, !first && m[1] == "" && !isID:
+		case strings.Contains(id, "://") || strings.HasPrefix(rest.Text, "(") && !isID, !isID && (m[2] != "" || !first && strings.TrimSpace(m[1]) != "," || strings.Contains(m[1], "\n")):
 			return
 		case isID || strings.ToUpper(id) == id && len(id) > 1 || first && word == "spec" || strings.ContainsAny(id, "-~") && strings.ContainsAny(id, "0123456789"):
 			ref := c.tagged(e, name)
@@ -197,6 +213,9 @@ func mayBeCode(s string) bool {
 	return marked || !lower
 }
 
+// listGoesOn matches the rest of a list of strings.
+var listGoesOn = text.Pattern(`^(\s*,\s*["'][^"'\n]*["'])*[\s,]*\]`)
+
 var constantEnd = text.Pattern(`^\s*(as const)?\s*[;,]?\s*$`)
 
 // literal looks for diagnostic codes and IDs in a string, with its quotes.
@@ -208,8 +227,9 @@ func (c *code) literal(at parsers.Span) {
 		after := strings.TrimLeft(c.file.Text[at.End:min(at.End+8, len(c.file.Text))], " ")
 		compared := strings.HasSuffix(before, "==") || strings.HasSuffix(before, "!=") || strings.HasSuffix(before, "case") ||
 			strings.HasPrefix(after, "==") || strings.HasPrefix(after, "!=")
+		listed := strings.HasSuffix(before, "[") || strings.HasSuffix(before, ",") && (strings.HasPrefix(after, "]") || listGoesOn().MatchString(c.file.Text[at.End:min(at.End+400, len(c.file.Text))]))
 		switch {
-		case compared && c.out.Kind != kb.SourceTest:
+		case c.out.Kind == kb.SourceTest && strings.Contains(before, ".not."), c.out.Kind != kb.SourceTest && (compared || listed):
 			kind = refHandles
 		case name == whole && holder.entity.Type == kb.Symbol && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")) &&
 			holder.End-holder.Start < 200 && holder.End >= at.End && constantEnd().MatchString(c.file.Text[at.End:holder.End]) &&

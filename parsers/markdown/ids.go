@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	usualID = `[A-Z][A-Z0-9]*(?:[-_][A-Z0-9]+)*-[0-9]+(?:\.[0-9]+)*[a-z]?`
+	usualID = `[A-Z][A-Z0-9]*(?:[-_][A-Z0-9]+)*-[0-9]+(?:\.[0-9]+)*[a-z]?|(?:REQ|N?FR)_[0-9]+`
 	// tracedID is the ID of an OpenFastTrace item: artifact type, name and revision.
 	tracedID = `([a-zA-Z]+~\pL(?:[\pL\pN_.-]*[\pL\pN_-])?)~([0-9]+)`
 )
@@ -68,7 +68,7 @@ func (f idForm) each(in page.Word, visit func(page.Word)) {
 		eachMatch(tracedPattern())
 	}
 	eachToken(in, func(token page.Word) {
-		if strings.Contains(token.Text, "-") && usualPattern().FindString(token.Text) == token.Text && (f.custom == nil || recordType(token.Text) != "") {
+		if strings.ContainsAny(token.Text, "-_") && usualPattern().FindString(token.Text) == token.Text && (f.custom == nil || recordType(token.Text) != "") {
 			visit(token)
 		}
 	})

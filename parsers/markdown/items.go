@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
@@ -22,7 +23,8 @@ var (
 
 // item is a requirement, a decision or an invariant, in whatever form it was written.
 type item struct {
-	id string
+	// scope goes before the ID in its key.
+	id, scope string
 	// form tells the ways of writing apart. An ID that comes twice in one form is a duplicate; in another, more about the first.
 	form        string
 	title, text string
@@ -30,6 +32,8 @@ type item struct {
 	fields      []page.Field
 	// struck says that its ID is struck through.
 	struck bool
+	// named says that its heading calls it a requirement, and plain that nothing but its ID sets it apart from a note about one.
+	named, plain bool
 }
 
 func (it item) status() string {
@@ -39,8 +43,23 @@ func (it item) status() string {
 	case it.struck:
 		return "retired"
 	}
-	return statusOf(page.Find(it.fields, statusLabels...).Text())
+	if m := statusInTitle().FindStringSubmatch(cmp.Or(it.title, it.text)); m != nil {
+		return strings.ToLower(m[1])
+	}
+	for _, value := range page.Find(it.fields, statusLabels...).Values {
+		return statusOf(page.Plain(struckOut().ReplaceAllString(value.Text, "")))
+	}
+	return ""
 }
+
+var (
+	statusInTitle = text.Pattern(`(?i)[(\[](deprecated|retired|obsolete|superseded|withdrawn|removed|rejected)\b[^()]*[)\]]`)
+	struckOut     = text.Pattern(`~~.*?~~`)
+	// standard is the ID of something that a spec cites and does not declare.
+	standard = text.Pattern(`^(ISO|IEC|RFC|IEEE|ECMA|ES|UTF|SHA|AES|CVE|CWE|PEP|HTTP|TLS|WCAG)-`)
+	// namedRequirement is a heading that gives a requirement a name or a number in place of an ID.
+	namedRequirement = text.Pattern(`^(?i:requirement)(?: +([0-9][0-9.]*):?|:) *(.*)`)
+)
 
 var statusWord = text.Pattern(`(?i)(?:(?:in|under|on|not) )?\pL[\pL-]*`)
 
@@ -67,7 +86,7 @@ func (it *item) read(lines []page.Line) {
 
 var (
 	// beforeID is what may stand before an ID: a checkbox, a section's number or a word such as "Requirement", and emphasis.
-	beforeID = text.Pattern("^(?:\\[[ xX]\\] +)?(?:[0-9][0-9.]* +)?([*_`~\\[]*)(?:(?i:requirement|rule|invariant|decision):? +)?")
+	beforeID = text.Pattern("^(?:\\[[ xX]\\] +)?(?:[\\p{So}\\p{Mn}]+ *)?(?:[0-9][0-9.]* +)?([*_`~\\[]*)(?:(?i:requirement|rule|invariant|decision):? +)?")
 	afterID  = text.Pattern(`^[*_` + "`" + `~\]]*\s*([:：.)–—-]?)[*_]*\s*`)
 )
 
@@ -84,6 +103,15 @@ func (r *reader) ledItems() (items []item) {
 	}
 	for n := range items {
 		it, end := &items[n], items[n].span.End
+		if first := starts[n]; lines[first].Kind == page.Paragraph && strings.HasSuffix(r.file.Text[:end], ":") { // a list goes on with it
+			for _, line := range lines[first+len(r.page.Within(it.span.Start, end)):] {
+				if line.Kind != page.Item && line.At >= end || n+1 < len(items) && line.At >= items[n+1].span.Start {
+					break
+				}
+				end = max(end, line.End)
+			}
+			it.span = r.span(it.span.Start, end)
+		}
 		if n+1 < len(items) {
 			end = min(end, items[n+1].span.Start)
 		}
@@ -99,6 +127,15 @@ func (r *reader) ledItems() (items []item) {
 }
 
 func (r *reader) ledItem(line page.Line) (item, bool) {
+	if line.Kind == page.Title && len(line.Text) > len("requirement") && line.Text[0]|0x20 == 'r' {
+		if m := namedRequirement().FindStringSubmatch(page.Plain(line.Text)); m != nil && m[1]+m[2] != "" && r.ids.leading(m[2]) == "" {
+			id := kb.Slug(cmp.Or(m[2], m[0]))
+			if m[1] != "" {
+				id = "REQ-" + strings.TrimSuffix(m[1], ".")
+			}
+			return item{id: id, form: "heading", title: m[2], span: r.span(line.At, line.End), named: true}, true
+		}
+	}
 	if line.Kind == page.Continued && !strings.HasPrefix(line.Text, "**") || line.Kind == page.TableRow || !strings.ContainsAny(line.Text, "0123456789") && r.ids.custom == nil {
 		return item{}, false
 	}
@@ -108,7 +145,7 @@ func (r *reader) ledItem(line page.Line) (item, bool) {
 	after := afterID().FindStringSubmatch(rest[len(id):])
 	rest = rest[len(id)+len(after[0]):]
 	isLink := strings.Contains(before[1], "[") && strings.Contains(line.Text, "](")
-	if id == "" || strings.Contains(id, "~") || isLink {
+	if id == "" || strings.Contains(id, "~") || isLink || standard().MatchString(id) && r.ids.custom == nil {
 		return item{}, false
 	}
 	it := item{id: id, form: "list", title: page.Plain(rest), span: r.span(line.At, line.End), struck: strings.Contains(before[1], "~~")}
@@ -117,7 +154,9 @@ func (r *reader) ledItem(line page.Line) (item, bool) {
 		it.form = "heading"
 		return it, true
 	}
-	return it, rest != "" && (bold || after[1] == ":" || after[1] == "：" || line.Kind == page.Item && (after[1] != "" || strings.Contains(before[1], "[")))
+	it.plain = !bold
+	sentence := rest != "" && rest[0] >= 'A' && rest[0] <= 'Z'
+	return it, rest != "" && (bold || after[1] == ":" || after[1] == "：" || line.Kind == page.Item && (after[1] != "" || before[1] != "" || sentence))
 }
 
 var tracedLine = text.Pattern("^`?" + tracedID + "`?$")

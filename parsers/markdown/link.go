@@ -113,8 +113,14 @@ func (l *linker) byID(src, id string) (key, reason string) {
 	if qualified {
 		keys = slices.DeleteFunc(keys, func(key string) bool { return specOf(key) != spec })
 	}
+	if slices.Contains(keys, "rule:"+name+"/"+name) { // a file that is one requirement
+		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "spec:"+name })
+	}
 	if len(keys) > 1 {
 		near := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+			if folder, _, own := strings.Cut(strings.TrimPrefix(key, "decision:"), "/"); own && specOf(key) == "" {
+				return !strings.Contains("/"+l.path, "/"+folder+"/") // a package's own decision
+			}
 			return specOf(key) == "" || specOf(key) != specOf(src) &&
 				!slices.ContainsFunc(l.refs, func(ref reference) bool { return ref.kind == refTag && ref.name == specOf(key) })
 		})
@@ -142,6 +148,14 @@ func specOf(key string) string {
 
 // target returns what a spec's field or a tag names: by an ID, by a path, or by a link.
 func (l *linker) target(src, name string) (key, reason string) {
+	if file, id, ok := strings.Cut(name, "#"); ok && isMarkdown(file) {
+		if spec, _ := l.target(src, file); specOf(spec) != "" {
+			if rule, _ := l.byID(src, specOf(spec)+"/"+id); rule != "" {
+				return rule, ""
+			}
+		}
+		return l.namedFile(strings.TrimPrefix(name, "path:"))
+	}
 	if written, ok := strings.CutPrefix(name, "path:"); ok || strings.HasPrefix(name, linkPrefix) || isMarkdown(name) {
 		return l.namedFile(written)
 	}

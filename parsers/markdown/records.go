@@ -33,6 +33,9 @@ func recordType(id string) kb.EntityType {
 var (
 	decisionFolder = text.Pattern(`(?i)(^|/)[0-9_-]*(adrs?|decisions?|(architectur(e|al)[-_])?decisions?[-_](records|log)|architectur(e|al)[-_]decisions)$`)
 	numberedFile   = text.Pattern(`(?i)^(adr[-_]?)?([0-9]+)(?:[-_]|$)`)
+	datedFile      = text.Pattern(`^(19|20)[0-9]{2}-?[01][0-9]-?[0-3][0-9]`)
+	// packageFolder finds the package of a monorepo that numbers its decisions by itself.
+	packageFolder  = text.Pattern(`^(?:packages|apps|services|libs|crates|modules)/([^/]+)/`)
 	titledDecision = text.Pattern(`^\[?(?i:ADR)[-_ ]?([0-9]+)\]?[\s:：.–—-]*`)
 	notARecord     = text.Pattern(`(?i)^(readme|index)$|template`)
 	invariantWord  = text.Pattern(`(?i)\binvariants?\b|불변|不变量|不変条件`)
@@ -74,7 +77,7 @@ func (r *reader) fileDecision(declared map[string]*parsers.Entity) bool {
 		it.id = id
 	case titled != nil:
 		it.id = "ADR-" + titled[1]
-	case numbered != nil:
+	case numbered != nil && !datedFile().MatchString(name):
 		it.id = "ADR-" + numbered[2]
 	default:
 		it.id = kb.Slug(name)
@@ -82,12 +85,15 @@ func (r *reader) fileDecision(declared map[string]*parsers.Entity) bool {
 	if titled != nil {
 		it.title = title[len(titled[0]):]
 	}
+	if m := packageFolder().FindStringSubmatch(r.file.Path); m != nil {
+		it.scope = m[1] + "/"
+	}
 	r.decisionSections(&it)
 	addToEntry(r.out, mainEntry, r.record(declared, kb.Decision, it))
 	return true
 }
 
-var supersedesLine = text.Pattern(`(?i)^supersedes\s+`)
+var supersedesLine = text.Pattern(`(?i)^(supersedes|superseded by)\s+`)
 
 // decisionSections takes the status and the decision itself from the sections that have those titles.
 func (r *reader) decisionSections(it *item) {
@@ -99,7 +105,7 @@ func (r *reader) decisionSections(it *item) {
 			it.fields = append(it.fields, page.Field{Name: "status", Values: []page.Word{lines[0].Word}})
 			for _, line := range lines {
 				if lead := supersedesLine().FindString(line.Text); lead != "" {
-					it.fields = append(it.fields, page.Field{Name: "supersedes", Values: []page.Word{{Text: line.Text[len(lead):], At: line.At}}})
+					it.fields = append(it.fields, page.Field{Name: lead, Values: []page.Word{{Text: line.Text[len(lead):], At: line.At}}})
 				}
 			}
 		case page.Means(h.Title, "decision", "decisionoutcome", "결정", "决策", "決定"):
@@ -142,7 +148,7 @@ func (r *reader) record(declared map[string]*parsers.Entity, kind kb.EntityType,
 		meta.Status = cmp.Or(meta.Status, statusOf(page.Find(r.page.Front, statusLabels...).Text()), "active")
 	}
 	e := &parsers.Entity{
-		Key: string(kind) + ":" + it.id, Type: kind, Name: it.id, Parent: kb.DocumentKey(r.file.Path, ""), Summary: it.summary(),
+		Key: string(kind) + ":" + it.scope + it.id, Type: kind, Name: it.id, Parent: kb.DocumentKey(r.file.Path, ""), Summary: it.summary(),
 		Meta: meta, Spans: []parsers.Span{it.span}, Content: strings.Join(strings.Fields(r.file.Text[it.span.Start:it.span.End]), " "),
 	}
 	if it.text != "" {

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -48,8 +49,10 @@ func (p specParser) CanHandle(file string) bool {
 
 var (
 	specPath = text.Pattern(`(?i)(^|[^a-z])(specs?|specifications?|requirements?|srs|prd)([^a-z]|$)|요구사항|명세|需求|仕様`)
+	// featureSpec is where tools that keep a folder for each feature put its requirements.
+	featureSpec = text.Pattern(`(^|/)specs/[^/]+/(spec|requirements)\.md$`)
 	// workNotes are files that list requirements or tickets without declaring them.
-	workNotes = text.Pattern(`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template`)
+	workNotes = text.Pattern(`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template|notes|minutes|meeting`)
 	// requirementID is an ID that says by itself that it is a requirement's.
 	requirementID = text.Pattern(`(^|[-_])(N?FR|REQ|RQ|R|SR|SRS|BR|RULE)[-_]`)
 )
@@ -70,8 +73,14 @@ func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
 	if !anyID().MatchString(id) || isNone(id) {
 		id = ""
 	}
-	declared := len(p.settings.SpecInclude) > 0 || strings.Contains(strings.ToLower(path.Base(file.Path)), ".spec.") ||
-		page.Means(page.Find(r.page.Front, "type", "kind").Text(), "spec", "specification", "requirements")
+	if r.ids.matches(id) && recordType(id) == "" && len(items) == 0 { // the file is one requirement
+		whole := item{id: id, form: "file", title: r.page.Title(), span: r.span(0, len(file.Text))}
+		whole.read(slices.DeleteFunc(slices.Clone(r.page.Lines), func(line page.Line) bool { return line.Kind == page.Title }))
+		whole.fields = append(whole.fields, fields...)
+		items = []item{whole}
+	}
+	declared := len(p.settings.SpecInclude) > 0 || featureSpec().MatchString(file.Path) || strings.Contains(strings.ToLower(path.Base(file.Path)), ".spec.") ||
+		page.Means(page.Find(r.page.Front, "type", "kind").Text(), "spec", "specification", "requirement", "requirements")
 	switch {
 	case declared && id == "" && len(items) == 0:
 		out.Partial = cmp.Or(out.Partial, kb.NothingRecognised)
@@ -89,8 +98,11 @@ func (r *reader) looksLikeSpec(id string, items []item) bool {
 		return false
 	}
 	return slices.ContainsFunc(items, func(it item) bool {
-		return it.form == "traced" || r.ids.matches(it.id) &&
-			(r.ids.custom != nil || requirementID().MatchString(it.id) || specPath().MatchString(r.file.Path) || id != "" && strings.HasPrefix(it.id, id+"-"))
+		placed := specPath().MatchString(r.file.Path) || id != "" && strings.HasPrefix(it.id, id+"-")
+		if it.named || it.plain {
+			return placed
+		}
+		return it.form == "traced" || r.ids.matches(it.id) && (placed || r.ids.custom != nil || requirementID().MatchString(it.id))
 	})
 }
 
@@ -179,6 +191,26 @@ func columnValues(fields []page.Field) map[string]string {
 	return values
 }
 
+// particulars returns what a rule demands beside its sentence: its other cells, and its blocks of code.
+func (s *spec) particulars(it item) string {
+	var parts []string
+	for _, f := range it.fields {
+		bookkeeping := page.Means(f.Name, slices.Concat(itemLabels, codeLabels, []string{"keyword", "키워드", "owner", "priority", "notes", "tests", "date"})...)
+		if value := f.Text(); strings.HasPrefix(it.form, "table") && !bookkeeping && value != it.text {
+			parts = append(parts, value)
+		}
+	}
+	slices.Sort(parts)
+	blocks := s.page.Blocks
+	for _, block := range blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].At >= it.span.Start }):] {
+		if block.At >= it.span.End {
+			break
+		}
+		parts = append(parts, strings.Fields(block.Text)...)
+	}
+	return strings.Join(parts, " ")
+}
+
 func (s *spec) rule(it item) {
 	name, revision := indexForm(it.id)
 	keyword := page.Find(it.fields, "keyword", "키워드").Text()
@@ -186,7 +218,7 @@ func (s *spec) rule(it item) {
 	if keyword != "" {
 		words = keyword + ": " + words
 	}
-	sum := sha256.Sum256([]byte(words))
+	sum := sha256.Sum256([]byte(words + s.particulars(it)))
 	meta := ruleMeta{Kind: "rule", Status: it.status(), Keyword: keyword, Hash: hex.EncodeToString(sum[:4]), Revision: revision}
 	if needs := page.Find(it.fields, "needs").Text(); needs != "" {
 		meta.Needs = separators().Split(needs, -1)

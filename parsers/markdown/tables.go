@@ -71,15 +71,19 @@ func (r *reader) ruleTables() (items []item, rows []tableRow) {
 				found := tableRow{row, t, name, codesIn(row.Cell(code)), text >= 0 && !aboutRules && len(ids) == 1}
 				if found.defines {
 					items = append(items, r.rowItem(found, row.Cell(text)))
-				} else if named && text < 0 && code < 0 && !aboutRules && len(ids) == 1 {
+				} else if text < 0 && code < 0 && !aboutRules && len(ids) == 1 {
 					undefined = append(undefined, len(rows))
 				}
 				rows = append(rows, found)
 			}
 		}
 	}
-	if len(items) == 0 {
-		for _, i := range undefined {
+	defined := map[string]bool{}
+	for _, it := range items {
+		defined[prefixOf(it.id)] = true
+	}
+	for _, i := range undefined {
+		if !defined[prefixOf(rows[i].id.Text)] {
 			rows[i].defines = true
 			items = append(items, r.rowItem(rows[i], slices.MaxFunc(rows[i].Cells, func(a, b page.Word) int { return len(a.Text) - len(b.Text) })))
 		}
@@ -101,6 +105,13 @@ func (r *reader) columnOfIDs(t *page.Table) int {
 		if i := t.Column(label); i >= 0 && slices.ContainsFunc(t.Rows, func(row page.Row) bool { return len(r.idsIn(row.Cell(i), false)) > 0 }) {
 			return i
 		}
+	}
+	// Under any other header, such as "#", the first column counts if it has nothing else.
+	if len(t.Rows) > 0 && len(t.Header.Cells) > 1 && !slices.ContainsFunc(t.Rows, func(row page.Row) bool {
+		ids := r.idsIn(row.Cell(0), false)
+		return len(ids) != 1 || !requirementID().MatchString(ids[0].Text)
+	}) {
+		return 0
 	}
 	return -1
 }

@@ -36,6 +36,8 @@ func (parser) CanHandle(file string) bool {
 type meta struct {
 	Kind     string `json:"kind"`
 	Language string `json:"language"`
+	// UsesUnknown says that what the file uses, and who uses it, is not worked out.
+	UsesUnknown bool `json:"usesUnknown"`
 }
 
 var testPath = text.Pattern(`(^|/)(tests?|__tests__|spec|androidTest)/|(^|/)test_[^/]*$|([._-](test|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$|\.(bats|feature)$`)
@@ -57,7 +59,7 @@ func Module(file *parsers.File, out *parsers.Output, language string) {
 		out.Kind = kb.SourceTest
 	}
 	e := &parsers.Entity{
-		Key: kb.ModuleKey(file.Path), Type: kb.Module, Name: path.Base(file.Path), Meta: meta{"module", language},
+		Key: kb.ModuleKey(file.Path), Type: kb.Module, Name: path.Base(file.Path), Meta: meta{"module", language, true},
 		Spans: []parsers.Span{{End: len(file.Text)}},
 	}
 	if lead, at := leadingComment(file, out.Comments); lead != "" {

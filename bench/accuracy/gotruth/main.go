@@ -102,7 +102,7 @@ func (t *truth) emit(tier, file, target string) { t.rows[row{tier, file, target}
 func (t *truth) lines() (lines []string) {
 	known := map[string]bool{}
 	for r := range t.rows {
-		known[r.file] = known[r.file] || r.tier == "decl" || r.tier == "import"
+		known[r.file] = known[r.file] || r.tier == "decl" || r.tier == "import" || r.tier == "name"
 	}
 	for r := range t.rows {
 		if known[r.file] {

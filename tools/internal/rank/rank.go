@@ -20,6 +20,8 @@ type Query struct {
 	Text string
 	// Accept says which entities may match.
 	Accept func(id int64, e db.Profile, file int64) bool
+	// Has, if set, reports whether an entity's source has some lowered text.
+	Has func(id int64, text string) bool
 }
 
 // Hit is an entity that matches.
@@ -53,6 +55,8 @@ type candidate struct {
 	// exact is how nearly its name is the query, and named says that a question names it.
 	exact float64
 	named bool
+	// quoted says that its source has the query word for word.
+	quoted bool
 }
 
 type file struct {
@@ -84,6 +88,7 @@ func Search(r *db.Reader, q Query) *Result {
 	}
 	s.findNames(r, q.Text)
 	s.combine(q)
+	s.findText(q)
 	s.refine(r)
 	return s
 }
@@ -148,7 +153,10 @@ func (s *Result) count(r *db.Reader, n int) {
 	}
 	take(db.InName, []string{t.word}, "", 1)
 	take(db.InName, t.kin, "", kinWeight)
-	take(db.InName, t.stubs, t.prefix, stubWeight)
+	take(db.InName, nil, t.prefix, stubWeight)
+	inNames := len(postings)
+	take(db.InName, t.stubs, "", stubWeight)
+	byStubs := len(postings) - inNames
 	for column := db.InPath; column <= db.InBody && !t.compound; column++ {
 		take(column, []string{t.word}, "", 1)
 		take(column, t.kin, "", kinWeight*kinWeight)
@@ -156,7 +164,7 @@ func (s *Result) count(r *db.Reader, n int) {
 	for column := db.InPath; column <= db.InBody && !t.compound && len(postings) == 0; column++ {
 		take(column, nil, t.prefix, stubWeight)
 	}
-	if len(postings) == 0 && !t.compound {
+	if len(postings) == byStubs && !t.compound {
 		s.Missing = append(s.Missing, t.word)
 	}
 	amongEntities, amongFiles := rarity(len(postings), s.profiles.Entities+len(postings)), rarity(len(files), len(s.profiles.Files))
@@ -288,6 +296,30 @@ func byScore(a, b Hit) int {
 	return cmp.Compare(a.Entity, b.Entity)
 }
 
+// findText lifts what has the query word for word, as it has an error's message. The index holds no order
+// of words, so the best few that have all of them are read.
+func (s *Result) findText(q Query) {
+	const mostRead = 12
+	phrase, own := strings.ToLower(strings.Trim(q.Text, "\"'`")), s.own()
+	if q.Has == nil || len(text.Words(q.Text)) < 3 && phrase == strings.ToLower(q.Text) && s.question || bits.OnesCount32(own) < 2 ||
+		slices.ContainsFunc(s.Hits, func(h Hit) bool { return s.candidates[h.index].exact > 0 }) {
+		return
+	}
+	var complete []*Hit
+	for i, h := range s.Hits {
+		if c := &s.candidates[h.index]; (c.found[0]|c.found[1]|c.found[2]|c.found[3])&own == own && !c.Deleted {
+			complete = append(complete, &s.Hits[i])
+		}
+	}
+	slices.SortFunc(complete, func(a, b *Hit) int { return byScore(*a, *b) })
+	priors := priorsOf(s.parsed)
+	for _, h := range complete[:min(len(complete), mostRead)] {
+		if c := &s.candidates[h.index]; q.Has(c.id, phrase) {
+			c.quoted, h.Score = true, h.Score+0.8*priors.of(c.Profile, s.profiles.Files[c.File])
+		}
+	}
+}
+
 // refine spreads the matches over files, and reorders the best by what the graph knows of them.
 func (s *Result) refine(r *db.Reader) {
 	slices.SortFunc(s.Hits, byScore)
@@ -328,6 +360,8 @@ func (s *Result) Why(entity int64) string {
 	c := &s.candidates[i]
 	if c.exact > 0 {
 		return "exact name"
+	} else if c.quoted {
+		return "exact text"
 	}
 	labels, seen := []string{"name", "path", "signature or doc", "body", "path"}, uint32(0)
 	if !isFile(c.Profile) {

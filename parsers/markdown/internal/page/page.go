@@ -29,8 +29,8 @@ type Page struct {
 	Tables   []Table
 	// Links holds the destinations of links and images, Codes the text of code spans, and Anchors the ids of HTML elements.
 	Links, Codes, Anchors []Word
-	// Comments holds the blocks of HTML.
-	Comments []Word
+	// Comments holds those of HTML, and Blocks the text of code blocks.
+	Comments, Blocks []Word
 }
 
 // Word is some text and where it stands.
@@ -142,6 +142,10 @@ func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
 		if _, inLink := n.Parent().(*ast.Link); !inLink {
 			p.Codes = append(p.Codes, Word{shown(n, source), p.place(n)})
 		}
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		if n.Lines().Len() > 0 {
+			p.Blocks = append(p.Blocks, Word{string(n.Lines().Value(source)), n.Lines().At(0).Start})
+		}
 	case *ast.HTMLBlock:
 		if n.Lines().Len() > 0 {
 			start := n.Lines().At(0).Start
@@ -197,6 +201,8 @@ func (p *Page) heading(n *ast.Heading, source []byte, taken map[string]int) {
 	} else if h.Anchor = Anchor(h.Title); h.Anchor == "" {
 		h.Anchor = "section"
 	}
+	const longestAnchor = 300
+	h.Anchor = strings.ToValidUTF8(h.Anchor[:min(len(h.Anchor), longestAnchor)], "")
 	for base := h.Anchor; taken[h.Anchor] > 0; taken[base]++ {
 		h.Anchor = base + "-" + strconv.Itoa(taken[base])
 	}

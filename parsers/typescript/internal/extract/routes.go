@@ -14,6 +14,8 @@ type routeFact struct {
 	Method  string `json:"method"`
 	Path    string `json:"path"`
 	Handler string `json:"handler,omitempty"`
+	// Router is the variable that it is added to, by which a mount elsewhere is found.
+	Router string `json:"router,omitempty"`
 }
 
 func (w *walker) route(key string, route routeFact, at *node) (name string) {
@@ -40,9 +42,33 @@ func joinPaths(prefix, path string) string {
 	return "/" + strings.Trim(strings.Trim(prefix, "/")+"/"+strings.Trim(path, "/"), "/")
 }
 
+// constant returns the string that a name is a constant for in this file, and any other expression as it is.
+func (w *walker) constant(n *node) *node {
+	if n.Is(syntax.Ident) {
+		if b := w.lookup(w.tree.Value(n), valueMeaning); b != nil && b.text != nil {
+			return b.text
+		}
+	}
+	return n
+}
+
+// alternatives returns the elements of an array, or else the expression itself.
+func (w *walker) alternatives(n *node) (all []*node) {
+	if n = uncast(n); !n.Is(syntax.Array) {
+		return []*node{w.constant(n)}
+	}
+	for element := n.List; element != nil; element = element.Next {
+		all = append(all, w.constant(element))
+	}
+	return all
+}
+
 // writtenPath returns a path that is a string, and any other as it is written, in braces.
 func (w *walker) writtenPath(n *node) string {
-	if n.Is(syntax.String) {
+	if n == nil {
+		return ""
+	}
+	if n = w.constant(n); n.Is(syntax.String) {
 		return cut(w.tree.Value(n), maxAssertion)
 	}
 	if n.Is(syntax.Template) {
@@ -51,34 +77,34 @@ func (w *walker) writtenPath(n *node) string {
 	return "{" + w.code(n.Start, n.End, maxInitializer) + "}"
 }
 
-// decoratorPath returns the path of @Get('x') or @Controller({ path: 'x' }).
-func (w *walker) decoratorPath(d *node) string {
-	if !d.Expr.Is(syntax.Call) || d.Expr.List == nil {
-		return ""
+// decoratorPaths returns the paths of @Get('x'), @Get(['x', 'y']) or @Controller({ path: 'x' }). There is at least one.
+func (w *walker) decoratorPaths(d *node) (paths []string) {
+	var path *node
+	if d.Expr.Is(syntax.Call) {
+		path = d.Expr.List
 	}
-	path := d.Expr.List
-	if path.Is(syntax.Object) {
-		for path = path.List; path != nil && (w.tree.Value(path.Name) != "path" || path.Kind != syntax.Property); {
-			path = path.Next
+	if options := path; options.Is(syntax.Object) {
+		path = nil
+		for p := options.List; p != nil; p = p.Next {
+			if p.Kind == syntax.Property && w.tree.Value(p.Name) == "path" {
+				path = p.Expr
+			}
 		}
-		if path == nil {
-			return ""
-		}
-		path = path.Expr
 	}
-	if path.Is(syntax.Array) && path.List != nil {
-		path = path.List
+	for _, one := range w.alternatives(path) {
+		paths = append(paths, w.writtenPath(one))
 	}
-	if path == nil {
-		return ""
-	}
-	return w.writtenPath(path)
+	return append(paths, "")[:max(1, len(paths))]
 }
 
 func (w *walker) decoratedRoutes(m *node, prop *ir.Term, e *entity, o *owner) {
 	for d := m.Head; d.Is(syntax.Decorator); d = d.Next {
-		if method := httpMethod(w.calleeName(d)); method != "" && d.Expr.Is(syntax.Call) && m.Kind == syntax.Method {
-			name := w.route(e.Key, routeFact{Method: method, Path: joinPaths(w.wiring.prefix, w.decoratorPath(d))}, d)
+		method := httpMethod(w.calleeName(d))
+		if method == "" || !d.Expr.Is(syntax.Call) || m.Kind != syntax.Method {
+			continue
+		}
+		for _, path := range w.decoratorPaths(d) {
+			name := w.route(e.Key, routeFact{Method: method, Path: joinPaths(w.wiring.prefix, path)}, d)
 			user := w.newUser(o.entity.Key, false)
 			w.use(w.named(ir.Member, prop.Name, w.this), d, kb.ViaRoute, 0)
 			w.refs.Uses[len(w.refs.Uses)-1].Name, w.user = name, user
@@ -116,47 +142,70 @@ func (w *walker) isRouter(n *node) bool {
 // An HTTP client is called alike, so the receiver or the handler must show that this is a server.
 func (w *walker) routeCall(n *node) {
 	name := w.tree.Value(n.Expr.Name)
-	method, path, handlers := httpMethod(name), n.List, n.List.Next
+	methods, path, handlers := []string{httpMethod(name)}, n.List, n.List.Next
 	switch {
+	case w.tests.current != nil:
+		return
 	case name == "use" || name == "route":
-		method = "USE"
-	case name == "on" && path.Is(syntax.String) && handlers != nil:
-		method, path, handlers = httpMethod(strings.ToLower(w.tree.Value(path))), handlers, handlers.Next
+		methods[0] = "USE"
+	case name == "on" && handlers != nil && handlers.Next != nil:
+		methods = methods[:0]
+		for _, method := range w.alternatives(path) {
+			methods = append(methods, strings.ToUpper(w.tree.Value(method)))
+		}
+		path, handlers = handlers, handlers.Next
 	}
-	if method == "" || w.tests.current != nil {
+	if len(methods) == 0 || methods[0] == "" {
 		return
 	}
-	prefix, routed, root := "", (*node)(nil), uncast(n.Expr.Expr)
-	for ; root.Is(syntax.Call) && root.Expr.Is(syntax.Member); root = uncast(root.Expr.Expr) {
-		if step := w.tree.Value(root.Expr.Name); step == "basePath" && root.List != nil {
-			prefix = joinPaths(w.writtenPath(root.List), prefix)
-		} else if step == "route" && root.List != nil && root.List.Next == nil && routed == nil {
-			routed = root.List
-		}
-	}
-	if routed != nil && !path.Is(syntax.String) {
-		path, handlers = routed, n.List
+	prefix, earlier, root := w.routeChain(n.Expr.Expr)
+	if !w.isPath(path) && earlier != nil && name != "use" {
+		path, handlers = earlier, n.List
 	}
 	last := handlers
 	for last != nil && last.Next != nil {
 		last = last.Next
 	}
-	if last == nil || !path.Is(syntax.String) && !path.Is(syntax.Template) || last.Is(syntax.Object) || last.Is(syntax.String) {
-		return
-	}
-	if written := w.writtenPath(path); !strings.HasPrefix(written, "/") && !strings.HasPrefix(written, "*") && !strings.HasPrefix(written, "${") {
+	if last == nil || !w.isPath(path) || last.Is(syntax.Object) || last.Is(syntax.String) {
 		return
 	}
 	takesRequest := isFunction(last) && last.List != nil && requestName().MatchString(w.tree.Value(last.List.Name))
 	if !takesRequest && !w.isRouter(n.Expr.Expr) && (root.Is(syntax.Call) || !routerName().MatchString(w.calleeName(root))) {
 		return
 	}
-	route := routeFact{Method: method, Path: joinPaths(prefix, w.writtenPath(path))}
+	route := routeFact{Router: w.tree.Value(root)}
 	if !isFunction(last) {
 		route.Handler = w.code(last.Start, last.End, maxInitializer)
 	}
-	name = w.route(w.refs.Users[w.user].Key, route, &node{Start: n.Expr.Name.Start, End: n.End})
-	w.routeTo(handlers, name)
+	for _, route.Method = range methods {
+		for _, one := range w.alternatives(path) {
+			route.Path = joinPaths(prefix, w.writtenPath(one))
+			w.routeTo(handlers, w.route(w.refs.Users[w.user].Key, route, &node{Start: n.Expr.Name.Start, End: n.End}))
+		}
+	}
+}
+
+func (w *walker) isPath(n *node) bool {
+	all := w.alternatives(n)
+	if len(all) == 0 || !all[0].Is(syntax.String) && !all[0].Is(syntax.Template) {
+		return false
+	}
+	written := w.writtenPath(all[0])
+	return strings.HasPrefix(written, "/") || strings.HasPrefix(written, "*") || strings.HasPrefix(written, "${")
+}
+
+// routeChain reads the calls before a route's own: their base path, the last path that they name, and what they begin with.
+func (w *walker) routeChain(receiver *node) (prefix string, path, root *node) {
+	for root = uncast(receiver); root.Is(syntax.Call) && root.Expr.Is(syntax.Member); root = uncast(root.Expr.Expr) {
+		switch step := w.tree.Value(root.Expr.Name); {
+		case !w.isPath(root.List):
+		case step == "basePath":
+			prefix = joinPaths(w.writtenPath(root.List), prefix)
+		case path == nil && (step == "route" && root.List.Next == nil || httpMethod(step) != ""):
+			path = root.List
+		}
+	}
+	return prefix, path, root
 }
 
 // routeTo links the handlers of a route that have names, looking into wrappers such as wrap(handler) and handler.bind(this).

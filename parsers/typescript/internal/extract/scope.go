@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"strings"
+
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
@@ -31,9 +33,10 @@ type binding struct {
 	blocks []*node // the bodies of a namespace
 
 	used     bool
-	evolving bool // declared with neither type nor value, so that assignments tell its type
-	loader   bool // it is "require", made by createRequire or declared
-	router   bool // its value is an HTTP application or router
+	evolving bool  // declared with neither type nor value, so that assignments tell its type
+	loader   bool  // it is "require", made by createRequire or declared
+	router   bool  // its value is an HTTP application or router
+	text     *node // its value, if that is a string
 	runner   runner
 }
 
@@ -260,6 +263,9 @@ func (w *walker) hoistVars(list *node, c *container) {
 func (w *walker) reference(n *node, m meaning, via kb.Via, flags ir.UseFlags) *ir.Term {
 	name := w.tree.Value(n)
 	b := w.lookup(name, m)
+	if b == nil && w.component != nil && strings.HasPrefix(name, "$") { // the value of a Svelte store
+		b = w.lookup(name[1:], m)
+	}
 	if b == nil {
 		return w.global(n, name, via, flags)
 	}

@@ -134,7 +134,9 @@ func (w *walker) variable(b *binding, v *node, e *entity) {
 	if w.tests.enabled && v.Expr != nil {
 		b.runner = w.runnerOf(v.Expr)
 	}
-	b.router = w.isRouter(v.Expr)
+	if b.router = w.isRouter(v.Expr); uncast(v.Expr).Is(syntax.String) {
+		b.text = uncast(v.Expr)
+	}
 	switch value := unwrap(v.Expr); {
 	case v.Type != nil:
 		t := w.typ(v.Type)

@@ -73,7 +73,7 @@ func (w *walker) wireClass(n *node, e *entity) (leave func()) {
 	w.wiring.decorated, w.wiring.prefix = w.decorate(n.Head, e), ""
 	for d := n.Head; d.Is(syntax.Decorator); d = d.Next {
 		if name := w.calleeName(d); strings.HasSuffix(strings.ToLower(name), "controller") || name == "Route" {
-			w.wiring.prefix = w.decoratorPath(d)
+			w.wiring.prefix = w.decoratorPaths(d)[0]
 		}
 	}
 	return func() { w.wiring.decorated, w.wiring.prefix = decorated, prefix }
