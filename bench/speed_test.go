@@ -17,6 +17,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
+	"github.com/bunner-kb/bunner-kb/tools"
 )
 
 var peerFlag = flag.String("peer", "codegraph", "the peer's program; it is measured if it is installed")
@@ -28,6 +29,9 @@ type figures struct {
 }
 
 const ours, theirs = 0, 1
+
+// switchedFiles is how many files a branch switch changes.
+const switchedFiles = 2000
 
 func (f *figures) set(column int, name string, value float64) {
 	row, known := f.values[name]
@@ -199,7 +203,7 @@ func (f *figures) changes(b *testing.B, tree kbtest.Tree) {
 	random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	f.set(ours, "Branch switch of 2,000 files, ms", median(1, settle, func(int) {
 		var last string
-		for _, path := range files[:min(len(files), 2000)] {
+		for _, path := range files[:min(len(files), switchedFiles)] {
 			last = save(path)
 		}
 		await(last)
@@ -241,6 +245,28 @@ func BenchmarkProfile(b *testing.B) {
 		tree.Run("index")
 		w := tree.Open(tree.Options())
 		for w.Sync(); b.Loop(); {
+			w.Sync()
+		}
+	})
+	b.Run("search", func(b *testing.B) {
+		tree.Run("index")
+		w, names, took := tree.Open(tree.Options()), usedNames(b, tree), latencies{}
+		search, err := tools.Find("search")
+		kbtest.Must(b, err)
+		for i := 0; b.Loop(); i++ {
+			took.time(func() { search.Call(b.Context(), w.Engine, fmt.Appendf(nil, `{"query":%q}`, names[i%len(names)])) })
+		}
+		took.report(b)
+	})
+	b.Run("switch", func(b *testing.B) {
+		files, w := sourceFiles(b, tree), tree.Open(tree.Options())
+		rand.New(rand.NewPCG(1, 1)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+		for i := 0; b.Loop(); i++ {
+			b.StopTimer()
+			for _, path := range files[:min(len(files), switchedFiles)] {
+				tree.Write(path, fmt.Sprintf("//\n%s\nexport function added%d() {}\n", readFile(b, tree.Path(path)), i))
+			}
+			b.StartTimer()
 			w.Sync()
 		}
 	})

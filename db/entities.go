@@ -1,6 +1,9 @@
 package db
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
 
@@ -153,8 +156,13 @@ func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
 
 // OwnFacts is Facts without the evidence.
 func (r *Reader) OwnFacts(entity int64) []Fact {
-	return collect(r.c, selectFact+`WHERE a.entity_id = ? AND (a.fact_type_id <> ? OR substr(a.fact_key, 1, 11) <> 'dependency:')
-		ORDER BY a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, dependencyFact)
+	facts := collect(r.c, selectFact+`WHERE a.entity_id = ? AND (a.fact_type_id <> ? OR substr(a.fact_key, 1, 11) <> 'dependency:')
+		ORDER BY a.fact_type_id, a.fact_key`, scanFact, entity, dependencyFact)
+	// Search reads these for every match, and SQLite takes longer to set up a sort than to read them.
+	slices.SortStableFunc(facts, func(a, b Fact) int {
+		return cmp.Or(idOf(kb.FactTypes, a.Type)-idOf(kb.FactTypes, b.Type), slices.Compare(a.Lines[:min(len(a.Lines), 1)], b.Lines[:min(len(b.Lines), 1)]))
+	})
+	return facts
 }
 
 // Stated is a behavior fact. Handler and Router are the fields of those names in its JSON, if any.

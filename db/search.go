@@ -36,6 +36,20 @@ func (r *Reader) EachWith(column Column, words []string, prefix string, visit fu
 	}
 }
 
+// WithAll returns the entities, of any workspace and tombstones too, that have every one of some words.
+func (r *Reader) WithAll(words []string) []int64 {
+	terms := make([]string, len(words))
+	for i, word := range words {
+		terms[i] = quoted(word)
+	}
+	return collect(r.c, `SELECT rowid FROM entity_fts WHERE entity_fts MATCH ?`, firstInt, strings.Join(terms, " AND "))
+}
+
+// Users returns the source of each relation that leads to an entity.
+func (r *Reader) Users(entity int64) []int64 {
+	return collect(r.c, `SELECT src_entity_id FROM relation WHERE dst_entity_id = ? AND relation_type_id <> ?`, firstInt, entity, renamedTo)
+}
+
 // WordsLike returns the words of the names that have a word beginning as this one does, for finding near spellings.
 func (r *Reader) WordsLike(word string) (words []string) {
 	start := []rune(word)[:min(2, utf8.RuneCountInString(word))]

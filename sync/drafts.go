@@ -201,10 +201,16 @@ func (d *drafter) words(file *parsers.File, e *parsers.Entity, fragment string, 
 	return w, nameWords
 }
 
-// withCompound adds an identifier's words run together, so that "datasource" finds DataSource.
+// withCompound adds an identifier's words run together, from each of its first few on, so that "datasource" finds
+// DataSource and, by the beginning of such a word, createDataSourceOptions.
 func withCompound(words, name string) string {
 	if !strings.Contains(words, " ") || strings.ContainsAny(name, " /") || !isASCII(name) {
 		return words
 	}
-	return words + " " + strings.Join(text.Words(name), "")
+	const mostCompounds = 5
+	parts := text.Words(name)
+	for i := range min(len(parts)-1, mostCompounds) {
+		words += " " + strings.Join(parts[i:], "")
+	}
+	return words
 }

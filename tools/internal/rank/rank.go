@@ -42,12 +42,16 @@ type Result struct {
 	parsed
 	profiles   *db.Profiles
 	candidates []candidate
-	byEntity   map[int64]int32
-	files      map[int32]*file
+	byEntity   positions
+	// files is indexed as profiles.Files is, and has nil for a file without any of the words.
+	files []*file
+	// narrowed is set if the query is a declared name.
+	narrowed *narrowed
 }
 
 type candidate struct {
-	id int64
+	id    int64
+	index int32
 	db.Profile
 	score float64
 	// found has, for each column, a bit for each term that it has there.
@@ -75,36 +79,55 @@ var columnWeights = [4]float64{db.InName: 3, db.InPath: 0.8, db.InFacts: 1.4, db
 const (
 	kinWeight  = 0.75
 	stubWeight = 0.5
-	// refined is how many of the best matches are looked at more closely. It is fixed, so that pages agree.
-	refined = 48
+	// How many of the best matches of a question and of a name are looked at more closely. It is fixed, so that pages agree.
+	refinedOfQuestion, refinedOfName = 48, 10
 )
 
 // Search ranks the entities of a workspace.
 func Search(r *db.Reader, q Query) *Result {
 	q.Text = kb.NormalPath(strings.TrimSpace(q.Text))
-	s := &Result{parsed: parse(q.Text), profiles: r.Profiles(), byEntity: map[int64]int32{}, files: map[int32]*file{}}
-	for i := range s.terms {
-		s.count(r, i)
-	}
+	s := &Result{parsed: parse(q.Text), profiles: r.Profiles()}
+	s.files = make([]*file, len(s.profiles.Files))
 	s.findNames(r, q.Text)
+	var words index = r
+	if declared := s.declared(q); declared != nil {
+		s.narrowed = narrow(r, q.Text, declared)
+		words = s.narrowed
+	}
+	for i := range s.terms {
+		s.count(words, i)
+	}
 	s.combine(q)
 	s.findText(q)
 	s.refine(r)
 	return s
 }
 
+// declared returns the accepted symbols whose name is the query letter for letter, if that is one identifier of several words.
+func (s *Result) declared(q Query) (ids []int64) {
+	if s.question || bits.OnesCount32(s.own()) < 2 || strings.ContainsFunc(q.Text, func(r rune) bool { return r > '~' || strings.ContainsRune("./#", r) }) {
+		return nil
+	}
+	for _, c := range s.candidates {
+		if c.exact == 1 && c.Type() == kb.Symbol && !c.Deleted && q.Accept(c.id, c.Profile, s.profiles.Files[c.File].ID) {
+			ids = append(ids, c.id)
+		}
+	}
+	return ids
+}
+
 // candidate returns nil for an entity of another workspace.
 func (s *Result) candidate(id int64) *candidate {
-	i, ok := s.byEntity[id]
-	if !ok {
+	at := s.byEntity.of(id)
+	if *at == 0 {
 		e := s.profiles.Of(id)
 		if e.Type() == "" {
 			return nil
 		}
-		i = int32(len(s.candidates))
-		s.byEntity[id], s.candidates = i, append(s.candidates, candidate{id: id, Profile: e})
+		s.candidates = append(s.candidates, candidate{id: id, index: int32(len(s.candidates)), Profile: e})
+		*at = int32(len(s.candidates))
 	}
-	return &s.candidates[i]
+	return &s.candidates[*at-1]
 }
 
 func rarity(having, all int) float64 {
@@ -114,7 +137,7 @@ func rarity(having, all int) float64 {
 func isFile(e db.Profile) bool { return e.Type() == kb.Module || e.Type() == kb.Document }
 
 // count adds one term to the scores of the entities and the files that have it.
-func (s *Result) count(r *db.Reader, n int) {
+func (s *Result) count(r index, n int) {
 	type posting struct {
 		candidate int32
 		weight    float64
@@ -135,7 +158,7 @@ func (s *Result) count(r *db.Reader, n int) {
 			} else if column >= db.InFacts {
 				weight /= 0.75 + 0.25*math.Sqrt(float64(c.Hints.AllWords())/typical)
 			}
-			postings = append(postings, posting{s.byEntity[id], weight})
+			postings = append(postings, posting{c.index, weight})
 			f := s.files[c.File]
 			if f == nil {
 				f = &file{term: -1}
@@ -332,6 +355,10 @@ func (s *Result) refine(r *db.Reader) {
 	}
 	slices.SortFunc(s.Hits, byScore)
 	first := r.FirstRunEnd()
+	refined := refinedOfQuestion
+	if !s.question { // all that have the very name are told apart by their users
+		refined = min(refined, max(refinedOfName, slices.IndexFunc(s.Hits, func(h Hit) bool { return s.candidates[h.index].exact == 0 })))
+	}
 	best := s.Hits[:min(len(s.Hits), refined)]
 	for i := range best {
 		bonus := 2 * s.candidates[best[i].index].exact
@@ -347,21 +374,23 @@ func (s *Result) refine(r *db.Reader) {
 
 // IsExact reports whether an entity's name is the query.
 func (s *Result) IsExact(entity int64) bool {
-	i, ok := s.byEntity[entity]
-	return ok && s.candidates[i].exact > 0
+	at := *s.byEntity.of(entity)
+	return at > 0 && s.candidates[at-1].exact > 0
 }
 
 // Why says briefly where an entity has which of the words.
 func (s *Result) Why(entity int64) string {
-	i, ok := s.byEntity[entity]
-	if !ok {
+	at := *s.byEntity.of(entity)
+	if at == 0 {
 		return ""
 	}
-	c := &s.candidates[i]
+	c := &s.candidates[at-1]
 	if c.exact > 0 {
 		return "exact name"
 	} else if c.quoted {
 		return "exact text"
+	} else if s.narrowed != nil && c.found[db.InName] == 0 {
+		return s.narrowed.why
 	}
 	labels, seen := []string{"name", "path", "signature or doc", "body", "path"}, uint32(0)
 	if !isFile(c.Profile) {
