@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
@@ -154,10 +155,12 @@ func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
 		ORDER BY a.content_hash IS NULL, a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, idOf(kb.FactTypes, kind))
 }
 
+// notEvidence tells a parser's fact from evidence by the index alone, without reading its row.
+var notEvidence = `(a.fact_type_id <> ` + strconv.Itoa(dependencyFact) + ` OR substr(a.fact_key, 1, 11) <> 'dependency:')`
+
 // OwnFacts is Facts without the evidence.
 func (r *Reader) OwnFacts(entity int64) []Fact {
-	facts := collect(r.c, selectFact+`WHERE a.entity_id = ? AND (a.fact_type_id <> ? OR substr(a.fact_key, 1, 11) <> 'dependency:')
-		ORDER BY a.fact_type_id, a.fact_key`, scanFact, entity, dependencyFact)
+	facts := collect(r.c, selectFact+`WHERE a.entity_id = ? AND `+notEvidence+` ORDER BY a.fact_type_id, a.fact_key`, scanFact, entity)
 	// Search reads these for every match, and SQLite takes longer to set up a sort than to read them.
 	slices.SortStableFunc(facts, func(a, b Fact) int {
 		return cmp.Or(idOf(kb.FactTypes, a.Type)-idOf(kb.FactTypes, b.Type), slices.Compare(a.Lines[:min(len(a.Lines), 1)], b.Lines[:min(len(b.Lines), 1)]))

@@ -57,14 +57,15 @@ type storedEntity struct {
 	entityRef
 	key, hash string
 	parent    int64
+	hints     kb.Hints
 	shared    bool
 }
 
-const selectStored = `SELECT id, file_id, is_deleted, entity_key, content_hash, parent_id,
+const selectStored = `SELECT id, file_id, is_deleted, entity_key, content_hash, parent_id, hints,
 	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id) FROM entity `
 
 func scanStored(s row) storedEntity {
-	return storedEntity{entityRef{s.ColumnInt64(0), s.ColumnInt64(1), !s.ColumnBool(2)}, s.ColumnText(3), s.ColumnText(4), s.ColumnInt64(5), s.ColumnBool(6)}
+	return storedEntity{entityRef{s.ColumnInt64(0), s.ColumnInt64(1), !s.ColumnBool(2)}, s.ColumnText(3), s.ColumnText(4), s.ColumnInt64(5), kb.Hints(s.ColumnInt64(6)), s.ColumnBool(7)}
 }
 
 func (t *Tx) stored(id int64) (e storedEntity) {
@@ -118,7 +119,7 @@ func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
 			t.update(stored, file, d, rewrite)
 			t.putSources(stored.id, file, d)
 		default:
-			t.insertSources(t.insert(file, d), file, d)
+			t.insertSources(t.insert(file, d), file, d, 0)
 		}
 	}
 	t.noteRekeyed(withdrawn, added)
@@ -153,7 +154,10 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 // update writes a draft over a stored entity, live or not, except for its sources.
 func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 	changed := !old.live || old.hash != d.Hash
-	t.c.exec(`UPDATE entity SET line = ?, hints = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), int(d.Hints), t.run, old.id)
+	t.c.exec(`UPDATE OR FAIL entity SET line = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), t.run, old.id)
+	if d.Hints != old.hints { // naming the column would rewrite its index
+		t.c.exec(`UPDATE entity SET hints = ? WHERE id = ?`, int(d.Hints), old.id)
+	}
 	// The parent of a module or document is its package, which linking sets.
 	if parent := t.ref(d.Parent).id; parent != old.parent && d.Type != kb.Module && d.Type != kb.Document {
 		t.c.exec(`UPDATE entity SET parent_id = ? WHERE id = ?`, idOrNull(parent), old.id)
@@ -196,20 +200,27 @@ func (t *Tx) tombstone(e storedEntity) {
 	t.flipped = append(t.flipped, e.key)
 }
 
-func (t *Tx) insertSources(entity int64, file File, d *Draft) {
-	for i, s := range d.Sources {
+// insertSources adds an entity's spans from an ordinal on.
+func (t *Tx) insertSources(entity int64, file File, d *Draft, from int) {
+	for i := from; i < len(d.Sources); i++ {
+		s := d.Sources[i]
 		t.c.add(sourceRows, t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
 	}
 }
 
 // putSources moves an entity's spans within one file in place.
 func (t *Tx) putSources(entity int64, file File, d *Draft) {
-	for i, s := range d.Sources {
-		t.c.exec(`INSERT INTO source VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
-			ON CONFLICT DO UPDATE SET kind = ?5, span_start = ?7, span_end = ?8, line_start = ?9, line_end = ?10, content_hash = ?11`,
-			t.workspace, entity, file.ID, i, string(d.Kind), file.Path, s.Start, s.End, s.FirstLine, s.LastLine, file.Hash)
+	stored := collect(t.c, `SELECT id FROM source WHERE entity_id = ? AND file_id = ? ORDER BY ordinal`, firstInt, entity, file.ID)
+	for i, id := range stored {
+		if i >= len(d.Sources) {
+			t.c.exec(`DELETE FROM source WHERE id = ?`, id)
+			continue
+		}
+		s := d.Sources[i]
+		t.c.exec(`UPDATE OR FAIL source SET kind = ?, span_start = ?, span_end = ?, line_start = ?, line_end = ?, content_hash = ? WHERE id = ?`,
+			string(d.Kind), s.Start, s.End, s.FirstLine, s.LastLine, file.Hash, id)
 	}
-	t.c.exec(`DELETE FROM source WHERE entity_id = ? AND file_id = ? AND ordinal >= ?`, entity, file.ID, len(d.Sources))
+	t.insertSources(entity, file, d, len(stored))
 }
 
 func (t *Tx) insertFact(entity, file int64, f FactDraft) {
@@ -229,7 +240,7 @@ func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 		hash, lines string
 	}
 	old := map[identity]stored{}
-	t.c.each(`SELECT fact_type_id, fact_key, id, file_id, content_hash, lines FROM fact WHERE entity_id = ? AND content_hash IS NOT NULL`, func(s row) {
+	t.c.each(`SELECT fact_type_id, fact_key, id, file_id, content_hash, lines FROM fact a WHERE entity_id = ? AND `+notEvidence, func(s row) {
 		old[identity{s.ColumnInt(0), s.ColumnText(1)}] = stored{s.ColumnInt64(2), s.ColumnInt64(3), s.ColumnText(4), s.ColumnText(5)}
 	}, entity)
 	for _, f := range facts {
@@ -238,7 +249,11 @@ func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 		delete(old, key)
 		if lines := linesJSON([]int{f.FirstLine, f.LastLine}); !exists {
 			t.insertFact(entity, file, f)
-		} else if was != (stored{was.id, file, f.Hash, lines}) {
+		} else if was.file == file && was.hash == f.Hash {
+			if was.lines != lines {
+				t.c.exec(`UPDATE OR FAIL fact SET lines = ? WHERE id = ?`, lines, was.id)
+			}
+		} else {
 			t.c.exec(`UPDATE fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
 				f.Text, orNull(f.JSON), f.Hash, idOrNull(file), lines, was.id)
 		}

@@ -47,20 +47,20 @@ type evidence struct{ meta, factKey, text, lines string }
 type storedRelation struct {
 	relationKey
 	evidence
-	id, fact             int64
+	id, fact, factFile   int64
 	dstGone, dstExternal bool
 }
 
 func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
 	return collect(t.c, `SELECT r.src_entity_id, r.dst_entity_id, r.relation_type_id, r.strength_type_id, r.via,
-			r.meta, f.fact_key, f.payload_text, f.lines, r.id, f.id, d.is_deleted, d.file_id IS NULL
+			r.meta, f.fact_key, f.payload_text, f.lines, r.id, f.id, f.file_id, d.is_deleted, d.file_id IS NULL
 		FROM entity s JOIN relation r ON r.src_entity_id = s.id LEFT JOIN entity d ON d.id = r.dst_entity_id
 		LEFT JOIN relation_evidence v ON v.relation_id = r.id LEFT JOIN fact f ON f.id = v.fact_id WHERE `+where,
 		func(s row) storedRelation {
 			return storedRelation{
 				relationKey{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt(2), s.ColumnInt(3), s.ColumnText(4)},
 				evidence{s.ColumnText(5), s.ColumnText(6), s.ColumnText(7), s.ColumnText(8)},
-				s.ColumnInt64(9), s.ColumnInt64(10), s.ColumnBool(11), s.ColumnBool(12),
+				s.ColumnInt64(9), s.ColumnInt64(10), s.ColumnInt64(11), s.ColumnBool(12), s.ColumnBool(13),
 			}
 		}, arg)
 }
@@ -157,14 +157,15 @@ func (t *Tx) insertEvidence(relation, entity, file int64, e evidence) {
 // moveEvidence updates a relation that stays. It reports false when the fact had to go and a new one is needed.
 func (t *Tx) moveEvidence(was *storedRelation, now evidence, file int64, line int) bool {
 	if was.meta != now.meta || was.lines != now.lines {
-		t.c.exec(`UPDATE relation SET line = ?, meta = ? WHERE id = ?`, line, orNull(now.meta), was.id)
+		t.c.exec(`UPDATE OR FAIL relation SET line = ?, meta = ? WHERE id = ?`, line, orNull(now.meta), was.id)
 	}
 	if was.factKey != now.factKey {
 		t.deleteEvidence(*was)
 		return false
 	}
-	t.c.exec(`UPDATE fact SET payload_text = ?1, lines = ?2, file_id = ?3 WHERE id = ?4 AND (payload_text, lines, file_id) IS NOT (?1, ?2, ?3)`,
-		now.text, now.lines, file, was.fact)
+	if was.text != now.text || was.lines != now.lines || was.factFile != file {
+		t.c.exec(`UPDATE OR FAIL fact SET payload_text = ?, lines = ?, file_id = ? WHERE id = ?`, now.text, now.lines, file, was.fact)
+	}
 	return true
 }
 
