@@ -57,12 +57,9 @@ func TestAnIndependentSQLiteReadsTheClosedFile(t *testing.T) {
 }
 
 func TestTheStockShellReadsEverything(t *testing.T) {
-	if _, err := exec.LookPath("sqlite3"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("the sqlite3 shell is not installed")
-	}
-	path := closedDatabase(t)
+	shell, path := stockShell(t), closedDatabase(t)
 	for _, query := range everything(t, path) {
-		out, err := exec.Command("sqlite3", "-init", os.DevNull, "-batch", path, query).CombinedOutput()
+		out, err := exec.Command(shell, "-init", os.DevNull, "-batch", path, query).CombinedOutput()
 		kbtest.Equal(t, query, strings.TrimSpace(string(out)), kbtest.SQL(t, path, query))
 		kbtest.Must(t, err)
 	}

@@ -74,7 +74,7 @@ func (v *view) Pager(parameter string, reply answers.Object, list, total string)
 	}
 	p := Pager{First: offset + 1, Last: offset + len(reply.List(list)), Total: reply.Int(total)}
 	if offset > 0 {
-		p.Previous = to(max(0, offset-pageSize))
+		p.Previous = to(max(0, min(offset, p.Total)-pageSize))
 	}
 	if next := reply.Int("nextOffset"); next > 0 {
 		p.Next = to(next)

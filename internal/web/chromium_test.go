@@ -1,0 +1,178 @@
+//go:build unix
+
+package web_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/bunner-kb/bunner-kb/internal/kbtest"
+)
+
+// browser is one tab of headless Chromium, driven by its DevTools protocol over a pair of pipes.
+type browser struct {
+	t        *testing.T
+	commands *os.File
+	replies  *bufio.Reader
+	session  string
+	lastID   int
+	// requested holds the address of everything that the tab loaded, and complaints what it logged.
+	requested, complaints []string
+}
+
+func startBrowser(t *testing.T) *browser {
+	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("chromium is not installed")
+	}
+	theirIn, commands, err := os.Pipe()
+	kbtest.Must(t, err)
+	replies, theirOut, err := os.Pipe()
+	kbtest.Must(t, err)
+	home := kbtest.TempDir(t)
+	command := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--user-data-dir="+home, "--window-size=1100,800", "--disable-gpu",
+		"--disable-dev-shm-usage", "--disable-background-networking", "--disable-component-update", "--no-first-run", "--no-proxy-server",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	if os.Geteuid() == 0 { // it refuses to start as root otherwise
+		command.Args = append(command.Args, "--no-sandbox")
+	}
+	command.Env, command.ExtraFiles, command.SysProcAttr = append(os.Environ(), "HOME="+home), []*os.File{theirIn, theirOut}, &syscall.SysProcAttr{Setpgid: true}
+	kbtest.Must(t, errors.Join(command.Start(), theirIn.Close(), theirOut.Close(), replies.SetReadDeadline(time.Now().Add(3*time.Minute))))
+	t.Cleanup(func() {
+		kbtest.Must(t, errors.Join(syscall.Kill(-command.Process.Pid, syscall.SIGKILL), commands.Close(), replies.Close()))
+		_ = command.Wait() // it reports the signal
+	})
+	b := &browser{t: t, commands: commands, replies: bufio.NewReader(replies)}
+	target := b.send("Target.createTarget", `{"url":"about:blank"}`).TargetID
+	b.session = b.send("Target.attachToTarget", fmt.Sprintf(`{"targetId":%q,"flatten":true}`, target)).SessionID
+	b.send("Network.enable", `{}`)
+	b.send("Log.enable", `{}`)
+	b.send("Emulation.setFocusEmulationEnabled", `{"enabled":true}`)
+	return b
+}
+
+type result struct {
+	TargetID, SessionID string
+	Result              struct{ Value any }
+}
+
+func (b *browser) send(method, params string) result {
+	b.t.Helper()
+	b.lastID++
+	session := ""
+	if b.session != "" {
+		session = fmt.Sprintf(`"sessionId":%q,`, b.session)
+	}
+	_, err := fmt.Fprintf(b.commands, `{"id":%d,%s"method":%q,"params":%s}`+"\x00", b.lastID, session, method, params)
+	for kbtest.Must(b.t, err); ; {
+		line, err := b.replies.ReadBytes(0)
+		kbtest.Must(b.t, err)
+		var message struct {
+			ID     int
+			Method string
+			Result result
+			Error  struct{ Message string }
+			Params struct {
+				Request struct{ URL string }
+				Entry   struct{ Text string }
+			}
+		}
+		kbtest.Must(b.t, json.Unmarshal(line[:len(line)-1], &message))
+		switch {
+		case message.Method == "Network.requestWillBeSent":
+			b.requested = append(b.requested, message.Params.Request.URL)
+		case message.Method == "Log.entryAdded":
+			b.complaints = append(b.complaints, message.Params.Entry.Text)
+		case message.ID == b.lastID && message.Error.Message != "" && method != "Runtime.evaluate": // which fails between two pages
+			b.t.Fatalf("%s: %s", method, message.Error.Message)
+		case message.ID == b.lastID:
+			return message.Result
+		}
+	}
+}
+
+func (b *browser) value(expression string) any {
+	return b.send("Runtime.evaluate", fmt.Sprintf(`{"expression":%q,"returnByValue":true}`, expression)).Result.Value
+}
+
+func (b *browser) await(condition string) {
+	b.t.Helper()
+	kbtest.Eventually(b.t, condition, func() bool { return b.value(`document.readyState == 'complete' && `+condition) == true })
+}
+
+func (b *browser) press(key string) {
+	codes := map[string]string{"Tab": `9`, "Enter": `13,"text":"\r"`}
+	for _, kind := range []string{"keyDown", "keyUp"} {
+		b.send("Input.dispatchKeyEvent", fmt.Sprintf(`{"type":%q,"key":%q,"windowsVirtualKeyCode":%s}`, kind, key, codes[key]))
+	}
+}
+
+// follow presses Tab until a link whose text begins so has the focus, and then Enter.
+func (b *browser) follow(text string) {
+	b.t.Helper()
+	for range 100 {
+		if b.press("Tab"); b.value(fmt.Sprintf(`document.activeElement.textContent.startsWith(%q)`, text)) == true {
+			b.press("Enter")
+			return
+		}
+	}
+	b.t.Fatalf("the keyboard does not get to %q", text)
+}
+
+func TestInChromium(t *testing.T) {
+	b := startBrowser(t)
+	_, server := shop(t)
+	sound := func() {
+		t.Helper()
+		kbtest.Equal(t, "elements made of the workspace's text", b.value(`document.querySelectorAll('img, script').length`), any(0.0))
+		kbtest.Equal(t, "fits the window", b.value(`document.documentElement.scrollWidth <= innerWidth`), any(true))
+		kbtest.Equal(t, "has its style", b.value(`getComputedStyle(document.querySelector('header')).display`), any("flex"))
+	}
+
+	b.send("Page.navigate", fmt.Sprintf(`{"url":%q}`, server.URL))
+	b.await(`document.activeElement.name == 'q'`)
+	sound()
+	b.send("Input.insertText", `{"text":"tax"}`)
+	b.press("Enter")
+	b.await(`location.search == '?q=tax'`)
+	sound()
+
+	b.follow("tax")
+	b.await(`location.pathname == '/entity'`)
+	sound()
+	kbtest.Equal(t, "the summary", b.value(`document.querySelector('.lead').textContent`), any("Adds "+markup+" tax."))
+	kbtest.Equal(t, "stays short with thousands of users", b.value(`document.body.scrollHeight < 3 * innerHeight`), any(true))
+	b.follow("Next")
+	b.await(`document.querySelector('#users .pager')?.textContent.startsWith('26–50 of 2001')`)
+
+	b.follow("Picture")
+	b.await(`location.pathname == '/graph'`)
+	sound()
+	centre := b.value(`(r => '"x":' + (r.x + r.width / 2) + ',"y":' + (r.y + r.height / 2))(document.querySelector('svg a[href$="round"]').getBoundingClientRect())`)
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		b.send("Input.dispatchMouseEvent", fmt.Sprintf(`{"type":%q,%s,"button":"left","clickCount":1}`, kind, centre))
+	}
+	b.await(`document.title.startsWith('round')`)
+
+	for _, page := range []string{"Packages", "Coverage", "Health"} {
+		b.follow(page)
+		b.await(fmt.Sprintf(`document.title.startsWith(%q)`, page))
+		sound()
+	}
+	kbtest.Equal(t, "complaints of the browser", b.complaints, nil)
+	if len(b.requested) < 9 {
+		t.Errorf("only these requests were seen: %q", b.requested)
+	}
+	for _, address := range b.requested {
+		if !strings.HasPrefix(address, server.URL+"/") && !strings.HasPrefix(address, "data:") {
+			t.Errorf("the page loaded %s", address)
+		}
+	}
+}
