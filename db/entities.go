@@ -20,10 +20,11 @@ type Entity struct {
 	Line         int
 	Deleted      bool
 	UpdatedAt    string
+	Hints        kb.Hints
 }
 
 const (
-	entityColumns = `e.id, e.parent_id, e.entity_key, e.entity_type_id, e.name, e.summary, e.meta, f.path, e.line, e.is_deleted, e.updated_at`
+	entityColumns = `e.id, e.parent_id, e.entity_key, e.entity_type_id, e.name, e.summary, e.meta, f.path, e.line, e.is_deleted, e.updated_at, e.hints`
 	selectEntity  = `SELECT ` + entityColumns + ` FROM entity e LEFT JOIN file f ON f.id = e.file_id `
 )
 
@@ -31,7 +32,7 @@ func scanEntity(s row) Entity {
 	return Entity{
 		ID: s.ColumnInt64(0), ParentID: s.ColumnInt64(1), Key: s.ColumnText(2), Type: nameOf(kb.EntityTypes, s.ColumnInt(3)),
 		Name: s.ColumnText(4), Summary: s.ColumnText(5), Meta: s.ColumnText(6), File: s.ColumnText(7), Line: s.ColumnInt(8),
-		Deleted: s.ColumnBool(9), UpdatedAt: s.ColumnText(10),
+		Deleted: s.ColumnBool(9), UpdatedAt: s.ColumnText(10), Hints: kb.Hints(s.ColumnInt64(11)),
 	}
 }
 

@@ -123,7 +123,7 @@ func (q *query) lineOfUse(r *reached) int {
 
 func (q *query) compareReached(a, b *reached) int {
 	x, y := q.entity(a.id), q.entity(b.id)
-	if c := cmp.Or(before(x.Type != kb.Test, y.Type != kb.Test), strings.Compare(x.File, y.File)); c != 0 {
+	if c := cmp.Or(before(x.Type != kb.Test, y.Type != kb.Test), before(isProduct(x.Hints), isProduct(y.Hints)), strings.Compare(x.File, y.File)); c != 0 {
 		return c
 	}
 	return cmp.Or(x.Line-y.Line, strings.Compare(x.Key, y.Key))

@@ -92,10 +92,9 @@ func (q *query) outlineOf(folder string, files []db.File, budget int) (o outline
 	}
 	slices.SortStableFunc(o.Folders, func(a, b folderItem) int { return b.Files - a.Files })
 	profiles := q.Profiles()
-	isProduct := func(id int64) bool { return profiles.Of(id).Hints&(kb.InTest|kb.InExample|kb.InGenerated) == 0 }
 	within := func(prefix string) []db.Entity {
 		all := slices.DeleteFunc(q.EntitiesWithPrefix(prefix), func(e db.Entity) bool { return !own[e.File] || q.gone(&e) })
-		slices.SortStableFunc(all, func(a, b db.Entity) int { return before(isProduct(a.ID), isProduct(b.ID)) })
+		slices.SortStableFunc(all, func(a, b db.Entity) int { return before(isProduct(profiles.Of(a.ID).Hints), isProduct(profiles.Of(b.ID).Hints)) })
 		return all
 	}
 	for _, pkg := range within("pkg") {
@@ -112,7 +111,7 @@ func (q *query) outlineOf(folder string, files []db.File, budget int) (o outline
 	}
 	const mostUsed = 10
 	for _, used := range q.MostUsed(1) {
-		if p := profiles.Of(used.Entity); len(o.MostUsed) < mostUsed && p.Type() == kb.Symbol && p.Hints&kb.IsMember == 0 && isProduct(used.Entity) {
+		if p := profiles.Of(used.Entity); len(o.MostUsed) < mostUsed && p.Type() == kb.Symbol && p.Hints&kb.IsMember == 0 && isProduct(p.Hints) {
 			if e := q.entity(used.Entity); own[e.File] && !q.gone(e) {
 				o.MostUsed = append(o.MostUsed, usedItem{e.Key, e.File, e.Line, used.Users})
 			}

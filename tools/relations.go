@@ -181,12 +181,14 @@ func far(r db.Relation, incoming bool) int64 {
 	return r.Dst
 }
 
+func isProduct(hints kb.Hints) bool { return hints&(kb.InTest|kb.InExample|kb.InGenerated) == 0 }
+
 func (q *query) compareHops(a, b hop) int {
 	if c := cmp.Or(a.distance-b.distance, before(a.incoming, b.incoming), before(carriesChange(a.Relation), carriesChange(b.Relation)), before(a.Type != kb.Tests, b.Type != kb.Tests)); c != 0 {
 		return c
 	}
 	x, y := q.entity(a.Src), q.entity(b.Src)
-	if c := cmp.Or(strings.Compare(x.File, y.File), a.Line-b.Line); c != 0 {
+	if c := cmp.Or(before(isProduct(x.Hints), isProduct(y.Hints)), strings.Compare(x.File, y.File), a.Line-b.Line); c != 0 {
 		return c
 	}
 	return cmp.Or(strings.Compare(x.Key, y.Key), strings.Compare(q.entity(a.Dst).Key, q.entity(b.Dst).Key), cmp.Compare(a.Via, b.Via), cmp.Compare(a.ID, b.ID))

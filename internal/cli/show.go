@@ -23,7 +23,11 @@ func showSearch(p *printer, reply answers.Object) {
 
 func showDescription(p *printer, reply answers.Object) {
 	e := reply.Get("entity")
-	p.row(p.place(e), e.Text("key"), cmp.Or(e.Get("meta").Text("kind"), e.Text("type")))
+	if kind := cmp.Or(e.Get("meta").Text("kind"), e.Text("type")); e.Text("file") == "" {
+		p.line("%s  %s", e.Text("key"), kind)
+	} else {
+		p.row(p.place(e), e.Text("key"), kind)
+	}
 	if e.Is("isDeleted") {
 		p.line("It has been deleted.")
 	}
@@ -106,20 +110,23 @@ func showCoverage(p *printer, reply answers.Object) {
 		p.entities([]answers.Object{whole}, "summary")
 		links(whole.Text("key"), "implements it", reply.List("implementations"))
 		links(whole.Text("key"), "tests it", reply.List("tests"))
-		p.line("")
 	}
-	for _, rule := range reply.List("rules") {
+	for i, rule := range reply.List("rules") {
 		var gap answers.Object
 		for _, g := range reply.List("gaps") {
 			if g.Text("entityKey") == rule.Text("key") {
 				gap = g
 			}
 		}
-		p.row(p.place(rule), answers.Name(rule.Text("key")), strings.ReplaceAll(rule.Text("status"), "_", " ")+": "+rule.Text("summary")+gap.Text("summary"))
-		links(rule.Text("key"), "  implements it", reply.List("implementations"))
-		links(rule.Text("key"), "  tests it", reply.List("tests"))
+		if i > 0 || whole.Text("type") == "spec" {
+			p.line("")
+		}
+		p.line("%s  %s  %s", answers.Name(rule.Text("key")), strings.ReplaceAll(rule.Text("status"), "_", " "), p.place(rule))
+		p.line("%s", rule.Text("summary")+gap.Text("summary"))
+		links(rule.Text("key"), "implements it", reply.List("implementations"))
+		links(rule.Text("key"), "tests it", reply.List("tests"))
 		for _, s := range gap.List("suggestions") {
-			p.row(p.place(s), answers.Name(s.Text("entityKey")), "  a guess; if it is right, add "+gap.Text("tag"))
+			p.row(p.place(s), answers.Name(s.Text("entityKey")), "a guess; if it is right, add "+gap.Text("tag"))
 		}
 	}
 }

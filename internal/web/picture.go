@@ -22,13 +22,14 @@ type picture struct {
 
 type box struct {
 	Key, Link, Label, Detail string
-	Class                    string
-	X, Y                     int
+	// Class is "through" for a gap that long arrows pass, so that none runs behind a box.
+	Class string
+	X, Y  int
 }
 
 type arrow struct {
-	Path   string
-	Erased bool
+	Path         string
+	Erased, Ends bool
 }
 
 // tail keeps the end of a text that is too long, where a path has its name.
@@ -52,7 +53,9 @@ func layOut(columns [][]*box) *picture {
 	for x, column := range columns {
 		for y, b := range column {
 			b.X, b.Y = 2+x*columnStep, (p.Height-len(column)*rowStep)/2+y*rowStep+4
-			p.Boxes, p.byKey[b.Key] = append(p.Boxes, b), b
+			if p.byKey[b.Key] = b; b.Class != "through" {
+				p.Boxes = append(p.Boxes, b)
+			}
 		}
 	}
 	return p
@@ -61,7 +64,11 @@ func layOut(columns [][]*box) *picture {
 func (p *picture) connect(from, to *box, erased bool) {
 	x1, y1, x2, y2 := from.X+boxWidth, from.Y+boxHeight/2, to.X, to.Y+boxHeight/2
 	const bend = (columnStep - boxWidth) / 2
-	p.Arrows = append(p.Arrows, arrow{fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2), erased})
+	a := arrow{fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2), erased, to.Class != "through"}
+	if !a.Ends {
+		a.Path += fmt.Sprintf(" h%d", boxWidth)
+	}
+	p.Arrows = append(p.Arrows, a)
 }
 
 // neighbourhood draws an entity between its first users and what it uses. The entity's page lists the rest.
@@ -141,13 +148,34 @@ func packages(v *view) {
 		column := max(0, len(all)-heightOf(pkg.Key))
 		columns[column] = append(columns[column], newBox(pkg.Key, pkg.File))
 	}
-	p := layOut(columns)
+	type step struct {
+		from, to string
+		erased   bool
+	}
+	var steps []step
+	known := map[string]bool{}
 	for _, pkg := range all {
 		for _, used := range uses[pkg.Key] {
-			// An arrow that a chain of two already implies would only cross the boxes between.
-			if !slices.ContainsFunc(uses[pkg.Key], func(other string) bool { return heights[other] > heights[used] && slices.Contains(uses[other], used) }) {
-				p.connect(p.byKey[pkg.Key], p.byKey[used], erased[[2]string{pkg.Key, used}])
+			// An arrow that a chain of two already implies would only crowd the picture.
+			if slices.ContainsFunc(uses[pkg.Key], func(other string) bool { return heights[other] > heights[used] && slices.Contains(uses[other], used) }) {
+				continue
 			}
+			from, typeOnly := pkg.Key, erased[[2]string{pkg.Key, used}]
+			for height := heights[pkg.Key] - 1; height > heights[used]; height-- {
+				gap := fmt.Sprint(height, typeOnly, used)
+				if column := max(0, len(all)-height); !known[gap] {
+					known[gap], columns[column] = true, append(columns[column], &box{Key: gap, Class: "through"})
+				}
+				steps, from = append(steps, step{from, gap, typeOnly}), gap
+			}
+			steps = append(steps, step{from, used, typeOnly})
+		}
+	}
+	p, drawn := layOut(columns), map[step]bool{}
+	for _, s := range steps {
+		if !drawn[s] {
+			drawn[s] = true
+			p.connect(p.byKey[s.from], p.byKey[s.to], s.erased)
 		}
 	}
 	v.Page, v.Title, v.Data["picture"] = "packages", "Packages", p

@@ -121,6 +121,9 @@ func (r *reader) lead(start, end int) []parsers.Fact {
 		if line.Kind != page.Paragraph || strings.HasPrefix(line.Text, "[![") || strings.HasPrefix(line.Text, "![") {
 			continue
 		}
+		if strings.Contains(line.Text, "](") && (strings.Contains(line.Text, " | ") || strings.Contains(line.Text, " · ")) { // a row of links, as to translations
+			continue
+		}
 		return []parsers.Fact{{Type: kb.Summary, Key: "summary:lead", Text: text.Clip(r.prose(line.At, line.End), maxLead), Span: r.span(line.At, line.End)}}
 	}
 	return nil
