@@ -78,6 +78,7 @@ CREATE TABLE entity (
 CREATE INDEX entity_file ON entity (file_id, hints, entity_type_id, is_deleted);  -- all that ranking reads
 CREATE INDEX entity_parent ON entity (parent_id);
 CREATE INDEX entity_name ON entity (name COLLATE NOCASE);
+CREATE INDEX entity_alias ON entity (id) WHERE instr(meta, '"aliases"');
 CREATE INDEX entity_decision ON entity (entity_key) WHERE entity_type_id IN (8, 9);
 
 -- Where an entity is declared. Overloads and merged declarations give it several rows.

@@ -82,10 +82,10 @@ func (r *Reader) EntitiesWithPrefix(prefix string) []Entity {
 		scanEntity, r.workspace, prefix+":", prefix+";")
 }
 
-// Names returns the distinct names of live entities whose length in characters is within a range.
+// Names returns the names, of tombstones and other workspaces too, whose length in characters is within a range.
+// Of those that differ in letter case alone it returns one.
 func (r *Reader) Names(shortest, longest int) []string {
-	return collect(r.c, `SELECT DISTINCT name FROM entity WHERE length(name) BETWEEN ? AND ? AND NOT is_deleted AND +workspace_id = ?`,
-		firstText, shortest, longest, r.workspace)
+	return collect(r.c, `SELECT DISTINCT name COLLATE NOCASE FROM entity INDEXED BY entity_name WHERE length(name) BETWEEN ? AND ?`, firstText, shortest, longest)
 }
 
 // EntitiesOfFile returns the entities that a file owns, tombstones too, in the order of their lines.

@@ -87,9 +87,15 @@ func (r *Reader) ProbesUnder(path string) map[string]string {
 // AddProbe records what linking found at a path. If an earlier link found something else there,
 // the record is spoiled instead, so that the next check relinks every reader; it then reports false.
 func (t *Tx) AddProbe(path, hash string) bool {
-	return t.c.text(`INSERT INTO probe VALUES (?1, ?2) ON CONFLICT DO UPDATE SET content_hash = iif(content_hash = ?2, ?2, 'changed')
-		RETURNING content_hash`, path, hash) == hash
+	if t.c.exec(`INSERT OR IGNORE INTO probe VALUES (?, ?)`, path, hash) == 1 {
+		t.probed = true
+		return true
+	}
+	return t.c.exec(`UPDATE probe SET content_hash = 'changed' WHERE path = ? AND content_hash <> ?`, path, hash) == 0
 }
+
+// ProbesVersion changes whenever a path joins Probes.
+func (r *Reader) ProbesVersion() string { return r.c.setting("probes") }
 
 // DropProbe forgets a path whose readers are about to be linked again.
 func (t *Tx) DropProbe(path string) { t.c.exec(`DELETE FROM probe WHERE path = ?`, path) }

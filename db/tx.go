@@ -31,6 +31,7 @@ type Tx struct {
 	flipped []string
 	moves   []move
 	purged  bool
+	probed  bool
 	asked   map[uint64]*askedChange
 	// former holds, by file, where the entities that this run deleted used to lead.
 	former map[int64][]ghost
@@ -136,6 +137,9 @@ func (t *Tx) commit() {
 	if t.run != 0 || t.purged {
 		t.c.setSetting("generation", rand.Int64()) // names this state, so that a graph loaded from another is not used
 	}
+	if t.probed {
+		t.c.setSetting("probes", rand.Int64())
+	}
 	t.c.exec("COMMIT")
 }
 
@@ -145,6 +149,9 @@ func (t *Tx) Commit() error {
 	t.begin()
 	return t.c.err
 }
+
+// Forget drops what the transaction remembers only to spare look-ups.
+func (t *Tx) Forget() { t.known = map[string]entityRef{} }
 
 // BeginRun records the start of a run. The caller holds the sync lock, so any run still marked as running has died.
 func (t *Tx) BeginRun(trigger string, started time.Time) {

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,9 @@ type watchedTree struct {
 	// probes holds the settings files that linking read, and the folders on the way to them.
 	probes      map[string]bool
 	descriptors int
+	// unwatched holds those of the probes, as of probesVersion, whose folders have no watch.
+	unwatched     []string
+	probesVersion string
 }
 
 func watchTree(ctx context.Context, e *Engine, s *scanner) (*watchedTree, error) {
@@ -67,6 +72,7 @@ func (t *watchedTree) add(path, disk string) error {
 // rewatch replaces the watches at and below a path. A renamed folder's old watches would go on reporting the old path.
 func (t *watchedTree) rewatch(ctx context.Context, path string) error {
 	if _, ok := t.watched[path]; ok && path != "" {
+		t.probesVersion = "outdated"
 		for p, disk := range t.watched {
 			if within(p, path) {
 				_ = t.notify.Remove(disk) // it went with its folder, as a rule
@@ -146,18 +152,24 @@ func (t *watchedTree) handle(ctx context.Context, event fsnotify.Event) (err err
 
 // followProbes watches the settings files that linking read outside the scanned folders, such as an ignored base tsconfig.
 func (t *watchedTree) followProbes(ctx context.Context) error {
-	var probes map[string]string
-	if t.engine.Read(ctx, "", func(r *db.Reader) error { probes = r.Probes(); return nil }) != nil {
+	probes, version := t.unwatched, ""
+	if t.engine.Read(ctx, "", func(r *db.Reader) error {
+		if version = r.ProbesVersion(); version != t.probesVersion {
+			probes = slices.Collect(maps.Keys(r.Probes()))
+		}
+		return nil
+	}) != nil {
 		return nil //nolint:nilerr // the run that meets the same error reports it, and this is tried again after it
 	}
 	unseen := false
-	for path := range probes {
+	t.unwatched, t.probesVersion = nil, version
+	for _, path := range probes {
 		path = strings.TrimSuffix(path, presence)
 		_, scanned := t.folders[parent(path)]
 		if _, watched := t.watched[parent(path)]; t.probes[path] && watched {
 			continue
 		}
-		unseen = unseen || !t.probes[path]
+		unseen, t.unwatched = unseen || !t.probes[path], append(t.unwatched, path)
 		for p := path; p != ""; p = parent(p) {
 			t.probes[p] = true
 			if _, watched := t.watched[parent(p)]; watched || scanned {

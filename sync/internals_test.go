@@ -99,3 +99,6 @@ func TestAWatcherPollsWhenWatchingFailsAndRescansAfterAnOverflow(t *testing.T) {
 		}
 	}
 }
+
+// Every test's workspace is then linked in several parts, as only a very large one is otherwise.
+func init() { filesPerWorld = 11 }

@@ -17,6 +17,10 @@ const (
 	batchTime = time.Second
 )
 
+// filesPerWorld bounds the memory of a large run: after so many files, what was worked out for them is dropped.
+// They come in the order of their paths, so the next ones need little of it. Tests lower it.
+var filesPerWorld = 5000
+
 // run brings the database up to date with a plan, inside one write transaction. Only a first
 // index commits on the way; any later run becomes visible whole, or not at all.
 type run struct {
@@ -148,7 +152,11 @@ func (r *run) putLinkData(o outcome) {
 		}
 	}
 	r.tx.PutLinkData(o.file.ID, o.link)
-	r.world.fresh[o.file.Path] = o.link.Interface
+	if r.tx.Stats.FilesExtracted <= filesPerWorld {
+		r.world.fresh[o.file.Path] = o.link.Interface
+	} else if r.tx.Stats.FilesExtracted%filesPerWorld == 0 {
+		r.tx.Forget()
+	}
 }
 
 // settle finishes the entities written so far, and records which files they leave to be linked again.
@@ -184,16 +192,29 @@ func (r *run) linkAll(ctx context.Context) error {
 			}
 		}
 	}
+	put := counted(r, "linking", len(files), func(l linked) error { return withTx(r.world, func(*db.Tx) error { return r.putLinks(l) }) })
+	for share := range slices.Chunk(files, filesPerWorld) {
+		if err := r.linkShare(ctx, share, put); err != nil {
+			return err
+		}
+		r.world = &world{root: w.root, tx: r.tx, files: w.files, allProviders: w.allProviders}
+		w = r.world
+		r.tx.Forget()
+	}
+	return nil
+}
+
+func (r *run) linkShare(ctx context.Context, files []db.File, put func(linked) error) error {
 	type job struct {
 		file       db.File
 		references []byte
 	}
+	w := r.world
 	err := inOrder(ctx, len(files), r.setup.workers,
 		func(i int) job {
 			return withTx(w, func(tx *db.Tx) job { return job{files[i], tx.References(files[i].ID)} })
 		},
-		func(j job) linked { return link(r.setup.scanner.parsers, w, j.file, j.references) },
-		counted(r, "linking", len(files), func(l linked) error { return withTx(w, func(*db.Tx) error { return r.putLinks(l) }) }))
+		func(j job) linked { return link(r.setup.scanner.parsers, w, j.file, j.references) }, put)
 	w.save()
 	r.tx.MarkDirty(w.spoiled)
 	return err

@@ -9,7 +9,7 @@ import (
 )
 
 // world answers the look-ups of one run's resolvers, from many goroutines. It lives for that
-// run only, so nothing in it can be out of date, whatever other processes write between runs.
+// run at most, so nothing in it can be out of date, whatever other processes write between runs.
 type world struct {
 	root string
 
@@ -20,7 +20,7 @@ type world struct {
 	files map[string]int64
 	// allProviders is loaded with it.
 	allProviders map[string][]string
-	// fresh holds the interfaces that this run extracted. Like files, it is not written while linking.
+	// fresh holds some interfaces that this run extracted. Like files, it is not written while linking.
 	fresh map[string][]byte
 
 	ids        cache[int64]

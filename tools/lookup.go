@@ -307,7 +307,10 @@ func (q *query) unknown(given, name string) *problem {
 
 func (q *query) nearNames(name string) []string {
 	n := utf8.RuneCountInString(name)
-	return text.Nearest(name, q.Names(n-3, n+3), maxNearMisses)
+	near := slices.DeleteFunc(text.Nearest(name, q.Names(n-3, n+3), 4*maxNearMisses), func(name string) bool {
+		return !slices.ContainsFunc(q.EntitiesNamed(name), func(e db.Entity) bool { return !e.Deleted })
+	})
+	return near[:min(len(near), maxNearMisses)]
 }
 
 func (q *query) nearMisses(entities []db.Entity) (refs []entityRef) {
