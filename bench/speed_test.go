@@ -48,7 +48,7 @@ func (f *figures) print() {
 		if row := f.values[name]; row[theirs] == 0 {
 			fmt.Printf("| %s | %.1f | | |\n", name, row[ours])
 		} else {
-			fmt.Printf("| %s | %.1f | %.1f | %.1f |\n", name, row[ours], row[theirs], row[theirs]/row[ours])
+			fmt.Printf("| %s | %.2f | %.2f | %.1f |\n", name, row[ours], row[theirs], row[theirs]/row[ours])
 		}
 	}
 }
@@ -68,7 +68,7 @@ func median(times int, prepare, operation func(i int)) float64 {
 // contender is one of the two programs.
 type contender struct {
 	column              int
-	folder, database    string
+	database            string
 	first, again, serve func() *exec.Cmd
 	// questions returns the tool and the arguments of a search, of asking for users, and of impact at depth 3.
 	questions func(name string) [3][2]string
@@ -79,28 +79,26 @@ func BenchmarkSpeed(b *testing.B) {
 	tree, f := copyTree(b), &figures{values: map[string][2]float64{}}
 	debounce(tree, 0)
 	index := func() *exec.Cmd { return tree.Command("index") }
-	us := contender{ours, ".bunner-kb", tree.DatabasePath(), index, index, func() *exec.Cmd { return tree.Command("serve") }, func(name string) [3][2]string {
+	us := &contender{ours, tree.DatabasePath(), index, index, func() *exec.Cmd { return tree.Command("serve") }, func(name string) [3][2]string {
 		return [3][2]string{
 			{"search", fmt.Sprintf(`{"query":%q}`, name)}, {"relations", fmt.Sprintf(`{"entityKey":%q,"direction":"incoming"}`, name)},
 			{"impact_analysis", fmt.Sprintf(`{"entityKey":%q,"depth":3}`, name)},
 		}
 	}}
-	f.indexing(b, tree, us)
-	names := usedNames(b, tree)
-	f.serving(b, us, names)
+	all := []*contender{us}
 	if program, err := exec.LookPath(*peerFlag); err == nil {
-		peer := peerOf(b, program, tree)
-		f.indexing(b, tree, peer)
-		f.serving(b, peer, names)
-		tree.Remove(peer.folder)
+		all = append(all, peerOf(b, program, copyTree(b)))
 	}
+	f.indexing(b, all)
+	names := usedNames(b, tree)
+	f.serving(b, all, names)
 	f.changes(b, tree)
 	f.whileScanning(b, tree, us, names)
 	f.print()
 	b.ReportMetric(0, "ns/op")
 }
 
-func peerOf(b *testing.B, program string, tree kbtest.Tree) contender {
+func peerOf(b *testing.B, program string, tree kbtest.Tree) *contender {
 	home := b.TempDir()
 	command := func(args ...string) func() *exec.Cmd {
 		return func() *exec.Cmd {
@@ -110,7 +108,7 @@ func peerOf(b *testing.B, program string, tree kbtest.Tree) contender {
 			return c
 		}
 	}
-	return contender{theirs, ".codegraph", tree.Path(".codegraph/codegraph.db"), command("init", "-y"), command("sync"), command("serve", "--mcp", "--path"),
+	return &contender{theirs, tree.Path(".codegraph/codegraph.db"), command("init", "-y"), command("sync"), command("serve", "--mcp", "--path"),
 		func(name string) [3][2]string {
 			return [3][2]string{
 				{"codegraph_search", fmt.Sprintf(`{"query":%q}`, name)}, {"codegraph_callers", fmt.Sprintf(`{"symbol":%q}`, name)},
@@ -130,36 +128,62 @@ func usedNames(b *testing.B, tree kbtest.Tree) []string {
 	return names[:min(len(names), 200)]
 }
 
-func (f *figures) indexing(b *testing.B, tree kbtest.Tree, c contender) {
-	var peak int64
-	f.set(c.column, "First index, ms", median(max(1, 3 / *copiesFlag), func(int) { tree.Remove(c.folder) }, func(int) {
+// inTurns times an operation of each contender several times, taking turns so that a busy moment of the machine costs them alike.
+func (f *figures) inTurns(name string, all []*contender, times int, prepare, operation func(c *contender, i int)) {
+	var took [2]latencies
+	for i := range times {
+		for _, c := range all {
+			if prepare != nil {
+				prepare(c, i)
+			}
+			took[c.column].time(func() { operation(c, i) })
+		}
+	}
+	for _, c := range all {
+		f.set(c.column, name, took[c.column].share(0.5))
+	}
+}
+
+func (f *figures) indexing(b *testing.B, all []*contender) {
+	var peak [2]int64
+	remove := func(c *contender, _ int) { kbtest.Must(b, os.RemoveAll(filepath.Dir(c.database))) }
+	f.inTurns("First index, ms", all, max(1, 5 / *copiesFlag), remove, func(c *contender, _ int) {
 		command := c.first()
 		kbtest.Must(b, command.Run())
 		usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
-		peak = max(peak, usage.Maxrss)
-	}))
-	f.set(c.column, "Its peak memory, MB", float64(peak)*1024/1e6)
-	f.set(c.column, "Database, MB", megabytes(c.database))
-	f.set(c.column, "Index with nothing changed, ms", median(5, nil, func(int) { kbtest.Must(b, c.again().Run()) }))
+		peak[c.column] = max(peak[c.column], usage.Maxrss)
+	})
+	for _, c := range all {
+		f.set(c.column, "Its peak memory, MB", float64(peak[c.column])*1024/1e6)
+		f.set(c.column, "Database, MB", megabytes(c.database))
+	}
+	f.inTurns("Index with nothing changed, ms", all, 9, nil, func(c *contender, _ int) { kbtest.Must(b, c.again().Run()) })
 }
 
-func (f *figures) serving(b *testing.B, c contender, names []string) {
-	var server *kbtest.Server
-	stop := func(int) {
-		if server != nil {
-			kbtest.Must(b, server.Stdin.Close())
-			server.Drain()
+func (f *figures) serving(b *testing.B, all []*contender, names []string) {
+	var servers [2]*kbtest.Server
+	stop := func(*contender, int) {
+		for i, server := range servers {
+			if servers[i] = nil; server != nil {
+				kbtest.Must(b, server.Stdin.Close())
+				server.Drain()
+			}
 		}
 	}
-	defer stop(0)
-	f.set(c.column, "Spawn to first MCP reply, ms", median(7, stop, func(int) { server = kbtest.Spawn(b, c.serve()) }))
-	time.Sleep(time.Duration(2+*copiesFlag/3) * time.Second) // both scan when they start
+	defer stop(nil, 0)
+	spawn := func(c *contender, _ int) { servers[c.column] = kbtest.Spawn(b, c.serve()) }
+	f.inTurns("Spawn to first MCP reply, ms", all, 11, stop, spawn)
+	stop(nil, 0)
+	for _, c := range all {
+		spawn(c, 0)
+	}
+	time.Sleep(time.Duration(4+*copiesFlag/3) * time.Second) // both scan when they start
 	for kind, label := range []string{"Search", "Users", "Impact at depth 3"} {
-		f.set(c.column, label+", median ms", median(len(names), nil, func(i int) { ask(b, server, c, kind, names[i]) }))
+		f.inTurns(label+", median ms", all, len(names), nil, func(c *contender, i int) { ask(b, servers[c.column], c, kind, names[i]) })
 	}
 }
 
-func ask(b *testing.B, server *kbtest.Server, c contender, kind int, name string) {
+func ask(b *testing.B, server *kbtest.Server, c *contender, kind int, name string) {
 	if kind == 0 {
 		name = name[strings.LastIndexByte(name, '#')+1:]
 	}
@@ -212,8 +236,8 @@ func (f *figures) changes(b *testing.B, tree kbtest.Tree) {
 }
 
 // whileScanning asks a server questions during its first index, and then leaves it alone.
-func (f *figures) whileScanning(b *testing.B, tree kbtest.Tree, us contender, names []string) {
-	tree.Remove(us.folder)
+func (f *figures) whileScanning(b *testing.B, tree kbtest.Tree, us *contender, names []string) {
+	tree.Remove(".bunner-kb")
 	server := tree.Spawn()
 	defer server.Kill()
 	var took [3]latencies

@@ -18,6 +18,7 @@ const busyTimeout = 30 * time.Second
 // conn is one SQLite connection with its prepared statements. Its first error sticks: later
 // statements do nothing, and the transaction that they belong to reports that error when it ends.
 type conn struct {
+	cacheKB    int
 	sqlite     *sqlite3.Conn
 	statements map[string]*statement
 	batches    [batchedTables]batch

@@ -127,11 +127,11 @@ func (r *Reader) loadGraph() *graph {
 		}
 		return s
 	}
-	r.c.each(`SELECT id, parent_id, entity_key, entity_type_id, name, summary, meta, file_id, line, is_deleted, updated_at FROM entity ORDER BY id`, func(s row) {
+	r.c.each(`SELECT id, parent_id, entity_key, entity_type_id, name, summary, meta, file_id, line, is_deleted, updated_at, hints FROM entity ORDER BY id`, func(s row) {
 		all = append(all, Entity{
 			ID: s.ColumnInt64(0), ParentID: s.ColumnInt64(1), Key: s.ColumnText(2), Type: nameOf(kb.EntityTypes, s.ColumnInt(3)),
 			Name: s.ColumnText(4), Summary: s.ColumnText(5), Meta: intern(s.ColumnRawText(6)), File: paths[s.ColumnInt64(7)],
-			Line: s.ColumnInt(8), Deleted: s.ColumnBool(9), UpdatedAt: intern(s.ColumnRawText(10)),
+			Line: s.ColumnInt(8), Deleted: s.ColumnBool(9), UpdatedAt: intern(s.ColumnRawText(10)), Hints: kb.Hints(s.ColumnInt64(11)),
 		})
 	})
 	present := make([]int32, len(all))

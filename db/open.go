@@ -192,7 +192,7 @@ func (d *DB) borrow(write bool) (c *conn, giveBack func() error, err error) {
 		if write {
 			// NORMAL may lose the last commits to a power cut, never the file; the next scan derives them again.
 			// The log is checkpointed at 256 pages, which is half of logLimit.
-			c.script(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 256; PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY`)
+			c.script(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 256; PRAGMA temp_store = MEMORY`)
 		}
 	}
 	epoch := d.epoch

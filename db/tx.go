@@ -150,6 +150,15 @@ func (t *Tx) Commit() error {
 	return t.c.err
 }
 
+// Expect sizes the page cache for a run over some number of files. The indexes are written all over, and grow with them.
+func (t *Tx) Expect(files int) {
+	const leastKB, mostKB, perFileKB = 16 << 10, 192 << 10, 4
+	if size := min(max(leastKB, files*perFileKB), mostKB); size != t.c.cacheKB {
+		t.c.cacheKB = size
+		t.c.script(`PRAGMA cache_size = -` + strconv.Itoa(size))
+	}
+}
+
 // Forget drops what the transaction remembers only to spare look-ups.
 func (t *Tx) Forget() { t.known = map[string]entityRef{} }
 

@@ -53,6 +53,7 @@ func (r *run) begin() {
 // @implements PROMISE-1, PROMISE-4
 func (r *run) execute(ctx context.Context, p plan) error {
 	r.tx.Stats.FilesScanned = p.scanned
+	r.tx.Expect(len(p.candidates))
 	r.changed, r.committed = map[question]bool{}, r.started
 	r.world = &world{root: r.setup.scanner.root, tx: r.tx, fresh: map[string][]byte{}}
 	if r.rederive {

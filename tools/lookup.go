@@ -295,7 +295,7 @@ func (q *query) unknown(given, name string) *problem {
 	}
 	var near []db.Entity
 	for _, spelling := range slices.Compact([]string{name, path.Base(name), lastName(name)}) {
-		if len(near) == 0 {
+		if len(near) == 0 && !q.Scanning() { // a scan's replies must be quick, and the very name may yet come
 			for _, similar := range q.nearNames(spelling) {
 				near = append(near, q.EntitiesNamed(similar)...)
 			}
