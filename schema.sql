@@ -151,7 +151,7 @@ CREATE INDEX unresolved_ghost ON unresolved (ghost_id) WHERE ghost_id IS NOT NUL
 -- A bag of words for each entity (rowid = entity.id), already split and lowered. Source text is never stored.
 --   SELECT entity_key FROM entity_fts JOIN entity ON entity.id = entity_fts.rowid
 --   WHERE entity_fts MATCH 'container' AND NOT is_deleted ORDER BY rank LIMIT 10;
-CREATE VIRTUAL TABLE entity_fts USING fts5 (name, path, facts, body, tokenize = 'porter ascii', columnsize = 0);
+CREATE VIRTUAL TABLE entity_fts USING fts5 (name, path, facts, body, tokenize = 'porter ascii', columnsize = 0, detail = column);
 
 -- For vector search, which is off by default: vectors of unit length as little-endian 32-bit floats,
 -- and the text that each entity had when it was last embedded.

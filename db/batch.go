@@ -6,7 +6,7 @@ import (
 )
 
 // batchRows is how many rows one statement inserts. A row costs about 40% less that way than alone.
-const batchRows = 32
+const batchRows = 256
 
 // batchedTable is a table that a first index fills with many rows.
 type batchedTable int

@@ -9,8 +9,8 @@ import (
 )
 
 // A walk makes one indexed look-up for each entity, at about 4 µs a row, where a scan of a whole table costs a
-// tenth of that. So a reader that has spent on look-ups a good part of what loading would cost loads the whole
-// graph, and later readers of the same state share it. Answers are the same either way.
+// tenth of that. So a reader that has spent on look-ups a good part of what loading would cost has the whole graph
+// loaded on another core, and goes on with look-ups until it is there. Later readers of the same state share it. Answers are the same either way.
 const (
 	leastLookups = 2000
 	// loadShare is the inverse of the share of all rows that a reader looks up before it loads them.
@@ -171,36 +171,49 @@ func (r *Reader) loadEdges(g *graph) (sound bool) {
 
 // walking is what a reader knows of the cost of its look-ups so far.
 type walking struct {
-	caches        *caches           // nil in a write transaction, whose state is not final
-	met           map[int64]*Entity // likewise
-	graph         *graph
-	asked, gaveUp bool
-	generation    int64
-	lookedUp      int
-	relationRows  int
+	caches         *caches           // nil in a write transaction, whose state is not final
+	met            map[int64]*Entity // likewise
+	graph          *graph
+	asked, ordered bool
+	orderGraph     func()
+	generation     int64
+	lookedUp       int
+	relationRows   int
 }
 
 // loaded returns the graph in memory, or nil while look-ups should serve.
 func (r *Reader) loaded() *graph {
-	if r.graph != nil || r.caches == nil || r.gaveUp {
+	if r.graph != nil || r.caches == nil {
 		return r.graph
 	}
-	if !r.asked {
+	if !r.asked || r.ordered {
 		r.asked, r.graph = true, r.caches.graph.get(r.Generation())
 	}
-	if r.lookedUp++; r.graph != nil || r.lookedUp < leastLookups {
+	if r.lookedUp++; r.graph != nil || r.ordered || r.lookedUp < leastLookups {
 		return r.graph
 	}
 	if r.relationRows == 0 {
 		r.relationRows = 1 + int(r.c.int(`SELECT count(*) FROM relation`))
 	}
-	if r.lookedUp > r.relationRows/loadShare {
-		if r.graph = r.loadGraph(); r.graph != nil {
-			r.caches.graph.put(r.Generation(), r.graph)
-		}
-		r.gaveUp = true
+	if r.ordered = r.lookedUp > r.relationRows/loadShare; r.ordered && !r.State().ScanOwed { // a scan would outdate it at once
+		r.orderGraph()
 	}
-	return r.graph
+	return nil
+}
+
+// loadAside loads the graph on another connection, unless that is under way.
+func (d *DB) loadAside() {
+	if d.loading.TryLock() {
+		go func() {
+			defer d.loading.Unlock()
+			_ = d.Read(d.alive, "", func(r *Reader) error { // look-ups serve without it, and report any error
+				if g := r.loadGraph(); g != nil {
+					d.caches.graph.put(r.Generation(), g)
+				}
+				return nil
+			})
+		}()
+	}
 }
 
 // lookUpRelations runs a query of relations, and counts its rows toward loading the graph.

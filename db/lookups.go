@@ -82,10 +82,12 @@ func (t *Tx) PutLookup(reader int64, questions []uint64) {
 }
 
 func (t *Tx) flushAsked() {
-	for _, bucket := range slices.Sorted(maps.Keys(t.asked)) {
+	for bucket, change := range &t.asked {
+		if change == nil {
+			continue
+		}
 		var all []byte
 		t.c.each(`SELECT pairs FROM asked WHERE bucket = ?`, func(s row) { all = s.ColumnBlob(0, nil) }, int64(bucket))
-		change := t.asked[bucket]
 		if all = append(all, change.added...); change.dropped != nil {
 			kept := make([]byte, 0, len(all))
 			eachAsking(all, func(a asking) {
@@ -99,7 +101,7 @@ func (t *Tx) flushAsked() {
 		}
 		t.c.exec(`INSERT OR REPLACE INTO asked VALUES (?, coalesce(?, x''))`, int64(bucket), all)
 	}
-	clear(t.asked)
+	clear(t.asked[:])
 }
 
 // ReadersOf returns who asked any of some questions, with repeats.
@@ -128,6 +130,6 @@ func (t *Tx) ReadersOf(questions []uint64) []int64 {
 
 // ForgetLinking drops what linking recorded about itself, before everything is derived again.
 func (t *Tx) ForgetLinking() {
-	clear(t.asked)
+	clear(t.asked[:])
 	t.c.script(`DELETE FROM lookup; DELETE FROM asked; DELETE FROM probe`)
 }

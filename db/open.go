@@ -34,6 +34,10 @@ type Options struct {
 type DB struct {
 	options Options
 	caches  caches
+	// loading is held while the graph is loaded in the background, which ends with alive.
+	loading sync.Mutex
+	alive   context.Context
+	end     context.CancelFunc
 
 	mu     sync.Mutex
 	file   fs.FileInfo // of the file that the connections have open
@@ -48,6 +52,7 @@ type DB struct {
 // is refused untouched; a damaged one is moved aside and a new one begun.
 func Open(options Options) (*DB, error) {
 	d := &DB{options: options}
+	d.alive, d.end = context.WithCancel(context.Background())
 	if err := d.open(); err != nil {
 		return nil, fmt.Errorf("open database %s: %w", options.Path, explain(err))
 	}
@@ -158,6 +163,9 @@ func (d *DB) Shrink() {
 
 // Close closes the database. No read or write may be under way.
 func (d *DB) Close() error {
+	d.end()
+	d.loading.Lock()
+	defer d.loading.Unlock()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.epoch++
@@ -191,8 +199,7 @@ func (d *DB) borrow(write bool) (c *conn, giveBack func() error, err error) {
 		}
 		if write {
 			// NORMAL may lose the last commits to a power cut, never the file; the next scan derives them again.
-			// The log is checkpointed at 256 pages, which is half of logLimit.
-			c.script(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 256; PRAGMA temp_store = MEMORY`)
+			c.script(`PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = ` + checkpointPages)
 		}
 	}
 	epoch := d.epoch
@@ -229,7 +236,7 @@ func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error)
 	if workspace == "" {
 		workspace = c.text(`SELECT min(id) FROM workspace`)
 	}
-	return fn(&Reader{c: c, workspace: workspace, walking: walking{caches: &d.caches, met: map[int64]*Entity{}}})
+	return fn(&Reader{c: c, workspace: workspace, walking: walking{caches: &d.caches, orderGraph: d.loadAside, met: map[int64]*Entity{}}})
 }
 
 func failure(ctx context.Context, step string, err error) error {

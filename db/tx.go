@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type Tx struct {
 	now   string
 	Stats Stats
 
+	db       *DB
+	aside    sync.WaitGroup
 	next     counters
 	known    map[string]entityRef // entities met in this run, by key
 	words    []wordsUpdate
@@ -32,7 +35,7 @@ type Tx struct {
 	moves   []move
 	purged  bool
 	probed  bool
-	asked   map[uint64]*askedChange
+	asked   [askedBuckets]*askedChange
 	// former holds, by file, where the entities that this run deleted used to lead.
 	former map[int64][]ghost
 }
@@ -79,22 +82,24 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 		}
 	}()
 	t := &Tx{
-		Reader: Reader{c: c}, known: map[string]entityRef{},
+		Reader: Reader{c: c}, db: d, known: map[string]entityRef{},
 		unsettled: map[int64]bool{}, unused: map[int64]bool{}, blank: map[int64]bool{}, buckets: map[int]bool{},
-		former: map[int64][]ghost{}, asked: map[uint64]*askedChange{},
+		former: map[int64][]ghost{},
 	}
+	defer t.aside.Wait()
 	t.begin()
 	t.workspace = c.text(`SELECT min(id) FROM workspace`)
 	if err := fn(t); err != nil {
 		return err
 	}
+	t.aside.Wait()
 	t.commit()
 	d.shrinkLog(c)
 	return nil
 }
 
-// logLimit is the size that the write-ahead log returns to.
-const logLimit = 4 << 20
+// logLimit is the size that the write-ahead log returns to. It is checkpointed at half of that.
+const logLimit, checkpointPages = 4 << 20, "256"
 
 // shrinkLog empties a log that a large run, or readers who always overlap, have left long. SQLite
 // alone would keep it until a later write. It waits briefly for readers, and else leaves it to the next run.
@@ -149,18 +154,6 @@ func (t *Tx) Commit() error {
 	t.begin()
 	return t.c.err
 }
-
-// Expect sizes the page cache for a run over some number of files. The indexes are written all over, and grow with them.
-func (t *Tx) Expect(files int) {
-	const leastKB, mostKB, perFileKB = 16 << 10, 192 << 10, 4
-	if size := min(max(leastKB, files*perFileKB), mostKB); size != t.c.cacheKB {
-		t.c.cacheKB = size
-		t.c.script(`PRAGMA cache_size = -` + strconv.Itoa(size))
-	}
-}
-
-// Forget drops what the transaction remembers only to spare look-ups.
-func (t *Tx) Forget() { t.known = map[string]entityRef{} }
 
 // BeginRun records the start of a run. The caller holds the sync lock, so any run still marked as running has died.
 func (t *Tx) BeginRun(trigger string, started time.Time) {

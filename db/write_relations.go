@@ -88,7 +88,11 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		old[stored[i].relationKey] = &stored[i]
 	}
 	// Evidence is inserted last, because a new fact may take the key of one that goes.
-	var fresh []storedRelation
+	type freshEvidence struct {
+		relation, src int64
+		evidence
+	}
+	fresh := make([]freshEvidence, 0, max(0, len(links.Relations)-len(stored)))
 	unresolved := links.Unresolved
 	for i := range links.Relations {
 		d := &links.Relations[i]
@@ -115,7 +119,7 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		} else if r.id = was.id; t.moveEvidence(was, r.evidence, file, d.Lines[0]) {
 			continue
 		}
-		fresh = append(fresh, r)
+		fresh = append(fresh, freshEvidence{r.id, r.src, r.evidence})
 	}
 	var ghosts []ghost
 	for _, r := range stored {
@@ -133,7 +137,7 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	}
 	delete(t.former, file)
 	for _, r := range fresh {
-		t.insertEvidence(r.id, r.src, file, r.evidence)
+		t.insertEvidence(r.relation, r.src, file, r.evidence)
 	}
 	t.putUnresolved(file, unresolved, ghosts)
 	delete(t.blank, file)

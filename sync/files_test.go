@@ -3,8 +3,10 @@
 package sync_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -220,4 +222,29 @@ func TestMarkdownBeyondTheLimitsFailsAlone(t *testing.T) {
 	w := kbtest.New(t, "quotes.md", strings.Repeat(">", 100_000), "links.md", strings.Repeat("[a](", 100_000), "titles.md", strings.Repeat("# a\n", 100_000), "ok.md", "# a")
 	w.Sync()
 	kbtest.Expect(t, w.Dump(), "file quotes.md failed line 1: quotations\nfile links.md failed line 1:\nfile titles.md failed line 20001:\nentity doc:ok.md#a")
+}
+
+func TestABulkLoadLeavesEveryIndexEvenWhenInterrupted(t *testing.T) {
+	const indexes = `SELECT name FROM sqlite_schema WHERE type = 'index' ORDER BY 1`
+	tree := kbtest.NewTree(t, kbtest.Chain(300)...)
+	options, stopIn, stop := tree.Options(), "", func() {}
+	options.Progress = func(p sync.Progress) {
+		if p.Stage == stopIn && p.Done == 5 {
+			stop()
+		}
+	}
+	for _, stopIn = range []string{"extracting", "linking", ""} {
+		options.DB.Path = filepath.Join(kbtest.TempDir(t), "kb.sqlite")
+		w := tree.Open(options)
+		want := w.SQL(indexes)
+		ctx, cancel := context.WithCancel(t.Context())
+		stop = cancel
+		_, err := w.Engine.Sync(ctx, sync.Request{Trigger: sync.Manual, Paths: []string{""}})
+		kbtest.Equal(t, "interrupted in "+stopIn, err != nil, stopIn != "")
+		kbtest.Equal(t, "the indexes", w.SQL(indexes), want)
+		cancel()
+		w.Sync()
+		kbtest.Equal(t, "their content", w.SQL(`PRAGMA integrity_check`), "ok")
+		w.RequireFresh()
+	}
 }

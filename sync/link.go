@@ -66,15 +66,20 @@ func mergeEdges(all []parsers.Edge) []db.RelationDraft {
 		}
 		return cmp.Or(a.Line-b.Line, strings.Compare(a.Name, b.Name))
 	})
-	var relations []db.RelationDraft
-	var factKeys map[string]bool
+	count := min(len(edges), 1)
+	for i := 1; i < len(edges); i++ {
+		if compareRelations(edges[i-1], edges[i]) != 0 {
+			count++
+		}
+	}
+	relations, factKeys := make([]db.RelationDraft, 0, count), map[string]bool{}
 	for len(edges) > 0 {
 		n := 1
 		for n < len(edges) && compareRelations(edges[0], edges[n]) == 0 {
 			n++
 		}
 		if len(relations) == 0 || relations[len(relations)-1].Src != edges[0].Src {
-			factKeys = map[string]bool{}
+			clear(factKeys)
 		}
 		r := mergeOccurrences(edges[:n])
 		for base, repeat := r.FactKey, 2; factKeys[r.FactKey]; repeat++ {

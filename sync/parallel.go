@@ -8,7 +8,7 @@ import (
 // inOrder runs work on n items with several goroutines, and gives the results to consume in order, on
 // the caller's goroutine. prepare runs there too, some way ahead of consume; that lead bounds the memory held.
 func inOrder[In, Out any](ctx context.Context, n, workers int, prepare func(i int) In, work func(In) Out, consume func(Out) error) error {
-	const lead = 64
+	const lead = 256
 	type job struct {
 		in  In
 		out chan Out

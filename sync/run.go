@@ -15,6 +15,8 @@ const (
 	// batchTime is how soon a first index commits, so that early questions get partial answers. Each commit
 	// writes again the pages of the indexes, so later ones come further apart.
 	batchTime = time.Second
+	// largestBulk is the number of files above which even a command's first index is batched, so that an interruption loses little.
+	largestBulk = 10_000
 )
 
 // filesPerWorld bounds the memory of a large run: after so many files, what was worked out for them is dropped.
@@ -31,7 +33,8 @@ type run struct {
 	progress func(Progress)
 	// rederive says that another program or other parsers wrote what is stored.
 	rederive bool
-	batched  bool
+	// A first index is batched, or else, when nobody is waiting for early answers, loaded in bulk.
+	batched, bulk bool
 
 	begun      bool
 	committed  time.Time
@@ -65,6 +68,10 @@ func (r *run) execute(ctx context.Context, p plan) error {
 		r.tx.DropProbe(path)
 		r.touch(askRead, path, "")
 	}
+	buildIndexes := func() {}
+	if r.bulk {
+		buildIndexes = r.tx.DeferIndexes(false)
+	}
 	err := inOrder(ctx, len(p.candidates), r.setup.workers,
 		func(i int) candidate { return p.candidates[i] },
 		func(c candidate) outcome { return r.setup.scanner.examine(c, r.rederive, true) },
@@ -72,6 +79,7 @@ func (r *run) execute(ctx context.Context, p plan) error {
 	if err != nil {
 		return err
 	}
+	buildIndexes()
 	for _, was := range p.gone {
 		now := was
 		now.Status, now.Reason, now.CheckedNs = kb.Deleted, "", time.Now().UnixNano()
@@ -81,6 +89,12 @@ func (r *run) execute(ctx context.Context, p plan) error {
 	}
 	r.settle()
 	r.tx.RecordRenames(r.created)
+	if r.bulk {
+		if err := r.tx.CommitAside(); err != nil {
+			return err
+		}
+		defer r.tx.DeferIndexes(true)()
+	}
 	return r.linkAll(ctx)
 }
 

@@ -178,7 +178,8 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 		r.begin()
 	}
 	if _, complete := tx.LatestSnapshot(); !complete && !r.rederive {
-		r.batched = true
+		r.bulk = e.snapshot().watcher == nil && len(p.candidates) >= longRun && len(p.candidates) <= largestBulk && tx.IsEmpty()
+		r.batched = !r.bulk
 		tx.SetFingerprint(mine)
 	}
 	if r.rederive || countChanged(p) >= longRun {
