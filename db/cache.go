@@ -37,6 +37,13 @@ func (c *cache[T]) get(state int64) *T {
 	return c.value
 }
 
+// latest returns the value, whatever state it is of.
+func (c *cache[T]) latest() *T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.value
+}
+
 func (c *cache[T]) put(state int64, value *T) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
