@@ -4,7 +4,11 @@ import "strconv"
 
 // Expect sizes the page cache for a run over some number of files. The indexes are written all over, and grow with them.
 func (t *Tx) Expect(files int) {
-	const leastKB, mostKB, perFileKB = 16 << 10, 160 << 10, 11
+	const leastKB, mostKB = 16 << 10, 160 << 10
+	perFileKB := 30 // what is stored for a file lies among the rows of others
+	if t.IsEmpty() {
+		perFileKB = 11
+	}
 	if size := min(max(leastKB, files*perFileKB), mostKB); size != t.c.cacheKB {
 		t.c.cacheKB = size
 		t.c.script(`PRAGMA cache_size = -` + strconv.Itoa(size))

@@ -9,11 +9,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
 
 // OwnFolder is the folder in the root that holds the database by default. It is never scanned.
-const OwnFolder = ".bunner-kb"
+const OwnFolder = workfile.OwnFolder
 
 // rules decides from the configuration alone which paths are in the index.
 type rules struct {
@@ -37,7 +38,7 @@ func newRules(c *config.Config, database string) rules {
 
 // isOwn reports whether a path is one of the program's own files, or git's.
 func (r rules) isOwn(p string) bool {
-	if name := path.Base(p); name == OwnFolder || name == ".git" {
+	if name := path.Base(p); name == OwnFolder || name == workfile.NotesFolder || name == ".git" {
 		return true
 	}
 	return r.database != "" && (p == r.database || strings.HasPrefix(p, r.database+"-"))

@@ -57,7 +57,9 @@ func TestRepliesOfACrowdedWorkspace(t *testing.T) {
 			"bulk_describe": keys, "bulk_facts": keys, "verify_integrity": `{"level": "full"}`, "snapshot": `{"from": 1}`,
 			"coverage_map": `{"specKey": "big"}`, "context": keys,
 		}
-		for _, tool := range tools.All() {
+		core, err := tools.Select([]string{"core"})
+		kbtest.Must(t, err)
+		for _, tool := range core {
 			if reply := call(w, tool.Name, arguments[tool.Name]); reply.Error != "" || len(reply.JSON) >= 8000 {
 				t.Errorf("%s: %d bytes %s", tool.Name, len(reply.JSON), reply.Error)
 			}

@@ -94,7 +94,9 @@ func (q *query) outlineOf(folder string, files []db.File, budget int) (o outline
 	profiles := q.Profiles()
 	within := func(prefix string) []db.Entity {
 		all := slices.DeleteFunc(q.EntitiesWithPrefix(prefix), func(e db.Entity) bool { return !own[e.File] || q.gone(&e) })
-		slices.SortStableFunc(all, func(a, b db.Entity) int { return before(isProduct(profiles.Of(a.ID).Hints), isProduct(profiles.Of(b.ID).Hints)) })
+		slices.SortStableFunc(all, func(a, b db.Entity) int {
+			return before(isProduct(profiles.Of(a.ID).Hints), isProduct(profiles.Of(b.ID).Hints))
+		})
 		return all
 	}
 	for _, pkg := range within("pkg") {

@@ -39,6 +39,8 @@ type Param struct {
 	Fields []Param
 	// numeric lets a string be given as a number.
 	numeric bool
+	// long lets a string be as long as the request.
+	long bool
 }
 
 var (
@@ -153,7 +155,7 @@ func (p Param) check(path string, value any) (any, error) {
 
 func (p Param) checkString(path, s string) error {
 	switch {
-	case len(s) > maxStringBytes:
+	case len(s) > maxStringBytes && !p.long:
 		return fmt.Errorf("%s is longer than %d bytes", path, maxStringBytes)
 	case p.Required && strings.TrimSpace(s) == "":
 		return fmt.Errorf("%s must not be empty", path)

@@ -46,7 +46,9 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 	want += referenceMark
 	for _, tool := range tools.All() {
 		want += fmt.Sprintf("\n### %s\n\n%s", tool.Name, tool.Description)
-		if slices.Contains(minimal, tool) {
+		if tool.Toolset() != "core" {
+			want += " In the toolset `" + tool.Toolset() + "`."
+		} else if slices.Contains(minimal, tool) {
 			want += " Also in `minimal`."
 		}
 		want += strings.TrimRight("\n\n"+describeParams("", tool.Params), "\n") + "\n"

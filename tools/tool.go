@@ -4,9 +4,9 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,9 +20,11 @@ type Tool struct {
 	Name        string
 	Description string
 	Params      []Param
-	// Writes says that the tool changes the database, and Destroys that what it removes cannot be derived again.
+	// Writes says that the tool changes the database or workspace files, and Destroys that what it removes cannot be derived again.
 	Writes, Destroys bool
 
+	// toolset is empty for core.
+	toolset string
 	// minimal says that the minimal toolset has it too.
 	minimal bool
 	run     func(ctx context.Context, engine *sync.Engine, args []byte) (reply any, lag sync.Lag, err error)
@@ -30,16 +32,27 @@ type Tool struct {
 
 // All returns every tool, in the order in which clients list them.
 func All() []*Tool {
-	return []*Tool{
+	return slices.Concat([]*Tool{
 		searchTool, contextTool, describeTool, relationsTool, factsTool, evidenceTool,
 		impactTool, affectedTestsTool, graphTool, traceTool, coverageTool, inconsistencyTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,
-	}
+	})
 }
 
+// Toolset returns the name of the toolset that has the tool, apart from minimal.
+func (t *Tool) Toolset() string { return cmp.Or(t.toolset, "core") }
+
 // Toolsets lists the names that Select takes.
-func Toolsets() []string { return []string{"core", "minimal"} }
+func Toolsets() []string {
+	names := []string{"core", "minimal"}
+	for _, t := range All() {
+		if !slices.Contains(names, t.Toolset()) {
+			names = append(names, t.Toolset())
+		}
+	}
+	return names
+}
 
 // Select returns the tools of the named toolsets.
 func Select(toolsets []string) ([]*Tool, error) {
@@ -48,7 +61,9 @@ func Select(toolsets []string) ([]*Tool, error) {
 			return nil, fmt.Errorf("%q is not a toolset; there are: %s", name, strings.Join(Toolsets(), ", "))
 		}
 	}
-	return slices.DeleteFunc(All(), func(t *Tool) bool { return !t.minimal && !slices.Contains(toolsets, "core") }), nil
+	return slices.DeleteFunc(All(), func(t *Tool) bool {
+		return !slices.Contains(toolsets, t.Toolset()) && (!t.minimal || !slices.Contains(toolsets, "minimal"))
+	}), nil
 }
 
 // Find returns the tool with a name.
@@ -85,10 +100,7 @@ func (t *Tool) Call(ctx context.Context, engine *sync.Engine, args []byte) Reply
 	if err == nil {
 		return Reply{JSON: joinObjects(encode(reply), encode(lag))}
 	}
-	var p *problem
-	if !errors.As(err, &p) {
-		p = &problem{Reason: "failed", Message: err.Error()}
-	}
+	p := asProblem(err)
 	return Reply{JSON: joinObjects(encode(p), encode(lag)), Error: p.Message, BadArguments: p.Reason == reasonArguments}
 }
 
@@ -121,6 +133,8 @@ const (
 	reasonDeleted   = "deleted"
 	reasonExcluded  = "excluded"
 	reasonNotYet    = "not_indexed_yet"
+	reasonRefused   = "refused"
+	reasonConflict  = "conflict"
 )
 
 // problem is an error that the caller can do something about.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	gosync "sync"
 	"syscall"
 
@@ -29,7 +30,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: a.runs(slog.LevelInfo, func(ctx context.Context, _ []string) error { return a.serve(ctx, toolsets, readOnly) }),
 	}
-	command.Flags().StringSliceVar(&toolsets, "tools", nil, "`TOOLSETS` to offer: core or minimal (default: the configuration's, else core)")
+	command.Flags().StringSliceVar(&toolsets, "tools", nil, "`TOOLSETS` to offer, of "+strings.Join(tools.Toolsets(), ", ")+" (default: the configuration's, else core)")
 	command.Flags().BoolVar(&readOnly, "read-only", false, "serve the database as it is, without its tree: never scan, watch or write")
 	return command
 }

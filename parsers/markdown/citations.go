@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 // code is a source file of any language in which citations of specs are being looked for.

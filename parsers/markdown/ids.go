@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 // The names of the two parsers, which are also the languages of their references.

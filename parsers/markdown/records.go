@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 // A record is a decision or an invariant.

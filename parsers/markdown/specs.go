@@ -13,9 +13,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 type specParser struct {

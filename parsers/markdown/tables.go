@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
-	"github.com/bunner-kb/bunner-kb/parsers/markdown/internal/page"
 )
 
 // The labels of columns, the likeliest first.

@@ -1,0 +1,50 @@
+package workfile
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// Text returns a file that is to be edited as plain lines: no byte order mark, and "\n" for every line end.
+// It refuses one that Restyle could not write back as it was.
+func Text(path string, data []byte) (string, error) {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", Refusef("%s is not UTF-8 text, so it is left as it is", path)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), byteOrderMark)), nil
+}
+
+// Restyle gives plain lines the byte order mark and the line ends of an earlier file. Where that mixed its line
+// ends, a line that it had keeps its own.
+func Restyle(text string, earlier []byte) []byte {
+	rest, marked := strings.CutPrefix(string(earlier), byteOrderMark)
+	ends, counts, usual := map[string][]string{}, map[string]int{}, "\n"
+	for i := strings.IndexAny(rest, "\r\n"); i >= 0; i = strings.IndexAny(rest, "\r\n") {
+		end := rest[i : i+1]
+		if strings.HasPrefix(rest[i:], "\r\n") {
+			end = "\r\n"
+		}
+		if counts[end]++; counts[end] > counts[usual] {
+			usual = end
+		}
+		ends[rest[:i]], rest = append(ends[rest[:i]], end), rest[i+len(end):]
+	}
+	out := make([]byte, 0, len(text)+len(text)/20)
+	if marked {
+		out = append(out, byteOrderMark...)
+	}
+	for line := range strings.Lines(text) {
+		line, ended := strings.CutSuffix(line, "\n")
+		end := usual
+		if own := ends[line]; len(own) > 0 {
+			end, ends[line] = own[0], own[1:]
+		}
+		if out = append(out, line...); ended {
+			out = append(out, end...)
+		}
+	}
+	return out
+}
