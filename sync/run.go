@@ -16,7 +16,7 @@ const (
 	// writes again the pages of the indexes, so later ones come further apart.
 	batchTime = time.Second
 	// largestBulk is the number of files above which even a command's first index is batched, so that an interruption loses little.
-	largestBulk = 10_000
+	largestBulk = 50_000
 )
 
 // filesPerWorld bounds the memory of a large run: after so many files, what was worked out for them is dropped.
