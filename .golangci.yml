@@ -15,7 +15,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/kb/*.go", "**/internal/text/*.go", "**/internal/wire/*.go", "**/internal/page/*.go", "**/internal/config/*.go", "!$test"]
+          files: ["**/internal/kb/*.go", "**/internal/text/*.go", "**/internal/wire/*.go", "**/internal/page/*.go", "**/internal/sqltext/*.go", "**/internal/config/*.go", "!$test"]
           list-mode: lax
           deny:
             - { pkg: github.com/bunner-kb/bunner-kb, desc: a leaf imports only other leaves }
@@ -42,6 +42,7 @@ linters:
             - github.com/bunner-kb/bunner-kb/internal/text
             - github.com/bunner-kb/bunner-kb/internal/wire
             - github.com/bunner-kb/bunner-kb/internal/page
+            - github.com/bunner-kb/bunner-kb/internal/sqltext
         sync:
           files: ["${base-path}/sync/**", "!$test"]
           deny:

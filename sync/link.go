@@ -96,6 +96,7 @@ var verbs = map[kb.Via]string{
 	kb.ViaUse: "uses", kb.ViaExtends: "extends", kb.ViaImplements: "implements", kb.ViaOverrides: "overrides", kb.ViaManifest: "lists",
 	kb.ViaRoute: "routes", kb.ViaInject: "injects", kb.ViaProvide: "provides", kb.ViaTag: "cites", kb.ViaTitle: "cites", kb.ViaDiagnostic: "has",
 	kb.ViaConstant: "holds", kb.ViaName: "resembles", kb.ViaLink: "links", kb.ViaDeclares: "declares", kb.ViaCovers: "covers", kb.ViaSupersedes: "supersedes",
+	kb.ViaRead: "reads", kb.ViaWrite: "writes", kb.ViaAlter: "alters", kb.ViaReferences: "references",
 }
 
 func mergeOccurrences(edges []*parsers.Edge) db.RelationDraft {

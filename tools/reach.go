@@ -29,6 +29,9 @@ func (q *query) traits(e *db.Entity) traits {
 
 // blindSpot warns when an entity is in a language whose uses are not worked out.
 func (q *query) blindSpot(e *db.Entity) string {
+	if e.Type == kb.Table || e.Type == kb.Query {
+		return "Code counts only where it holds SQL in a string. What goes through an ORM, or loads a query from its file, is not listed."
+	}
 	if q.traits(q.ancestor(e, kb.Module)).UsesUnknown {
 		return "Uses are not worked out in this language, so there may be users and tests that are not listed."
 	}

@@ -46,6 +46,12 @@ func DocumentKey(path, anchor string) string {
 	return PathKey("doc", path) + "#" + anchor
 }
 
+// QueryKey returns the key of a SQL statement.
+func QueryKey(id string) string { return "query:" + id }
+
+// TableKey returns the key of a table or view, whose name is in lower case.
+func TableKey(name string) string { return "table:" + name }
+
 // SplitKey takes a key that holds a path apart. ok is false for other keys, such as a package's.
 func SplitKey(key string) (path, fragment string, ok bool) {
 	switch prefix, rest, found := strings.Cut(key, ":"); {

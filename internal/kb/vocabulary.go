@@ -115,6 +115,17 @@ const (
 	ViaSupersedes Via = "supersedes"
 )
 
+// The finer kinds of the use of a table.
+const (
+	ViaRead       Via = "read"
+	ViaWrite      Via = "write"
+	ViaAlter      Via = "alter"
+	ViaReferences Via = "references"
+)
+
+// ColumnFact and ConstraintFact begin the keys of the facts of a table, and of a statement that alters one.
+const ColumnFact, ConstraintFact = "column:", "constraint:"
+
 // Fault says what is wrong with an unresolved reference that is not one of code.
 type Fault string
 

@@ -8,6 +8,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
 	"github.com/bunner-kb/bunner-kb/parsers/python"
+	"github.com/bunner-kb/bunner-kb/parsers/sql"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
 )
 
@@ -24,6 +25,7 @@ func Registry() *parsers.Registry {
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
 		plain.New(),
+		sql.New(),
 	)
 }
 

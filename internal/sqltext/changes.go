@@ -1,0 +1,199 @@
+package sqltext
+
+import "slices"
+
+// change reads a statement that changes rows, if one is next, and returns its kind.
+func (p *parser) change() string {
+	switch {
+	case p.takeAny("INSERT", "REPLACE"):
+		p.insert()
+		return "insert"
+	case p.take("UPDATE"):
+		p.update()
+		return "update"
+	case p.take("DELETE"):
+		p.delete()
+		return "delete"
+	case p.take("MERGE"):
+		p.merge()
+		return "merge"
+	}
+	return ""
+}
+
+func (p *parser) modifiers() {
+	if p.take("OR") {
+		p.need(p.peek(0).text)
+	}
+	p.takeAll("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
+	p.top()
+}
+
+func (p *parser) insert() {
+	if p.modifiers(); p.take("ALL") { // Oracle's, into several tables
+		for p.take("INTO") {
+			p.table(Writes)
+			if p.names(); p.take("VALUES") {
+				p.skim()
+			}
+		}
+		p.query()
+		return
+	}
+	p.take("INTO")
+	p.table(Writes)
+	if p.hints(); !p.at("VALUE") {
+		p.alias()
+	}
+	p.names()
+	if p.take("OVERRIDING") {
+		p.takeAll("SYSTEM", "USER", "VALUE")
+	}
+	switch p.returning("OUTPUT"); {
+	case p.take("DEFAULT", "VALUES"):
+	case p.take("SET"):
+		p.assignments()
+	case p.peek(0).kind == hole:
+		p.i++
+	default:
+		p.query()
+	}
+	if p.take("AS") {
+		p.name()
+		p.names()
+	}
+	for p.take("ON") {
+		if p.take("DUPLICATE", "KEY", "UPDATE") {
+			p.assignments()
+			continue
+		}
+		for p.need("CONFLICT"); !p.take("DO"); {
+			p.step()
+		}
+		if !p.take("NOTHING") {
+			p.need("UPDATE", "SET")
+			p.assignments()
+			p.where(&Block{})
+		}
+	}
+	p.returning("RETURNING")
+}
+
+func (p *parser) assignments() (all []string) {
+	p.list(func() {
+		start := p.i
+		if p.operand(); p.tokens[start].kind != hole || p.at("=") {
+			if !p.takeAny("+=", "-=", ":=") {
+				p.need("=")
+			}
+			p.expression()
+		}
+		all = append(all, p.normal(start, p.i))
+	})
+	return all
+}
+
+func (p *parser) returning(keyword string) {
+	if p.take(keyword) {
+		p.columns()
+		p.into()
+		p.names()
+	}
+}
+
+func (p *parser) update() {
+	p.modifiers()
+	b, tables := p.newBlock(), len(p.Tables)
+	p.from(b)
+	p.need("SET")
+	start, joined := p.i, len(b.Sources) > 1
+	b.Columns = p.assignments()
+	var targets []string
+	for i := start; joined && i+3 < p.i; i++ { // MySQL sets columns of any of the joined tables
+		if (i == start || p.tokens[i-1].text == ",") && p.tokens[i+1].text == "." && p.tokens[i+3].text == "=" {
+			targets = append(targets, p.plain(p.tokens[i]))
+		}
+	}
+	if p.returning("OUTPUT"); p.take("FROM") {
+		p.moreSources(b, tables)
+	}
+	p.finishChange(b, tables, targets)
+}
+
+func (p *parser) delete() {
+	p.modifiers()
+	b, tables := p.newBlock(), len(p.Tables)
+	var targets []string
+	if start := p.i; !p.take("FROM") {
+		p.list(func() { targets = append(targets, p.tableName()); p.take(".", "*") })
+		if !p.take("FROM") {
+			p.i, targets = start, nil
+		}
+	}
+	p.from(b)
+	if p.returning("OUTPUT"); p.takeAny("USING", "FROM") {
+		p.moreSources(b, tables)
+	}
+	p.finishChange(b, tables, targets)
+}
+
+// moreSources reads the FROM or USING of a change. On SQL Server and MySQL it names the target again, and on PostgreSQL it joins others to it.
+func (p *parser) moreSources(b *Block, tables int) {
+	target, first := b.Sources[0], len(b.Sources)
+	p.from(b)
+	again := slices.IndexFunc(b.Sources[first:], func(s Source) bool {
+		return target.Alias == "" && target.Table != "" && (s.Alias == target.Table || s.Alias == "" && s.Table == target.Table)
+	})
+	if again < 0 || first > 1 {
+		b.Sources[first].Join = "inner"
+		p.InnerJoins++
+		return
+	}
+	b.Sources = b.Sources[1:]
+	if !target.With && tables < len(p.Tables) {
+		p.Tables = slices.Delete(p.Tables, tables, tables+1)
+	}
+	p.written(b.Sources[again], tables)
+	b.writes = true
+}
+
+func (p *parser) written(s Source, tables int) {
+	if i := slices.IndexFunc(p.Tables[tables:], func(t TableUse) bool { return t.Name == s.Table }); i >= 0 && !s.With {
+		p.Tables[tables+i].Use = Writes
+	}
+}
+
+func (p *parser) finishChange(b *Block, tables int, targets []string) {
+	for _, name := range targets {
+		if i := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Alias == name || s.Table == name }); i >= 0 {
+			p.written(b.Sources[i], tables)
+			b.writes = true
+		}
+	}
+	if !b.writes {
+		p.written(b.Sources[0], tables)
+	}
+	b.writes = true
+	p.where(b)
+	p.clauses(b)
+	p.returning("RETURNING")
+	p.clauses(b)
+}
+
+func (p *parser) merge() {
+	p.top()
+	p.take("INTO")
+	p.table(Writes)
+	p.hints()
+	p.alias()
+	p.need("USING")
+	p.joins(&Block{}, "")
+	p.need("ON")
+	p.expression()
+	if !p.at("WHEN") {
+		p.fail("WHEN")
+	}
+	for p.peek(0).kind != end && !p.at(";", ")") {
+		p.step()
+	}
+}

@@ -1,0 +1,278 @@
+package sqltext
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// sessionVerbs begin the statements that touch no table.
+	sessionVerbs = set(`USE SET BEGIN START COMMIT ROLLBACK END SAVEPOINT RELEASE PRAGMA DECLARE PRINT RESET UNLOCK ATTACH DETACH DEALLOCATE CONNECT EXIT QUIT`)
+	// otherVerbs begin those whose grammar is not checked.
+	otherVerbs = set(`GRANT REVOKE DENY COMMENT CALL EXEC EXECUTE SHOW DESCRIBE DESC ANALYZE VACUUM REINDEX CLUSTER OPTIMIZE FLUSH LISTEN UNLISTEN NOTIFY
+		LOCK LOAD RAISERROR THROW DBCC CHECKPOINT PREPARE FETCH CLOSE OPEN RENAME DISCARD`)
+	startsStatement = set(`SELECT INSERT UPDATE DELETE MERGE WITH CREATE ALTER DROP TRUNCATE USE SET DECLARE PRINT EXEC EXECUTE GRANT COMMIT ROLLBACK BEGIN IF`)
+	objects         = set(`TABLE VIEW INDEX FUNCTION PROCEDURE PROC TRIGGER PACKAGE EVENT RULE POLICY TYPE SCHEMA DATABASE SEQUENCE EXTENSION DOMAIN ROLE USER LOGIN
+		SYNONYM AGGREGATE OPERATOR CAST COLLATION TABLESPACE SERVER PUBLICATION SUBSCRIPTION STATISTICS LANGUAGE`)
+)
+
+func (p *parser) statement() {
+	verb := p.peek(0).text
+	switch p.Kind = strings.ToLower(verb); {
+	case p.atQuery() || p.at("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"):
+		p.Kind = p.query()
+	case isRoutine(p.tokens):
+		p.routine()
+	case p.take("EXPLAIN"):
+		if p.takeAll("ANALYZE", "VERBOSE", "QUERY", "PLAN", "FOR"); p.at("(") && !p.atQuery() {
+			p.skim()
+		}
+		p.query()
+	case p.takeAny("CREATE", "ALTER", "DROP"):
+		p.definition(verb)
+	case p.take("TRUNCATE"), p.take("REFRESH", "MATERIALIZED", "VIEW"):
+		p.takeAll("TABLE", "ONLY", "CONCURRENTLY")
+		p.list(func() { p.table(Writes) })
+		p.rest()
+	case p.take("COPY"):
+		if !p.at("(") {
+			at, name := p.peek(0).Start, p.tableName()
+			p.names()
+			p.use(name, map[bool]Use{true: Writes, false: Reads}[p.at("FROM")], at)
+		}
+		p.rest()
+	case p.take("COMMENT", "ON", "TABLE"):
+		p.table(Alters)
+		p.rest()
+	case p.take("LOAD", "DATA"):
+		for !p.take("INTO", "TABLE") {
+			p.step()
+		}
+		p.table(Writes)
+		p.rest()
+	case p.take("USE"), p.take("SET", "SEARCH_PATH", "TO"), p.take("SET", "SEARCH_PATH", "="):
+		p.Schema, p.Session = p.name(), true
+		p.rest()
+	case sessionVerbs[verb], otherVerbs[verb]:
+		p.need(verb)
+		p.rest()
+		p.Session = sessionVerbs[verb] && len(p.Tables) == 0
+	default:
+		p.fail("a statement")
+	}
+}
+
+// atNext reports whether another statement begins here, though this one had no terminator.
+func (p *parser) atNext() bool {
+	t := p.peek(0)
+	if t.kind == end {
+		return true
+	}
+	if !t.first || !startsStatement[t.text] || leadsOn[p.tokens[p.i-1].text] && p.tokens[0].text != "SET" {
+		return false
+	}
+	switch t.text {
+	case "WITH":
+		return p.peek(2).text == "AS" || p.peek(1).text == "RECURSIVE"
+	case "ALTER", "DROP":
+		return objects[p.peek(1).text] && !slices.Contains([]string{"INDEX", "EVENT"}, p.peek(1).text) || p.tokens[0].text != "ALTER"
+	case "SET", "IF", "BEGIN", "EXECUTE", "USE":
+		return sessionVerbs[p.tokens[0].text] || t.text == "IF" && (p.peek(2).text == "(" || p.peek(3).text == "(")
+	}
+	return true
+}
+
+// rest passes over the rest of a statement, reading only the queries in it.
+func (p *parser) rest() {
+	for !p.atNext() {
+		if before := p.tokens[p.i-1].text; (before == "AS" || before == "FOR") && p.at("SELECT", "WITH") && p.tokens[0].text != "CREATE" || before == "AS" && p.at("INSERT", "UPDATE", "DELETE") {
+			p.query()
+		} else {
+			p.step()
+		}
+	}
+}
+
+func (p *parser) definition(verb string) {
+	temporary := false
+	for start := p.i; !objects[p.peek(0).text]; p.take(p.peek(0).text) {
+		if p.peek(0).kind == end || p.i > start+14 {
+			p.i = start
+			p.fail("what to " + strings.ToLower(verb))
+		}
+		temporary = temporary || p.at("TEMP", "TEMPORARY") && p.tokens[p.i-1].text != "GLOBAL"
+	}
+	object := p.peek(0).text
+	p.need(object)
+	p.Kind += " " + strings.ToLower(object)
+	_ = p.take("IF", "NOT", "EXISTS") || p.take("IF", "EXISTS")
+	switch p.Kind {
+	case "create table", "create view":
+		name := p.tableName()
+		p.Defines = &Table{Name: name, View: object == "VIEW", Temporary: temporary || name == "" || name[0] == '#'}
+		p.create()
+	case "alter table", "alter view":
+		p.take("ONLY")
+		p.Alters = &Table{Name: p.table(Alters)}
+		for p.alteration(); !p.atNext(); p.alteration() {
+			if !p.take(",") {
+				p.step()
+			}
+		}
+	case "drop table", "drop view":
+		p.list(func() { p.table(Alters) })
+	case "create index", "create policy", "create rule":
+		for !p.take("ON") {
+			p.step()
+		}
+		if p.take("ONLY"); object == "RULE" {
+			p.step()
+			p.need("TO")
+		}
+		p.table(Alters)
+	}
+	p.rest()
+}
+
+func (p *parser) create() {
+	t := p.Defines
+	switch {
+	case p.take("PARTITION", "OF"), p.take("LIKE"):
+		p.table(References)
+	case p.take("USING"): // SQLite's virtual table
+		p.name()
+		fallthrough
+	case t.View:
+		for _, name := range p.names() {
+			t.Columns = append(t.Columns, Column{Name: name, At: p.tokens[0].Start})
+		}
+	case p.at("(") && !p.atQuery():
+		if p.need("("); !p.at(")") {
+			p.list(func() { p.element(t) })
+		}
+		p.need(")")
+	case !p.at("AS", "OF", "WITH", "SELECT", "(", "ON", "ENGINE"):
+		p.fail("columns or AS")
+	}
+	for !p.atNext() || p.at("SELECT") && t.Columns == nil {
+		switch {
+		case p.take("INHERITS", "("):
+			p.list(func() { p.table(References) })
+			p.need(")")
+		case p.take("AS"), p.at("SELECT"):
+			p.query()
+			if i := slices.IndexFunc(p.Blocks, func(b *Block) bool { return b.Role == "main" }); i >= 0 && t.Columns == nil {
+				for _, column := range p.Blocks[i].Columns {
+					if name := column[strings.LastIndexAny(column, " .")+1:]; simpleName().MatchString(name) && name == strings.ToLower(name) {
+						t.Columns = append(t.Columns, Column{Name: name, At: p.tokens[0].Start})
+					}
+				}
+			}
+			return
+		default:
+			p.step()
+		}
+	}
+}
+
+// afterType holds the words that end the type of a column.
+var afterType = set(`NOT NULL PRIMARY UNIQUE DEFAULT REFERENCES CHECK CONSTRAINT GENERATED AS COLLATE AUTO_INCREMENT AUTOINCREMENT IDENTITY COMMENT ON FOREIGN
+	AFTER FIRST USING`)
+
+func (p *parser) atElementEnd() bool {
+	return p.at(",", ")") || p.peek(0).kind == end || p.Alters != nil && p.atNext()
+}
+
+// atConstraint tells MySQL's KEY name (columns) from a column that is called key.
+func (p *parser) atConstraint() bool {
+	if p.at("KEY", "INDEX", "FULLTEXT", "SPATIAL", "EXCLUDE") {
+		return slices.Contains([]string{"(", "KEY", "INDEX", "USING"}, p.peek(1).text) || p.peek(2).text == "USING" || p.peek(2).text == "(" && p.peek(3).kind != number && p.peek(3).text != "MAX"
+	}
+	return p.at("CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK") || p.at("DEFAULT") && p.Alters != nil
+}
+
+// element reads a column or a constraint of a table.
+func (p *parser) element(t *Table) {
+	start, column := p.i, Column{At: p.peek(0).Start}
+	var own []string
+	switch {
+	case p.take("LIKE"):
+		p.table(References)
+	case p.at(")") && t.Columns != nil: // SQL Server allows a last comma
+		return
+	case !p.atConstraint():
+		column.Name = p.name()
+		for start = p.i; !p.atElementEnd() && !afterType[p.peek(0).text]; {
+			p.step()
+		}
+		column.Type, own, start = strings.ToLower(p.normal(start, p.i)), []string{column.Name}, p.i
+	}
+	keys := len(t.ForeignKeys)
+	for !p.atElementEnd() {
+		switch at := p.peek(0).Start; {
+		case p.take("FOREIGN", "KEY"):
+			if p.atName() && !p.at("REFERENCES") {
+				p.i++
+			}
+			if p.at("(") {
+				own = p.names()
+			}
+		case p.take("REFERENCES"):
+			t.ForeignKeys = append(t.ForeignKeys, ForeignKey{own, p.table(References), p.names(), at})
+		case p.at("CREATE"):
+			p.fail(")")
+		default:
+			p.step()
+		}
+	}
+	if column.Name != "" {
+		column.Rest = p.normal(start, p.i)
+		t.Columns = append(t.Columns, column)
+	} else if keys == len(t.ForeignKeys) {
+		t.Constraints = append(t.Constraints, p.normal(start, p.i))
+	}
+}
+
+// alteration reads one action of ALTER TABLE, if it is one that changes columns, keys or the name.
+func (p *parser) alteration() {
+	t, at := p.Alters, p.peek(0).Start
+	_ = p.take("WITH", "CHECK") || p.take("WITH", "NOCHECK")
+	column := func() { p.take("COLUMN"); _ = p.take("IF", "NOT", "EXISTS") || p.take("IF", "EXISTS") }
+	switch {
+	case p.atNext():
+	case p.takeAny("ADD", "MODIFY"):
+		if column(); p.take("(") {
+			p.list(func() { p.element(t) })
+			p.need(")")
+		} else if !p.at("PARTITION", "GENERATED") {
+			p.element(t)
+		}
+	case p.take("CHANGE"):
+		column()
+		was, n := p.name(), len(t.Columns)
+		if p.element(t); len(t.Columns) > n {
+			t.Columns[n].Was = was
+		}
+	case p.take("RENAME", "TO"), p.take("RENAME", "AS"):
+		name := p.tableName()
+		p.Defines = &Table{Name: name, Temporary: name == ""}
+	case p.take("RENAME"):
+		if column(); p.peek(1).text == "TO" {
+			was := p.name()
+			p.need("TO")
+			t.Columns = append(t.Columns, Column{Name: p.name(), Was: was, At: at})
+		}
+	case p.take("DROP"):
+		if column(); !p.atConstraint() && !p.at("INDEX", "PARTITION", "DEFAULT", "NOT", "IDENTITY", "EXPRESSION", "(") && (!p.at("KEY") || p.tokens[p.i-1].text == "COLUMN") {
+			t.Columns = append(t.Columns, Column{Was: p.name(), At: at})
+		}
+	case p.take("ALTER"):
+		column()
+		name := p.name()
+		if p.take("SET", "DATA", "TYPE") || p.take("TYPE") {
+			start := p.i
+			p.typeName()
+			t.Columns = append(t.Columns, Column{Name: name, Type: strings.ToLower(p.normal(start, p.i)), At: at})
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package sqltext
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// Edit is a change to the WHERE clause of one block.
+type Edit struct {
+	// Block counts from 1. Zero means the only main one.
+	Block int
+	// Replace drops every changeable condition. Remove drops some, by their numbers among those, from 1.
+	Replace bool
+	Remove  []int
+	Add     []Filter
+}
+
+// Rebuilt is a statement after an Edit.
+type Rebuilt struct {
+	*Statement
+	// Block is the one that changed. The others list its conditions.
+	Block                *Block
+	Added, Kept, Removed []string
+}
+
+// Changeable returns the conditions that tie no tables together.
+func (b *Block) Changeable() []Condition {
+	return slices.DeleteFunc(slices.Clone(b.Conditions), func(c Condition) bool { return c.Joins })
+}
+
+// MainBlock returns the number of the statement's own block, or zero if it has none or, as a UNION does, several.
+func (s *Statement) MainBlock() (number int) {
+	for i, b := range s.Blocks {
+		if b.Role == "main" && number > 0 {
+			return 0
+		} else if b.Role == "main" {
+			number = i + 1
+		}
+	}
+	return number
+}
+
+// Rebuild makes an edit. Only the one clause is written anew: every other byte of the statement stays.
+func (s *Statement) Rebuild(edit Edit) (*Rebuilt, error) {
+	number := cmp.Or(edit.Block, s.MainBlock())
+	switch {
+	case s.Problem != "":
+		return nil, errors.New("the statement was not understood: " + s.Complaint())
+	case len(s.Blocks) == 0 || !slices.Contains([]string{"select", "insert", "update", "delete", "merge"}, s.Kind):
+		return nil, fmt.Errorf("this %s statement has no WHERE clause to change", s.Kind)
+	case number < 1 || number > len(s.Blocks):
+		return nil, fmt.Errorf("say which of the statement's blocks to change, from 1 to %d", len(s.Blocks))
+	case s.Blocks[number-1].cursor:
+		return nil, errors.New("WHERE CURRENT OF takes no other condition")
+	}
+	b, r := s.Blocks[number-1], &Rebuilt{}
+	parts, err := r.keep(s, b, edit)
+	if err != nil {
+		return nil, err
+	}
+	if r.Added, err = renderFilters(edit.Add, b, s.Dialect); err != nil {
+		return nil, err
+	}
+	switch parts = append(parts, r.Added...); {
+	case r.Added == nil && r.Removed == nil:
+		return nil, errors.New("that would change nothing; give conditions to add, or some to remove")
+	case parts == nil && b.writes:
+		return nil, errors.New("without a condition the statement would change every row, so its last one is not removed")
+	}
+	script := Read(s.splice(b, parts), s.Dialect)
+	// Reading the result again guards against any way in which a value could have become SQL.
+	if all := script.Statements; len(all) != 1 || all[0].Problem != "" || len(all[0].Blocks) < number ||
+		len(all[0].Blocks[number-1].Conditions) != len(parts) || !slices.Equal(all[0].Blocks[number-1].Clauses, b.Clauses) {
+		return nil, errors.New("the changed statement does not read back as it should; if its strings have backslashes, give its dialect")
+	}
+	r.Statement, r.Block = script.Statements[0], script.Statements[0].Blocks[number-1]
+	return r, nil
+}
+
+// keep returns the conditions that stay, as they are written.
+func (r *Rebuilt) keep(s *Statement, b *Block, edit Edit) (parts []string, err error) {
+	changeable := 0
+	for _, c := range b.Conditions {
+		if !c.Joins {
+			if changeable++; edit.Replace || slices.Contains(edit.Remove, changeable) {
+				r.Removed = append(r.Removed, c.Text)
+				continue
+			}
+		}
+		written := s.text[c.at.Start:c.at.End]
+		if c.loose {
+			written = "(" + written + ")"
+		}
+		parts, r.Kept = append(parts, written), append(r.Kept, c.Text)
+	}
+	for _, n := range edit.Remove {
+		if n < 1 || n > changeable {
+			return nil, fmt.Errorf("there is no condition %d to remove; the block has %d that are changeable", n, changeable)
+		}
+	}
+	return parts, nil
+}
+
+func (s *Statement) splice(b *Block, parts []string) string {
+	before, after := s.text[s.Code.Start:b.where.Start], s.text[b.where.End:s.Code.End]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	gap, and := " ", " AND "
+	if strings.Contains(s.SQL(), "\n") {
+		gap = "\n" + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		and = gap + "  AND "
+	}
+	if parts == nil {
+		return before + after
+	}
+	if b.where.Start == b.where.End {
+		before += gap
+	}
+	if after != "" && after[0] > ' ' && after[0] != ')' {
+		after = " " + after
+	}
+	return before + "WHERE " + strings.Join(parts, and) + after
+}
+
+var validName = text.Pattern(`^[\pL\pN_][\pL\pN_.-]{0,99}$`)
+
+// File returns a file that holds one statement under a header. Nothing in the header can end its comment.
+func File(h Header, sql string) (string, error) {
+	if !validName().MatchString(h.Name) {
+		return "", fmt.Errorf("%q is no name for a query: use up to 100 letters, digits, '_', '-' and '.'", text.Clip(h.Name, 60))
+	}
+	var out strings.Builder
+	for _, field := range [][2]string{{"name", h.Name}, {"dialect", string(h.Dialect)}, {"derives-from", h.Parent}, {"question", h.Question}} {
+		if value := strings.Join(strings.FieldsFunc(field[1], isBreak), " "); value != "" {
+			fmt.Fprintf(&out, "-- %s: %s\n", field[0], value)
+		}
+	}
+	return out.String() + sql + ";\n", nil
+}

@@ -1,0 +1,146 @@
+package sqltext
+
+import (
+	"slices"
+	"strings"
+)
+
+var routines = set(`FUNCTION PROCEDURE PROC TRIGGER PACKAGE EVENT`)
+
+// routineObject returns the index of the word that says what kind of routine a statement creates, or -1.
+func routineObject(tokens []token) int {
+	if tokens[0].text != "CREATE" && tokens[0].text != "ALTER" {
+		return -1
+	}
+	i := slices.IndexFunc(tokens[:min(len(tokens), 14)], func(t token) bool { return objects[t.text] })
+	if i < 0 || !routines[tokens[i].text] && (tokens[i].text != "TYPE" || i+1 == len(tokens) || tokens[i+1].text != "BODY") {
+		return -1
+	}
+	return i
+}
+
+// isRoutine reports whether a statement has others in it: a function, a trigger, or a block of procedural code.
+func isRoutine(tokens []token) bool {
+	switch tokens[0].text {
+	case "DO", "IF", "WHILE":
+		return true
+	case "BEGIN":
+		return len(tokens) > 1 && !transactional[tokens[1].text]
+	case "DECLARE": // Oracle's, unlike that of a variable or a cursor
+		return len(tokens) > 2 && tokens[1].kind == word && !slices.ContainsFunc(tokens[2:min(len(tokens), 6)], func(t token) bool { return t.text == "CURSOR" })
+	}
+	return routineObject(tokens) >= 0
+}
+
+var transactional = set(`; TRANSACTION TRAN WORK DEFERRED IMMEDIATE EXCLUSIVE ISOLATION READ DISTRIBUTED`)
+
+// nesting follows BEGIN and END through a statement, to tell which semicolon ends it.
+type nesting struct {
+	counted, depth int
+	// declares says that declarations may precede the body, and began that there has been one.
+	declares, began bool
+}
+
+func (n *nesting) open(tokens []token, s *scanner) bool {
+	if len(tokens) == 0 || n.counted == 0 && !isRoutine(tokens) {
+		return false
+	}
+	first, object := n.counted == 0, routineObject(tokens)
+	for ; n.counted < len(tokens); n.counted++ {
+		t, before, next := tokens[n.counted], tokens[max(0, n.counted-1)].text, token{text: ";"}
+		if n.counted+1 < len(tokens) {
+			next = tokens[n.counted+1]
+		}
+		switch {
+		case before == ".":
+		case t.text == "BEGIN" && !transactional[next.text], t.text == "CASE" && before != "END":
+			n.depth, n.began = n.depth+1, n.began || t.text == "BEGIN"
+		case t.text == "END" && !slices.Contains([]string{"IF", "LOOP", "WHILE", "REPEAT"}, next.text):
+			n.depth--
+		case first && !n.began && (t.text == "DECLARE" || object >= 0 && (t.text == "IS" || t.text == "AS") && next.kind == word && next.text != "RETURN"):
+			n.declares = true
+		}
+	}
+	if n.declares && first {
+		// Such a body runs to the line that ends the batch, where the file has those.
+		n.declares = tokens[0].text == "DECLARE" || laterSeparator(s)
+	}
+	isPackage := object >= 0 && (tokens[object].text == "PACKAGE" || tokens[object].text == "TYPE")
+	return n.depth > 0 || n.declares && (!n.began || isPackage)
+}
+
+// laterSeparator reports whether GO or a slash stands on a line of its own before the next CREATE does.
+func laterSeparator(s *scanner) bool {
+	for line := range strings.Lines(s.text[s.at:]) {
+		if line = strings.TrimSpace(line); len(line) > 7 && strings.EqualFold(line[:7], "CREATE ") && !strings.Contains(line, "#") {
+			return false
+		} else if len(line) < 8 && separatorLine().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// routine reads the statements on tables in a routine. The procedural code around them is not checked.
+func (p *parser) routine() {
+	p.inRoutine = true
+	if i := routineObject(p.tokens); i < 0 {
+		p.Kind = "block"
+	} else if p.Kind, p.i = p.Kind+" "+strings.ToLower(p.tokens[i].text), i+1; p.tokens[i].text == "TRIGGER" {
+		for p.peek(0).kind != end && !p.at("ON") {
+			p.i++
+		}
+		if p.take("ON") && !p.at("DATABASE", "ALL", "SCHEMA", "DDL_COMMAND_START", "DDL_COMMAND_END", "SQL_DROP") {
+			p.table(Alters)
+		}
+	}
+	p.body()
+	// SQL Server's triggers have these two for the rows concerned.
+	p.Tables = slices.DeleteFunc(p.Tables, func(t TableUse) bool {
+		return strings.HasSuffix(p.Kind, "trigger") && (t.Name == "inserted" || t.Name == "deleted")
+	})
+}
+
+func (p *parser) body() {
+	defer p.nest()()
+	for gaps := 0; p.peek(0).kind != end; {
+		t, start, before := p.peek(0), p.i, p.tokens[max(0, p.i-1)].text
+		switch next := p.peek(1).text; {
+		case t.kind == literal && p.source(t)[0] == '$' && (before == "AS" || before == "DO"):
+			p.quotedBody(t)
+		case gaps > 20, before == "." || before == "ON" || before == "GRANT" || before == ",":
+		case p.at("SELECT"), p.at("WITH") && (p.peek(2).text == "AS" || next == "RECURSIVE"),
+			p.at("INSERT", "UPDATE", "DELETE", "MERGE") && !slices.Contains([]string{"FOR", "AFTER", "BEFORE", "OF", "OR"}, before) && next != "(":
+			tables, depth := len(p.Tables), p.depth
+			failure := p.attempt(func() { p.inner("subquery") })
+			if failure == nil {
+				continue
+			}
+			if gaps++; p.Gap == "" {
+				p.Gap, p.ProblemAt = failure.reason, failure.at
+			}
+			p.Tables, p.depth, p.i = p.Tables[:tables], depth, max(start, p.i-1)
+		}
+		p.i++
+	}
+}
+
+// quotedBody reads the body that PostgreSQL takes as a string, unless it is in another language.
+func (p *parser) quotedBody(t token) {
+	for i, language := range p.tokens[1:] {
+		if name := p.plain(token{Span: language.Span}); p.tokens[i].text == "LANGUAGE" && !strings.Contains(name, "sql") {
+			return
+		}
+	}
+	s, tag := *p.scanner, len(p.scanner.dollarTag(t.Start))
+	s.text, s.at, s.delimiter = s.text[:t.End-tag], t.Start+tag, ""
+	inner := &parser{Statement: p.Statement, scanner: &s, depth: p.depth, seen: &sightings{}, inRoutine: true}
+	for next := s.next(); next.kind != end; next = s.next() {
+		if next.kind != comment {
+			inner.tokens = append(inner.tokens, next)
+		}
+	}
+	if inner.tokens != nil {
+		inner.body()
+	}
+}

@@ -1,0 +1,380 @@
+package sqltext
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// inner reads a query inside another.
+func (p *parser) inner(role string) {
+	outerRole, seen := p.role, p.seen
+	p.role, p.seen = role, &sightings{}
+	p.query()
+	p.role, p.seen = outerRole, seen
+}
+
+// query reads a SELECT or a change of rows, with its common table expressions, and returns its kind.
+func (p *parser) query() string {
+	defer p.nest()()
+	scope := len(p.withs)
+	defer func() { p.withs = p.withs[:scope] }()
+	if p.take("WITH") {
+		p.commonTables()
+	}
+	if kind := p.change(); kind != "" {
+		return kind
+	}
+	last := p.selectTerm()
+	for p.takeAny("UNION", "INTERSECT", "EXCEPT", "MINUS") {
+		// Only PostgreSQL and MySQL ask for the word RECURSIVE. Elsewhere a later branch may name its own expression.
+		if scope > 0 && p.role == "with "+p.withs[scope-1].name {
+			p.withs[scope-1].visible = true
+		}
+		p.takeAny("ALL", "DISTINCT")
+		last = p.selectTerm()
+	}
+	p.clauses(last)
+	return "select"
+}
+
+func (p *parser) commonTables() {
+	recursive, tables, scope := p.take("RECURSIVE"), len(p.Tables), len(p.withs)
+	p.list(func() {
+		w := &with{p.name(), recursive}
+		p.names()
+		p.need("AS")
+		_ = p.take("MATERIALIZED") || p.take("NOT", "MATERIALIZED")
+		p.need("(")
+		p.withs = append(p.withs, w)
+		p.inner("with " + w.name)
+		p.need(")")
+		w.visible = true
+	})
+	if recursive { // then one may name a later one
+		kept := slices.DeleteFunc(p.Tables[tables:], func(t TableUse) bool {
+			return t.Use == Reads && slices.ContainsFunc(p.withs[scope:], func(w *with) bool { return w.name == t.Name })
+		})
+		p.Tables = p.Tables[:tables+len(kept)]
+	}
+}
+
+func (p *parser) newBlock() *Block {
+	b := &Block{Role: p.role}
+	p.Blocks = append(p.Blocks, b)
+	return b
+}
+
+func (p *parser) selectTerm() *Block {
+	switch {
+	case p.take("("):
+		p.query()
+		p.need(")")
+		return &Block{}
+	case p.takeAny("VALUES", "VALUE"):
+		p.list(func() { p.take("ROW"); p.step() })
+		return &Block{}
+	case p.take("TABLE"):
+		p.oneSource(&Block{}, "")
+		return &Block{}
+	}
+	p.need("SELECT")
+	b := p.newBlock()
+	if p.take("DISTINCT", "ON") {
+		p.skim()
+	}
+	p.takeAll("ALL", "DISTINCT", "DISTINCTROW", "UNIQUE", "HIGH_PRIORITY", "STRAIGHT_JOIN", "SQL_CALC_FOUND_ROWS", "SQL_NO_CACHE", "SQL_CACHE")
+	p.top()
+	if !p.at("FROM") {
+		b.Columns = p.columns()
+	}
+	p.into()
+	if p.take("FROM") {
+		p.from(b)
+	}
+	p.where(b)
+	p.clauses(b)
+	return b
+}
+
+func (p *parser) top() {
+	if next := p.peek(1); (next.kind == number || next.kind == hole || next.text == "(") && p.take("TOP") {
+		p.step()
+		p.take("PERCENT")
+		p.take("WITH", "TIES")
+	}
+}
+
+func (p *parser) columns() (all []string) {
+	p.list(func() {
+		start := p.i
+		if !p.take("*") {
+			p.expression()
+			if p.peek(0).kind == literal {
+				p.i++
+			} else {
+				p.alias()
+			}
+		}
+		all = append(all, p.normal(start, p.i))
+	})
+	return all
+}
+
+func (p *parser) alias() string {
+	t, next := p.peek(0), p.peek(1)
+	// Such a word is an alias after all where the list plainly goes on.
+	isClause := (noAlias[t.text] || t.first && startsStatement[t.text]) && next.text != "," && next.text != "FROM"
+	if p.take("AS") && !p.at("(") || p.atName() && !isClause {
+		if p.at("FROM", "WHERE") {
+			p.fail("a name")
+		}
+		return p.name()
+	}
+	return ""
+}
+
+func (p *parser) into() {
+	p.take("BULK", "COLLECT")
+	if !p.take("INTO") {
+		return
+	}
+	if p.takeAny("OUTFILE", "DUMPFILE") {
+		p.step()
+		return
+	}
+	p.takeAll("STRICT", "TEMP", "TEMPORARY", "UNLOGGED", "TABLE")
+	p.list(func() {
+		if p.inRoutine || p.peek(0).kind == parameter {
+			p.operand()
+		} else {
+			p.table(Writes)
+		}
+	})
+}
+
+func (p *parser) from(b *Block) {
+	for join := ""; ; join = "inner" {
+		if p.joins(b, join); !p.take(",") {
+			return
+		}
+	}
+}
+
+// joins reads a source and all that is joined to it without a comma.
+func (p *parser) joins(b *Block, join string) {
+	defer p.nest()()
+	open := []int{p.oneSource(b, join)}
+	for {
+		if join = p.joinKind(); join != "" {
+			open = append(open, p.oneSource(b, join))
+			continue
+		}
+		start, seen := p.i, p.seen
+		if len(open) < 2 || !p.at("ON", "USING") || p.at("ON") && slices.Contains([]string{"CONFLICT", "DUPLICATE"}, p.peek(1).text) {
+			return
+		}
+		if p.seen = (&sightings{}); p.take("ON") {
+			start++
+			p.expression()
+		} else {
+			p.need("USING")
+			p.skim()
+		}
+		b.Sources[open[len(open)-1]].On, open, p.seen = p.normal(start, p.i), open[:len(open)-1], seen
+	}
+}
+
+func (p *parser) joinKind() string {
+	start, kind := p.i, "inner"
+	switch p.take("NATURAL"); {
+	case p.take("STRAIGHT_JOIN"):
+		return kind
+	case p.take("CROSS", "APPLY"):
+		return "cross"
+	case p.take("OUTER", "APPLY"):
+		return "left"
+	case p.at("LEFT", "RIGHT", "FULL", "CROSS", "INNER"):
+		kind = strings.ToLower(p.peek(0).text)
+		p.need(p.peek(0).text)
+		p.takeAll("OUTER", "HASH", "LOOP", "MERGE")
+	case p.i == start && !p.at("JOIN"):
+		return ""
+	}
+	p.need("JOIN")
+	return kind
+}
+
+// oneSource reads one table, subquery or function, or joins in parentheses, and returns the index of its first source.
+func (p *parser) oneSource(b *Block, join string) int {
+	index, s := len(b.Sources), Source{Join: join}
+	p.takeAll("LATERAL", "ONLY")
+	switch at := p.peek(0).Start; {
+	case p.at("(") && !p.opensQuery():
+		p.need("(")
+		for p.joins(b, join); p.take(","); {
+			p.joins(b, "inner")
+		}
+		p.need(")")
+		p.alias()
+		return index
+	case p.at("("):
+		p.parentheses()
+	case p.peek(1).text == "(" && p.take("TABLE"), p.take("ROWS", "FROM"):
+		p.skim()
+	default:
+		if s.Table = p.tableName(); p.at("(") && !tableHints[p.peek(1).text] {
+			s.Table = ""
+			p.skim()
+		}
+		qualified := p.tokens[max(0, p.i-2)].text == "."
+		if s.With = !qualified && slices.ContainsFunc(p.withs, func(w *with) bool { return w.visible && w.name == s.Table }); !s.With && s.Table != "dual" {
+			p.use(s.Table, Reads, at)
+		}
+	}
+	p.hints()
+	if s.Alias = p.alias(); s.Alias != "" || p.tokens[p.i-1].text == "AS" {
+		p.names()
+	}
+	if p.hints(); join == "inner" {
+		p.InnerJoins++
+	}
+	b.Sources = append(b.Sources, s)
+	return index
+}
+
+var tableHints = set(`NOLOCK READUNCOMMITTED UPDLOCK HOLDLOCK ROWLOCK TABLOCK`)
+
+// hints passes over what may follow a table and changes nothing about which it is.
+func (p *parser) hints() {
+	for {
+		switch next := p.peek(1).text; {
+		case p.take("WITH", "ORDINALITY"), p.take("NOT", "INDEXED"):
+		case p.take("INDEXED", "BY"):
+			p.name()
+		case p.at("(") && tableHints[next], next == "(" && p.takeAny("WITH", "PARTITION", "REPEATABLE"):
+			p.skim()
+		case p.at("USE", "FORCE", "IGNORE") && (next == "INDEX" || next == "KEY"), p.at("TABLESAMPLE"):
+			for !p.at("(") {
+				p.step()
+			}
+			p.skim()
+		case p.takeAny("PIVOT", "UNPIVOT"):
+			p.skim()
+			p.alias()
+		case p.take("FOR", "SYSTEM_TIME", "AS", "OF"):
+			p.operand()
+		default:
+			return
+		}
+	}
+}
+
+func (p *parser) where(b *Block) {
+	for p.peek(0).kind == hole {
+		p.i++
+	}
+	b.where = Span{p.tokens[p.i-1].End, p.tokens[p.i-1].End}
+	if b.cursor = p.take("WHERE", "CURRENT", "OF"); b.cursor {
+		p.name()
+	}
+	start, outer := p.peek(0).Start, p.seen
+	if !p.take("WHERE") {
+		return
+	}
+	p.seen = &sightings{}
+	terms, hasOr := p.terms()
+	if hasOr {
+		terms = []term{{from: terms[0].from, to: p.i, ties: p.seen.ties}}
+	}
+	for _, t := range terms {
+		c := Condition{Text: p.normal(t.from, t.to), at: Span{p.tokens[t.from].Start, p.tokens[t.to-1].End}, loose: hasOr || t.bars}
+		if c.Joins = slices.ContainsFunc(t.ties, b.isJoin); t.comparisons == 1 && p.tokens[t.from].text != "NOT" {
+			c.Column, c.Operator = p.scanner.text[c.at.Start:p.tokens[t.operator-1].End], p.normal(t.operator, t.afterOperator)
+		}
+		// A condition with (+) belongs to the outer join.
+		c.Joins = c.Joins || slices.ContainsFunc(p.tokens[t.from:t.to], func(t token) bool { return t.text == "(+)" })
+		b.Conditions = append(b.Conditions, c)
+	}
+	for _, name := range p.seen.optional {
+		if i := b.sourceNamed(name); i >= 0 && len(b.Sources) > 1 && b.Sources[max(i, 1)].Join == "inner" {
+			b.Sources[max(i, 1)].Join = map[bool]string{true: "left", false: "right"}[i > 0]
+			p.InnerJoins--
+		}
+	}
+	b.where, p.seen = Span{start, p.tokens[p.i-1].End}, outer
+}
+
+func (b *Block) sourceNamed(name string) int {
+	return slices.IndexFunc(b.Sources, func(s Source) bool {
+		return name != "" && name == cmp.Or(s.Alias, s.Table[strings.LastIndexByte(s.Table, '.')+1:])
+	})
+}
+
+// isJoin reports whether a comparison of two columns ties together tables that nothing else does, or a subquery to the
+// query around it. Where the columns do not name their tables, an equality is taken to.
+func (b *Block) isJoin(t tie) bool {
+	untied := slices.ContainsFunc(b.Sources, func(s Source) bool { return s.Join != "" && s.On == "" })
+	if t.left == "" || t.right == "" {
+		return t.equal && (untied || b.Role == "subquery")
+	}
+	return t.left != t.right && (untied || b.sourceNamed(t.left) < 0 || b.sourceNamed(t.right) < 0)
+}
+
+// clauses reads those that follow WHERE, in any order.
+func (p *parser) clauses(b *Block) {
+	for {
+		start := p.i
+		switch {
+		case p.take("GROUP", "BY"), p.take("ORDER", "BY"), p.take("ORDER", "SIBLINGS", "BY"):
+			p.list(p.sortKey)
+			p.take("WITH", "ROLLUP")
+		case p.takeAny("HAVING", "QUALIFY"), p.take("START", "WITH"), p.take("CONNECT", "BY", "NOCYCLE"), p.take("CONNECT", "BY"):
+			p.expression()
+		case p.take("WINDOW"):
+			p.list(func() { p.name(); p.need("AS"); p.skim() })
+		case p.take("LIMIT", "ALL"), p.take("LOCK", "IN", "SHARE", "MODE"):
+		case p.takeAny("LIMIT", "OFFSET"):
+			p.list(p.expression)
+			p.takeAny("ROW", "ROWS")
+		case p.take("FETCH", "FIRST"), p.take("FETCH", "NEXT"):
+			if !p.at("ROW", "ROWS") {
+				p.operand()
+			}
+			p.takeAll("PERCENT", "ROW", "ROWS", "ONLY")
+			p.take("WITH", "TIES")
+		case p.take("FOR", "XML"), p.take("FOR", "JSON"):
+			p.list(func() { p.name(); p.names() })
+		case p.take("FOR"):
+			p.takeAll("UPDATE", "NO", "KEY", "SHARE", "READ", "ONLY")
+			if p.take("OF") {
+				p.list(func() { p.tableName() })
+			}
+			if p.takeAll("NOWAIT", "SKIP", "LOCKED"); p.take("WAIT") {
+				p.step()
+			}
+		case p.peek(1).text == "(" && p.take("OPTION"):
+			p.skim()
+		case p.at("INTO"):
+			p.into()
+		case p.peek(0).kind == hole:
+			if p.i++; p.takeAny("AND", "OR") {
+				p.expression()
+			}
+		default:
+			return
+		}
+		b.Clauses = append(b.Clauses, p.normal(start, p.i))
+	}
+}
+
+func (p *parser) sortKey() {
+	if p.take("GROUPING", "SETS") {
+		p.skim()
+	} else if !p.take("ALL") {
+		p.expression()
+	}
+	if p.takeAny("ASC", "DESC"); p.take("NULLS") {
+		p.takeAny("FIRST", "LAST")
+	}
+}

@@ -1,0 +1,247 @@
+// Package sqltext reads SQL of several dialects into statements and their parts, and changes the conditions of one.
+// It does no I/O and never runs a query. What it cannot read it reports, rather than guessing at it.
+package sqltext
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Dialect names a kind of database. The empty one reads what any of them writes.
+type Dialect string
+
+// The dialects.
+const (
+	PostgreSQL Dialect = "postgresql"
+	MySQL      Dialect = "mysql"
+	SQLite     Dialect = "sqlite"
+	Oracle     Dialect = "oracle"
+	SQLServer  Dialect = "sqlserver"
+)
+
+// Dialects lists them.
+var Dialects = []Dialect{PostgreSQL, MySQL, SQLite, Oracle, SQLServer}
+
+// Span is a range of bytes, End excluded.
+type Span struct{ Start, End int }
+
+// Script is a file, or a string in code.
+type Script struct {
+	Statements        []*Statement
+	Comments, Strings []Span
+}
+
+// Statement is one statement. One with a Problem has only its places and its header.
+type Statement struct {
+	// Span has the leading comment and the terminator, and Code neither.
+	Span
+	Code Span
+	Header
+	// Kind is its verb in lower case, with the object of a definition: "select", "create index".
+	Kind string
+	// Problem says what was not understood, at the offset ProblemAt. Gap likewise, in a routine whose other parts were.
+	Problem, Gap string
+	ProblemAt    int
+
+	// Normalized is the same for any layout, letter case and quoting of names. It is for reading, not for running.
+	Normalized string
+	Tables     []TableUse
+	// Blocks has each SELECT, UPDATE and DELETE in it, in the order in which they begin.
+	Blocks     []*Block
+	InnerJoins int
+	// Parameters are its placeholders, in order.
+	Parameters []string
+	// Defines is the table or view that it creates, and Alters what it changes of one.
+	Defines, Alters *Table
+	// Session says that it only steers the connection, as COMMIT does. Schema is the one that it makes current.
+	Session bool
+	Schema  string
+
+	text string
+}
+
+// Header is what the leading comment of a statement says.
+type Header struct {
+	Name, Question string
+	// Parent is the ID of the query that it was derived from, written at ParentAt.
+	Parent   string
+	ParentAt int
+	// Dialect is the one that the file or the caller declared.
+	Dialect Dialect
+}
+
+// Use says what a statement does with a table.
+type Use string
+
+// The uses.
+const (
+	Reads      Use = "read"
+	Writes     Use = "write"
+	Alters     Use = "alter"
+	References Use = "references"
+)
+
+// TableUse is one mention of a table. Its name is in lower case, without quotes or a default schema.
+type TableUse struct {
+	Name string
+	Use  Use
+	At   int
+}
+
+// Block is one SELECT, UPDATE or DELETE with its own FROM and WHERE.
+type Block struct {
+	// Role is "main", "subquery", or "with NAME".
+	Role    string
+	Columns []string
+	Sources []Source
+	// Conditions are the parts of WHERE between its outermost ANDs.
+	Conditions []Condition
+	// Clauses are those after WHERE, such as GROUP BY.
+	Clauses []string
+
+	// where covers the clause with its keyword, or is empty at the place for one.
+	where  Span
+	writes bool
+	// cursor says that the clause is WHERE CURRENT OF.
+	cursor bool
+}
+
+// Source is one element of FROM.
+type Source struct {
+	// Table is empty for a subquery or a function. With says that it names a common table expression.
+	Table string `json:"table,omitempty"`
+	With  bool   `json:"cte,omitempty"`
+	Alias string `json:"alias,omitempty"`
+	// Join is empty for the first, else inner, left, right, full or cross.
+	Join string `json:"join,omitempty"`
+	On   string `json:"on,omitempty"`
+}
+
+func (s Source) String() string {
+	written := strings.TrimSpace(cmp.Or(s.Table, "(…)") + " " + s.Alias)
+	if s.Join != "" {
+		written = strings.ToUpper(s.Join) + " JOIN " + written
+	}
+	if s.On != "" && !strings.HasPrefix(s.On, "USING ") {
+		written += " ON"
+	}
+	return strings.TrimSpace(written + " " + s.On)
+}
+
+// Condition is one part of a WHERE clause.
+type Condition struct {
+	Text string
+	// Column and Operator are set for a single comparison; Column is all that stands before the operator.
+	Column, Operator string
+	// Joins says that it ties tables together, and so is not changeable.
+	Joins bool
+
+	at Span
+	// loose says that it needs parentheses to stand beside AND.
+	loose bool
+}
+
+// Table is the definition of a table or view, or a change to one.
+type Table struct {
+	Name            string
+	View, Temporary bool
+	Columns         []Column
+	ForeignKeys     []ForeignKey
+	// Constraints are the others of the table as a whole.
+	Constraints []string
+}
+
+// Column is the definition of a column. In a change, Was is the column that it replaces, and no Name means none does.
+type Column struct {
+	Name string `json:"name,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Rest has the constraints and the default.
+	Rest string `json:"rest,omitempty"`
+	Was  string `json:"was,omitempty"`
+	At   int    `json:"-"`
+}
+
+func (c Column) String() string {
+	return strings.Join(slices.DeleteFunc([]string{c.Name, c.Type, c.Rest}, func(s string) bool { return s == "" }), " ")
+}
+
+// Change returns columns after one change to them. What the change does not state stays.
+func Change(columns []Column, c Column) []Column {
+	i := slices.IndexFunc(columns, func(old Column) bool { return old.Name == c.Was || c.Was == "" && old.Name == c.Name })
+	switch c.Was = ""; {
+	case c.Name == "" && i >= 0:
+		return slices.Delete(columns, i, i+1)
+	case c.Name == "":
+	case i < 0:
+		return append(columns, c)
+	case c.Type == "":
+		columns[i].Name = c.Name
+	default:
+		columns[i] = c
+	}
+	return columns
+}
+
+// ForeignKey is one of a table.
+type ForeignKey struct {
+	Columns []string `json:"columns"`
+	Table   string   `json:"table"`
+	To      []string `json:"to,omitempty"`
+	At      int      `json:"-"`
+}
+
+func (k ForeignKey) String() string {
+	return strings.TrimSuffix("FOREIGN KEY ("+strings.Join(k.Columns, ", ")+") REFERENCES "+k.Table+" ("+strings.Join(k.To, ", ")+")", " ()")
+}
+
+// Class sorts a statement by one plus the number of its inner joins. One without a SELECT or a change of rows has none.
+func (s *Statement) Class() string {
+	if len(s.Blocks) == 0 && s.Kind != "insert" && s.Kind != "merge" {
+		return ""
+	}
+	return [...]string{"UnitA", "UnitB", "UnitC"}[min(s.InnerJoins, 2)]
+}
+
+// SQL returns the statement as it is written, without its leading comment and its terminator.
+func (s *Statement) SQL() string { return s.text[s.Code.Start:s.Code.End] }
+
+// TableNames returns the distinct tables with one of some uses, or with any, in order.
+func (s *Statement) TableNames(uses ...Use) (names []string) {
+	for _, t := range s.Tables {
+		if len(uses) == 0 || slices.Contains(uses, t.Use) {
+			names = append(names, t.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// IsFile reports whether a path is that of a SQL file.
+func IsFile(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
+
+// FailedFolder is where files that were refused go. A name in there claims no ID, or it would hide the query that was kept.
+const FailedFolder = "failed"
+
+// IDs returns the ID of each statement of a file: its name, else the file's path without the extension. A repeat gets ~2.
+// One that is no query has none: the definition of a table, or an unnamed one that steers the session.
+func (s *Script) IDs(file string) []string {
+	ids, taken := make([]string, len(s.Statements)), map[string]int{}
+	for i, statement := range s.Statements {
+		id := statement.Name
+		if id == "" && (statement.Session || statement.Defines != nil && !statement.Defines.Temporary) {
+			continue
+		}
+		if id == "" || path.Base(path.Dir(file)) == FailedFolder {
+			id = strings.TrimSuffix(file, path.Ext(file))
+		}
+		for base := id; taken[id] > 0; taken[base]++ {
+			id = base + "~" + strconv.Itoa(taken[base]+1)
+		}
+		taken[id]++
+		ids[i] = id
+	}
+	return ids
+}

@@ -1,0 +1,135 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/wire"
+	"github.com/bunner-kb/bunner-kb/parsers"
+)
+
+// table is one as its file leaves it. Its offsets are the file's.
+type table struct {
+	sqltext.Table
+	question, schema, content string
+	spans                     []parsers.Span
+	anchor                    int
+}
+
+func (x *extractor) define(s *sqltext.Statement, place func(int) int) *table {
+	t := x.byName[s.Defines.Name]
+	if t == nil || t.Temporary != s.Defines.Temporary {
+		t = &table{schema: x.schema, anchor: place(s.Code.Start)}
+		if x.byName[s.Defines.Name] = t; !s.Defines.Temporary {
+			x.tables = append(x.tables, t)
+		}
+	}
+	t.Table = sqltext.Table{Name: s.Defines.Name, View: s.Defines.View, Temporary: s.Defines.Temporary}
+	t.question, t.content = cmp.Or(s.Question, t.question), t.content+s.Normalized
+	t.spans = append(t.spans, parsers.Span{Start: place(s.Start), End: place(s.End)})
+	if t.change(s.Defines, place); s.Alters != nil && x.byName[s.Alters.Name] != nil { // it is that one under a new name
+		t.change(&x.byName[s.Alters.Name].Table, func(at int) int { return at })
+	}
+	return t
+}
+
+// alter applies a change to a table of the same file, which is how dumps add their keys, and returns that table.
+func (x *extractor) alter(s *sqltext.Statement, place func(int) int) *table {
+	if s.Alters == nil || x.byName[s.Alters.Name] == nil || x.byName[s.Alters.Name].Temporary {
+		return nil
+	}
+	t := x.byName[s.Alters.Name]
+	t.change(s.Alters, place)
+	return t
+}
+
+func (t *table) change(by *sqltext.Table, place func(int) int) {
+	const mostColumns = 2000
+	for _, c := range slices.Clone(by.Columns[:min(len(by.Columns), mostColumns)]) {
+		c.At = place(c.At)
+		t.Columns = sqltext.Change(t.Columns, c)
+	}
+	for _, key := range by.ForeignKeys {
+		key.At = place(key.At)
+		t.ForeignKeys = append(t.ForeignKeys, key)
+	}
+	t.Constraints = append(t.Constraints, by.Constraints...)
+}
+
+func (x *extractor) declare(t *table) {
+	key, kind := kb.TableKey(t.Name), "table"
+	if slices.Contains(x.out.Interface[key], 1) {
+		return // it was temporary in between
+	}
+	if t.View {
+		kind = "view"
+	}
+	var columns []string
+	for _, c := range t.Columns {
+		columns = append(columns, c.Name)
+	}
+	signature := text.Clip(strings.TrimSuffix(strings.ToUpper(kind)+" "+t.Name+" ("+strings.Join(columns, ", ")+")", " ()"), maxText)
+	base := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
+	e := &parsers.Entity{
+		Key: key, Type: kb.Table, Name: base, Parent: x.out.Entities[0].Key, Summary: cmp.Or(t.question, signature),
+		Meta: meta{Kind: kind}, Content: t.content, Spans: t.spans, Anchor: t.anchor,
+		Facts: []parsers.Fact{{Type: kb.Signature, Key: "signature:table", Text: signature}},
+	}
+	if t.question != "" {
+		e.Facts = append(e.Facts, parsers.Fact{Type: kb.Summary, Key: "summary:table", Text: text.Clip(t.question, maxText)})
+	}
+	e.Facts = append(e.Facts, tableFacts(&t.Table, false)...)
+	x.out.Entities, x.out.Provides = append(x.out.Entities, e), append(x.out.Provides, key)
+	x.out.SetEntry(key, []byte{1})
+	if base == t.Name && t.schema != "" {
+		x.spell(t.schema+"."+base, key)
+	} else if base != t.Name {
+		x.spell(base, key)
+	}
+}
+
+// spell lets a table be found by a name with or without its schema.
+func (x *extractor) spell(name, key string) {
+	w := wire.Writer{Data: x.out.Interface[spellingIndex+name]}
+	if w.Data == nil {
+		x.out.Provides = append(x.out.Provides, spellingIndex+name)
+	}
+	w.String(key)
+	x.out.SetEntry(spellingIndex+name, w.Data)
+}
+
+// placedColumn is the payload of a column's fact. Facts have no order of their own.
+type placedColumn struct {
+	sqltext.Column
+	Position int `json:"position"`
+}
+
+// tableFacts lists the columns and keys of a table or, for the statement that alters one, its changes.
+func tableFacts(t *sqltext.Table, changes bool) (facts []parsers.Fact) {
+	taken := map[string]int{}
+	add := func(key, written string, payload any, at int) {
+		if taken[key]++; taken[key] > 1 {
+			key += " ~" + strconv.Itoa(taken[key])
+		}
+		facts = append(facts, parsers.Fact{Type: kb.Behavior, Key: key, Text: text.Clip(written, maxText), JSON: payload, Span: parsers.Span{Start: at, End: at}})
+	}
+	for i, c := range t.Columns {
+		written := c.String()
+		if changes && c.Was != "" {
+			written = c.Was + " becomes " + cmp.Or(written, "nothing")
+		}
+		add(kb.ColumnFact+cmp.Or(c.Name, c.Was), written, placedColumn{c, i + 1}, c.At)
+	}
+	for _, key := range t.ForeignKeys {
+		add(kb.ConstraintFact+key.String(), key.String(), key, key.At)
+	}
+	for _, constraint := range t.Constraints {
+		add(kb.ConstraintFact+text.Clip(constraint, 100), constraint, nil, 0)
+	}
+	return facts
+}
