@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -28,7 +29,7 @@ const (
 // Param is one parameter of a tool.
 type Param struct {
 	Name string
-	// Type is "string", "integer", "boolean", "object", or "array" (of strings).
+	// Type is "string", "integer", "boolean", "object", or "array" (of strings, unless Items says otherwise).
 	Type        string
 	Description string
 	Required    bool
@@ -37,6 +38,10 @@ type Param struct {
 	Min, Max int
 	// Fields are those of an object.
 	Fields []Param
+	// Items describes the elements of an array.
+	Items *Param
+	// scalar lets a string be given as a number or a truth value, which it then stays.
+	scalar bool
 	// numeric lets a string be given as a number.
 	numeric bool
 	// long lets a string be as long as the request.
@@ -80,11 +85,13 @@ func (t *Tool) InputSchema() json.RawMessage {
 	return encode(Param{Type: "object", Fields: t.Params}.schema())
 }
 
+func (p Param) element() *Param { return cmp.Or(p.Items, &Param{Type: "string", Required: true}) }
+
 func (p Param) schema() *schema {
 	s := &schema{Type: p.Type, Description: p.Description, Enum: p.Enum}
 	switch p.Type {
 	case "array":
-		s.Items = &schema{Type: "string"}
+		s.Items = p.element().schema()
 	case "object":
 		s.Properties = map[string]*schema{}
 		for _, field := range p.Fields {
@@ -119,6 +126,12 @@ func (p Param) check(path string, value any) (any, error) {
 	want := "a string"
 	switch p.Type {
 	case "string":
+		switch value.(type) {
+		case float64, bool:
+			if p.scalar {
+				return value, nil
+			}
+		}
 		if n, ok := value.(float64); ok && p.numeric {
 			value = strconv.FormatFloat(n, 'f', -1, 64) // an id that a reply gave as a number
 		}
@@ -138,9 +151,9 @@ func (p Param) check(path string, value any) (any, error) {
 		want = "true or false"
 	case "array":
 		if list, ok := value.([]any); ok {
-			return list, checkList(path, list)
+			return list, p.checkList(path, list)
 		}
-		want = "a list of strings"
+		want = "a list of " + p.element().Type + "s"
 	case "object":
 		if object, ok := value.(map[string]any); ok {
 			return object, p.checkFields(path, object)
@@ -175,12 +188,12 @@ func (p Param) checkRange(path string, n int64) error {
 	return nil
 }
 
-func checkList(path string, list []any) error {
+func (p Param) checkList(path string, list []any) (err error) {
 	if len(list) == 0 || len(list) > maxListLength {
 		return fmt.Errorf("%s must have between 1 and %d elements, not %d", path, maxListLength, len(list))
 	}
 	for i, element := range list {
-		if _, err := (Param{Type: "string", Required: true}).check(fmt.Sprintf("%s[%d]", path, i), element); err != nil {
+		if list[i], err = p.element().check(fmt.Sprintf("%s[%d]", path, i), element); err != nil {
 			return err
 		}
 	}

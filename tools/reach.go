@@ -16,6 +16,8 @@ type traits struct {
 	// Of a spec, a rule or a decision.
 	Status, Hash, Revision string
 	Needs                  []string
+	// Of a query.
+	Class string
 }
 
 func (q *query) traits(e *db.Entity) traits {

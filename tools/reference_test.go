@@ -32,6 +32,9 @@ func describeParams(prefix string, params []tools.Param) (rows string) {
 			rows += strings.TrimSuffix(fmt.Sprintf("- `%s%s` (%s): %s", prefix, p.Name, kind, p.Description), ": ") + "\n"
 		}
 		rows += describeParams(p.Name+".", p.Fields)
+		if p.Items != nil {
+			rows += describeParams(p.Name+"[].", p.Items.Fields)
+		}
 	}
 	return rows
 }

@@ -37,7 +37,7 @@ func All() []*Tool {
 		impactTool, affectedTestsTool, graphTool, traceTool, coverageTool, inconsistencyTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,
-	})
+	}, queryTools)
 }
 
 // Toolset returns the name of the toolset that has the tool, apart from minimal.

@@ -11,16 +11,19 @@ import (
 
 // Read reads a file. A "-- dialect:" comment in it counts where the given dialect is empty.
 func Read(source string, dialect Dialect) *Script {
-	if m := dialectLine().FindStringSubmatch(source[:min(len(source), 4096)]); m != nil && dialect == "" {
-		dialect = dialectNamed(m[1])
+	var line Span
+	if m := dialectLine().FindStringSubmatchIndex(source[:min(len(source), 4096)]); m != nil && dialect == "" {
+		dialect, line = dialectNamed(source[m[2]:m[3]]), Span{m[0], m[1]}
 	}
-	return read(scanner{text: source, dialect: dialect, backslashes: dialect == MySQL})
+	script := read(scanner{text: source, dialect: dialect, backslashes: dialect == MySQL})
+	script.DialectLine = line
+	return script
 }
 
 // ReadEmbedded reads the value of a string in code, in which ${…}, {…} and %s stand for what is put in at run time.
 func ReadEmbedded(source string) *Script { return read(scanner{text: source, holes: true}) }
 
-var dialectLine = text.Pattern(`(?im)^--[ \t]*dialect:[ \t]*(\w+)`)
+var dialectLine = text.Pattern(`(?im)^--[ \t]*dialect:[ \t]*(\w+).*\n?`)
 
 func dialectNamed(name string) Dialect {
 	name = strings.ToLower(name)

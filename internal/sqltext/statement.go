@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // Dialect names a kind of database. The empty one reads what any of them writes.
@@ -32,6 +34,8 @@ type Span struct{ Start, End int }
 type Script struct {
 	Statements        []*Statement
 	Comments, Strings []Span
+	// DialectLine is the comment that declares the dialect, if there is one.
+	DialectLine Span
 }
 
 // Statement is one statement. One with a Problem has only its places and its header.
@@ -197,12 +201,15 @@ func (k ForeignKey) String() string {
 	return strings.TrimSuffix("FOREIGN KEY ("+strings.Join(k.Columns, ", ")+") REFERENCES "+k.Table+" ("+strings.Join(k.To, ", ")+")", " ()")
 }
 
+// Classes lists those of statements with no inner join, with one, and with more.
+var Classes = []string{"UnitA", "UnitB", "UnitC"}
+
 // Class sorts a statement by one plus the number of its inner joins. One without a SELECT or a change of rows has none.
 func (s *Statement) Class() string {
 	if len(s.Blocks) == 0 && s.Kind != "insert" && s.Kind != "merge" {
 		return ""
 	}
-	return [...]string{"UnitA", "UnitB", "UnitC"}[min(s.InnerJoins, 2)]
+	return Classes[min(s.InnerJoins, 2)]
 }
 
 // SQL returns the statement as it is written, without its leading comment and its terminator.
@@ -225,6 +232,27 @@ func IsFile(file string) bool { return strings.EqualFold(path.Ext(file), ".sql")
 // FailedFolder is where files that were refused go. A name in there claims no ID, or it would hide the query that was kept.
 const FailedFolder = "failed"
 
+// IsRefused reports whether a file lies in such a folder.
+func IsRefused(file string) bool { return path.Base(path.Dir(file)) == FailedFolder }
+
+var (
+	undoFile = text.Pattern(`(?i)(^|[/._-])(down|undo|rollback)\.sql$|(^|/)U\d[\d._]*__[^/]*$`)
+	undoMark = text.Pattern(`(?i)^-+\s*(\+goose down|\+migrate down|migrate:down|create above / drop below)\b`)
+)
+
+// UndoStart returns the offset from which a migration only takes itself back, or the length of its text.
+func (s *Script) UndoStart(file, source string) int {
+	if undoFile().MatchString(file) {
+		return 0
+	}
+	for _, c := range s.Comments {
+		if undoMark().MatchString(source[c.Start:c.End]) {
+			return c.Start
+		}
+	}
+	return len(source)
+}
+
 // IDs returns the ID of each statement of a file: its name, else the file's path without the extension. A repeat gets ~2.
 // One that is no query has none: the definition of a table, or an unnamed one that steers the session.
 func (s *Script) IDs(file string) []string {
@@ -234,7 +262,7 @@ func (s *Script) IDs(file string) []string {
 		if id == "" && (statement.Session || statement.Defines != nil && !statement.Defines.Temporary) {
 			continue
 		}
-		if id == "" || path.Base(path.Dir(file)) == FailedFolder {
+		if id == "" || IsRefused(file) {
 			id = strings.TrimSuffix(file, path.Ext(file))
 		}
 		for base := id; taken[id] > 0; taken[base]++ {

@@ -65,9 +65,15 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	module := out.Entities[0]
 	module.Meta = meta{Kind: "module", Language: parserName}
 	x := &extractor{file: file, out: out, byName: map[string]*table{}}
-	complaints := 0
+	complaints, undo := 0, script.UndoStart(file.Path, file.Text)
 	for i, id := range script.IDs(file.Path) {
 		s, src := script.Statements[i], module.Key
+		if s.Code.Start >= undo || sqltext.IsRefused(file.Path) {
+			// It still uses its tables, but has no say in what they are.
+			if s.Alters = nil; s.Defines != nil && !s.Defines.Temporary {
+				s.Defines = nil
+			}
+		}
 		if id != "" && s.Problem == "" {
 			src = x.query(id, s)
 		}

@@ -1,0 +1,99 @@
+package querylib
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// file is one of SQL, with the IDs that its statements have at a path. Parts of it are cut from its bytes, so no encoding is changed.
+type file struct {
+	*sqltext.Script
+	path    string
+	data    []byte
+	decoded text.Decoded
+	ids     []string
+}
+
+func parse(path string, data []byte) (*file, error) {
+	decoded, err := text.Decode(data)
+	f := &file{Script: sqltext.Read(decoded.Text, ""), path: path, data: data, decoded: decoded}
+	f.ids = f.IDs(path)
+	return f, err
+}
+
+// check returns everything that keeps a file out of the library, a line for each.
+func (f *file) check() error {
+	if len(f.Statements) == 0 {
+		return errors.New("it has no statement")
+	}
+	var all []error
+	for i, s := range f.Statements {
+		if s.Complaint() != "" {
+			all = append(all, errors.New(s.Complaint()))
+		} else if s.Name != "" && f.ids[i] != s.Name {
+			all = append(all, fmt.Errorf("line %d: an earlier statement has the name %s too", s.Line(s.Code.Start), s.Name))
+		}
+	}
+	return errors.Join(all...)
+}
+
+func (f *file) written(i int) string {
+	return f.decoded.Text[f.Statements[i].Start:f.Statements[i].End]
+}
+
+func (f *file) bytes(start, end int) []byte {
+	return f.data[f.decoded.FileOffset(start):f.decoded.FileOffset(end)]
+}
+
+func (f *file) byteOrderMark() []byte { return f.data[:f.decoded.FileOffset(0)] }
+
+// alone returns one statement as a file of its own.
+func (f *file) alone(i int) []byte {
+	s, dialect := f.Statements[i], f.DialectLine
+	if len(f.Statements) == 1 {
+		return f.data
+	}
+	if dialect.End > s.Start {
+		dialect = sqltext.Span{}
+	}
+	return slices.Concat(f.byteOrderMark(), f.bytes(dialect.Start, dialect.End), f.bytes(s.Start, f.lineEnd(s.End)))
+}
+
+// lineEnd returns the offset past the end of a line that has nothing more in it, or else the offset given.
+func (f *file) lineEnd(at int) int {
+	if rest := strings.TrimLeft(f.decoded.Text[at:], " \t"); strings.HasPrefix(rest, "\n") {
+		return len(f.decoded.Text) - len(rest) + 1
+	}
+	return at
+}
+
+// without returns the file as it is without some statements.
+func (f *file) without(gone []int) (*file, error) {
+	data, at := slices.Clone(f.byteOrderMark()), 0
+	for _, i := range gone {
+		s := f.Statements[i]
+		data, at = append(data, f.bytes(at, max(at, s.Start))...), f.lineEnd(f.lineEnd(s.End))
+		if d := f.DialectLine; s.Start <= d.Start && d.End <= s.End && len(gone) < len(f.Statements) {
+			data = append(data, f.bytes(d.Start, d.End)...)
+		}
+	}
+	rest, err := parse(f.path, append(data, f.bytes(at, len(f.decoded.Text))...))
+	var want, got []string
+	for i, s := range f.Statements {
+		if !slices.Contains(gone, i) {
+			want = append(want, f.ids[i], s.SQL())
+		}
+	}
+	for i, s := range rest.Statements {
+		got = append(got, rest.ids[i], s.SQL())
+	}
+	if err != nil || !slices.Equal(want, got) {
+		return nil, fmt.Errorf("the other statements of %s would read differently without those that this file replaces; take them out by hand", f.path)
+	}
+	return rest, nil
+}

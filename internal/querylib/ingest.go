@@ -1,0 +1,232 @@
+package querylib
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+// What becomes of an entry of the inbox. The first two are also the folders, beside the inbox, that it goes to.
+const (
+	Accepted = "success"
+	Failed   = sqltext.FailedFolder
+	// Left is for what is no SQL file, and Stuck for one that could not be read or moved. Both stay in the inbox.
+	Left, Stuck = "left", "stuck"
+)
+
+const errorSuffix = ".error.txt"
+
+// Outcome is what became of one entry of the inbox.
+type Outcome struct {
+	File    string `json:"file"`
+	Status  string `json:"status"`
+	MovedTo string `json:"movedTo,omitempty"`
+	// Queries holds IDs, and Archived the files that keep what they replaced.
+	Queries  []string `json:"queries,omitempty"`
+	Archived []string `json:"archived,omitempty"`
+	Error    string   `json:"error,omitempty"`
+	// NotIndexed is the caller's to fill in.
+	NotIndexed string `json:"notIndexed,omitempty"`
+}
+
+// library is the folder of accepted files. It is read from the disk, since it need not be indexed.
+type library struct {
+	root                    workfile.Root
+	inbox, accepted, failed string
+	files                   map[string]*file
+	declared                map[string][]string
+}
+
+// Ingest takes in the files of an inbox in the order of their names, each in one edit.
+// declared lists, by ID, the files of the workspace that have a query.
+func Ingest(ctx context.Context, root workfile.Root, inbox string, declared map[string][]string) (outcomes []Outcome, err error) {
+	if name := strings.ToLower(path.Base(inbox)); inbox == "" || name == Accepted || name == Failed || workfile.IsOwn(inbox) {
+		return nil, workfile.Refusef("the inbox must be a folder of its own below the root, since %s and %s go beside it", Accepted, Failed)
+	}
+	l := &library{root, inbox, path.Join(path.Dir(inbox), Accepted), path.Join(path.Dir(inbox), Failed), map[string]*file{}, declared}
+	entries, err := root.List(inbox)
+	if err == nil && entries == nil {
+		err = errors.New("there is no such folder")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the inbox %s: %w", inbox, err)
+	}
+	if err := l.load(); err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return outcomes, err
+		}
+		o := Outcome{File: inbox + "/" + kb.NormalPath(entry.Name())}
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		} else if entry.IsDir() || !sqltext.IsFile(o.File) {
+			o.Status, o.Error = Left, "it is not a .sql file"
+		} else if err := l.take(ctx, &o); err != nil {
+			o = Outcome{File: o.File, Status: Stuck, Error: err.Error()}
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes, nil
+}
+
+func (l *library) load() error {
+	entries, err := l.root.List(l.accepted)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", l.accepted, err)
+	}
+	for _, entry := range entries {
+		if name := l.accepted + "/" + kb.NormalPath(entry.Name()); entry.Type().IsRegular() && sqltext.IsFile(name) {
+			data, err := l.root.Read(name)
+			if err != nil {
+				return err
+			}
+			l.files[name], _ = parse(name, data) // one that is no text has no statement
+		}
+	}
+	return nil
+}
+
+func (l *library) take(ctx context.Context, o *Outcome) error {
+	data, err := l.root.Read(o.File)
+	if err != nil {
+		return err
+	}
+	var p *plan
+	arriving, refusal := parse(l.accepted+"/"+path.Base(o.File), data)
+	if refusal == nil {
+		refusal = errors.Join(arriving.check(), l.checkIDs(arriving))
+	}
+	if refusal == nil {
+		p, refusal = l.plan(arriving)
+	}
+	leave := workfile.Change{Path: o.File, Before: data}
+	if refusal != nil {
+		o.Status, o.Error = Failed, refusal.Error()
+		if o.MovedTo, err = l.freePath(l.failed + "/" + path.Base(o.File)); err != nil {
+			return err
+		}
+		return l.root.Apply(ctx, workfile.Change{Path: o.MovedTo + errorSuffix, After: []byte(o.Error + "\n")}, workfile.Change{Path: o.MovedTo, After: data}, leave)
+	}
+	changes := p.archived
+	for _, c := range changes {
+		o.Archived = append(o.Archived, c.Path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		changes = append(changes, workfile.Change{Path: name, Before: l.files[name].content(), After: p.files[name].content()})
+	}
+	if err := l.root.Apply(ctx, append(changes, leave)...); err != nil {
+		return err
+	}
+	maps.Copy(l.files, p.files)
+	maps.DeleteFunc(l.files, func(_ string, f *file) bool { return f == nil })
+	o.Status, o.MovedTo = Accepted, arriving.path
+	o.Queries = slices.DeleteFunc(slices.Clone(arriving.ids), func(id string) bool { return id == "" })
+	return nil
+}
+
+func (f *file) content() []byte {
+	if f == nil {
+		return nil
+	}
+	return f.data
+}
+
+// checkIDs refuses to replace a query of a file that is not the library's.
+func (l *library) checkIDs(arriving *file) error {
+	var all []error
+	for i, id := range arriving.ids {
+		for _, other := range l.declared[id] {
+			if s := arriving.Statements[i]; path.Dir(other) != l.inbox && path.Dir(other) != l.accepted {
+				all = append(all, fmt.Errorf("line %d: %s has a query %s too, and only those in %s are replaced", s.Line(s.Code.Start), other, id, l.accepted))
+			}
+		}
+	}
+	return errors.Join(all...)
+}
+
+// freePath returns a path, with a number added if something is there already.
+func (l *library) freePath(wanted string) (string, error) {
+	for n, name := 2, wanted; ; n++ {
+		data, err := l.root.Read(name)
+		report, reportErr := l.root.Read(name + errorSuffix)
+		if err = errors.Join(err, reportErr); err != nil || data == nil && report == nil {
+			return name, err
+		}
+		name = strings.TrimSuffix(wanted, path.Ext(wanted)) + "-" + strconv.Itoa(n) + path.Ext(wanted)
+	}
+}
+
+// plan is what one arriving file does to the library. A nil file is removed.
+type plan struct {
+	archived []workfile.Change
+	files    map[string]*file
+}
+
+func (l *library) plan(arriving *file) (*plan, error) {
+	p, arrives := &plan{files: map[string]*file{}}, map[string]int{}
+	for i, id := range arriving.ids {
+		if id != "" {
+			arrives[id] = i
+		}
+	}
+	keep := func(id string, content []byte) error {
+		c, err := archive(l.root, id, content, p.archived)
+		p.archived = append(p.archived, c)
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.files)) {
+		old, overwritten := l.files[name], name == arriving.path
+		var gone []int
+		for i, id := range old.ids {
+			// What has no name belongs to its file, and goes with it.
+			at, replaced := arrives[id]
+			if !replaced && (!overwritten || old.Statements[i].Name != "") {
+				continue
+			}
+			if gone = append(gone, i); id != "" && (!replaced || arriving.written(at) != old.written(i)) {
+				if err := keep(id, old.alone(i)); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if gone == nil && !overwritten {
+			continue
+		}
+		rest, err := old.without(gone)
+		if err != nil {
+			return nil, err
+		}
+		// Definitions of tables, and comments that lead no query, are in no version of a query.
+		hasMore := len(rest.Statements) == 0 && (len(old.Statements) == 0 || strings.TrimSpace(rest.decoded.Text) != "") ||
+			slices.ContainsFunc(gone, func(i int) bool { return old.ids[i] == "" })
+		isKept := func(c workfile.Change) bool { return bytes.Equal(c.After, old.data) }
+		if hasMore && !bytes.Equal(old.data, arriving.data) && !slices.ContainsFunc(p.archived, isKept) {
+			if err := keep(name, old.data); err != nil {
+				return nil, err
+			}
+		}
+		if p.files[name] = nil; len(rest.Statements) == 0 {
+			continue
+		}
+		if overwritten { // its other named queries have not been replaced, so they make way
+			if rest.path, err = l.freePath(name); err != nil {
+				return nil, err
+			}
+		}
+		p.files[rest.path] = rest
+	}
+	p.files[arriving.path] = arriving
+	return p, nil
+}

@@ -1,0 +1,191 @@
+package tools
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+const queryToolset = "sql"
+
+var queryTools = []*Tool{searchQueriesTool, queryDetailsTool, modifyWhereTool}
+
+var searchQueriesTool = reading(Tool{
+	Name:        "search_queries",
+	Description: "Find the SQL queries of the workspace by a plain question, or by names of tables and columns.",
+	toolset:     queryToolset,
+	Params: []Param{
+		{Name: "query", Type: "string", Required: true},
+		{Name: "class", Type: "string", Enum: sqltext.Classes, Description: "No inner join, one, or more"},
+		{Name: "table", Type: "string", Description: "Only those that use this table"},
+		limitParam, offsetParam,
+	},
+}, searchQueries)
+
+type searchQueriesArgs struct {
+	paging
+	Query, Class, Table string
+}
+
+type searchQueriesReply struct {
+	Queries      []queryMatch `json:"queries"`
+	TotalQueries int          `json:"totalQueries"`
+	NextOffset   int          `json:"nextOffset,omitempty"`
+	Note         string       `json:"note,omitempty"`
+	// NotRead lists some of the SQL files that are not wholly indexed.
+	NotRead      []fileProblem `json:"notRead,omitempty"`
+	TotalNotRead int           `json:"totalNotRead,omitempty"`
+}
+
+type queryMatch struct {
+	QueryID  string  `json:"queryId"`
+	Question string  `json:"question,omitempty"`
+	Kind     string  `json:"kind"`
+	Class    string  `json:"class,omitempty"`
+	SQL      string  `json:"sql"`
+	File     string  `json:"file"`
+	Line     int     `json:"line"`
+	Score    float64 `json:"score"`
+	Stale    bool    `json:"stale,omitempty"`
+}
+
+func searchQueries(q *query, args searchQueriesArgs) (any, error) {
+	var users map[int64]bool
+	if args.Table != "" {
+		table, err := q.findOfType(kb.Table, strings.ToLower(args.Table))
+		if err != nil {
+			return nil, err
+		}
+		users = map[int64]bool{}
+		for _, id := range q.Users(table.ID) {
+			users[id] = true
+		}
+	}
+	search := searchArgs{Query: args.Query}
+	search.Filters.EntityType = kb.Query
+	found, err := q.rank(search)
+	if err != nil {
+		return nil, err
+	}
+	var kept []int
+	for i, hit := range found.hits {
+		if (users == nil || users[hit.Entity]) && (args.Class == "" || q.traits(q.entity(hit.Entity)).Class == args.Class) {
+			kept = append(kept, i)
+		}
+	}
+	reply := searchQueriesReply{Note: found.note}
+	var unread []fileProblem
+	for _, f := range q.FilesUnder("") {
+		if sqltext.IsFile(f.Path) && f.Status != kb.Indexed && f.Status != kb.Deleted {
+			unread = append(unread, fileProblem{f.Path, f.Status, f.Reason})
+		}
+	}
+	reply.NotRead, reply.TotalNotRead = first(replyBudget/10, unread), len(unread)
+	budget := args.budget(reply)
+	args.Limit = cmp.Or(args.Limit, q.engine.Config().Search.DefaultLimit)
+	reply.Queries, reply.TotalQueries, reply.NextOffset = page(args.paging, budget, len(kept), func(i int) (queryMatch, bool) {
+		hit := found.hits[kept[i]]
+		e := q.entity(hit.Entity)
+		signature, question := q.signatureAndDoc(e)
+		return queryMatch{
+			idOfQuery(e), text.Clip(question, 300), q.traits(e).Kind, q.traits(e).Class, text.Clip(signature, 300),
+			e.File, e.Line, math.Round(hit.Score*100) / 100, q.stale(e.File),
+		}, !q.gone(e)
+	})
+	return reply, nil
+}
+
+func idOfQuery(e *db.Entity) string { return strings.TrimPrefix(e.Key, kb.QueryKey("")) }
+
+// signatureAndDoc returns how an entity is declared, and what its comment says. Either may be empty.
+func (q *query) signatureAndDoc(e *db.Entity) (signature, doc string) {
+	for _, f := range q.OwnFacts(e.ID) {
+		if f.Type == kb.Signature {
+			signature = cmp.Or(signature, f.Text)
+		} else if f.Type == kb.Summary {
+			doc = cmp.Or(doc, f.Text)
+		}
+	}
+	return signature, doc
+}
+
+// findOfType finds a query or a table by its ID, or in any way that find does. A file stands for the only one in it.
+func (q *query) findOfType(kind kb.EntityType, given string) (*db.Entity, error) {
+	given = strings.TrimSpace(given)
+	if _, ok := q.Entity(string(kind) + ":" + given); ok {
+		given = string(kind) + ":" + given
+	} else if named := slices.DeleteFunc(q.EntitiesNamed(given), func(e db.Entity) bool { return e.Type != kind || e.Deleted }); len(named) > 0 {
+		e, err := q.theOne(given, named)
+		return &e, err
+	}
+	t, err := q.findLive(given)
+	if err != nil || t.Type == kind {
+		return t.Entity, err
+	}
+	if t.Type == kb.Module {
+		if inside := slices.DeleteFunc(q.Children(t.ID), func(e db.Entity) bool { return e.Type != kind }); len(inside) > 0 {
+			e, err := q.theOne(given, inside)
+			return &e, err
+		}
+		if file, _ := q.File(t.File); file.Reason != "" {
+			return nil, problemf(reasonUnknown, "%s has no %s that was understood: %s", path.Base(t.File), kind, file.Reason)
+		}
+	}
+	return nil, problemf(reasonUnknown, "%s is not a %s; search_queries finds queries, and search finds tables", t.Key, kind)
+}
+
+var queryIDParams = []Param{
+	{Name: "queryId", Type: "string", Required: true, Description: "An ID, a path or path:line"},
+	{Name: "file", Type: "string", Description: "Which, where several files have the ID"},
+	{Name: "dialect", Type: "string", Enum: names(sqltext.Dialects), Description: "Default: what the file declares"},
+}
+
+type queryIDArgs struct {
+	QueryID, File string
+	Dialect       sqltext.Dialect
+}
+
+// storedQuery is a query as its file has it now.
+type storedQuery struct {
+	*sqltext.Statement
+	entity   *db.Entity
+	id, file string
+	// others are the other files that have its ID.
+	others []string
+}
+
+func (q *query) readQuery(args queryIDArgs) (s storedQuery, err error) {
+	if s.entity, err = q.findOfType(kb.Query, args.QueryID); err != nil {
+		return s, err
+	}
+	if s.id, s.file = idOfQuery(s.entity), s.entity.File; args.File != "" {
+		if s.file, err = pathIn(q.engine, args.File); err != nil {
+			return s, err
+		}
+	}
+	for _, source := range q.Sources(s.entity.ID) {
+		if source.Path != s.file {
+			s.others = append(s.others, source.Path)
+		}
+	}
+	source, err := q.ReadSource(s.file)
+	if err != nil {
+		return s, problemf(reasonUnknown, "%s in %s: %v", s.entity.Key, s.file, err)
+	}
+	script := sqltext.Read(strings.Join(source.Lines, "\n"), args.Dialect)
+	i := slices.Index(script.IDs(s.file), s.id)
+	if q.stale(s.file); i < 0 {
+		return s, problemf(reasonUnknown, "the present version of %s has no query %s", s.file, s.id)
+	}
+	if s.Statement = script.Statements[i]; s.Problem != "" {
+		return s, problemf(reasonRefused, "%s is not understood: %s, %s", s.id, s.file, s.Complaint())
+	}
+	return s, nil
+}

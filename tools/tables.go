@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+var digitRun = text.Pattern(`[0-9]+`)
+
+// migrationOrder puts V2 before V10.
+func migrationOrder(file string) string {
+	return digitRun().ReplaceAllStringFunc(file, func(n string) string { return fmt.Sprintf("%024s", n) })
+}
+
+// shapeOf returns the columns and constraints of a table, after the statements of other files that alter it. Those count in
+// the order of their paths, as migrations do. Where several files create the table, it is not known which they are for.
+func (q *query) shapeOf(table *db.Entity) (columns []sqltext.Column, constraints []string) {
+	var steps []*db.Entity
+	single := !slices.ContainsFunc(q.Sources(table.ID), func(s db.Source) bool { return s.Path != table.File })
+	for _, r := range q.Incoming(table.ID) {
+		if e := q.entity(r.Src); single && r.Via == kb.ViaAlter && e.Type == kb.Query && e.File != table.File {
+			steps = append(steps, e)
+		}
+	}
+	slices.SortFunc(steps, func(a, b *db.Entity) int {
+		return cmp.Or(strings.Compare(migrationOrder(a.File), migrationOrder(b.File)), a.Line-b.Line, strings.Compare(migrationOrder(a.Key), migrationOrder(b.Key)))
+	})
+	for _, e := range slices.Insert(steps, 0, table) {
+		type placed struct {
+			sqltext.Column
+			Position int
+		}
+		var changes []placed
+		for _, f := range q.OwnFacts(e.ID) {
+			var c placed
+			if strings.HasPrefix(f.Key, kb.ConstraintFact) {
+				constraints = append(constraints, f.Text)
+			} else if strings.HasPrefix(f.Key, kb.ColumnFact) && json.Unmarshal([]byte(f.JSON), &c) == nil {
+				changes = append(changes, c)
+			}
+		}
+		slices.SortFunc(changes, func(a, b placed) int { return a.Position - b.Position })
+		for _, c := range changes {
+			columns = sqltext.Change(columns, c.Column)
+		}
+	}
+	slices.Sort(constraints)
+	return columns, slices.Compact(constraints)
+}
+
+// lacksColumn says that none of some tables has a column. It says nothing unless the columns of all are known.
+func (q *query) lacksColumn(tables []string, name string) string {
+	var known []string
+	for _, table := range tables {
+		e, ok := q.Entity(kb.TableKey(table))
+		if !ok || e.Deleted || q.traits(&e).Kind != "table" {
+			return ""
+		}
+		columns, _ := q.shapeOf(&e)
+		if len(columns) == 0 {
+			return ""
+		}
+		for _, c := range columns {
+			known = append(known, c.Name)
+		}
+	}
+	if known == nil || slices.Contains(known, name) {
+		return ""
+	}
+	return fmt.Sprintf("No column %s is declared in %s.%s", name, strings.Join(tables, " or "), text.DidYouMean(name, known))
+}
