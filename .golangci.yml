@@ -43,6 +43,7 @@ linters:
             - github.com/bunner-kb/bunner-kb/internal/wire
             - github.com/bunner-kb/bunner-kb/internal/page
             - github.com/bunner-kb/bunner-kb/internal/sqltext
+            - github.com/bunner-kb/bunner-kb/internal/design
         sync:
           files: ["${base-path}/sync/**", "!$test"]
           deny:

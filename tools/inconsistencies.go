@@ -52,6 +52,7 @@ func FindingKinds() []FindingKind {
 		{"retired_rule_used", "Code, a test or a spec rests on something retired or superseded", retiredUses},
 		{"revalidation_required", "A rule's text changed after the code linked to it last did", revalidations},
 		{"unreadable_spec", "A spec file, or a row of its rule table, could not be read", unreadableSpecs},
+		{designDriftKind, "A region, a name or a signature in a design document does not match the code", designDrift},
 		{"rule_without_code", "No code implements a rule", ruleGaps(true)},
 		{"rule_without_test", "A rule is implemented, but no test names it or gets to its code", ruleGaps(false)},
 		{"code_without_test", "No test gets to an exported symbol", untestedCode},

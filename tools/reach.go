@@ -18,6 +18,9 @@ type traits struct {
 	Needs                  []string
 	// Of a query.
 	Class string
+	Named bool
+	// Design says that a document has a marker of a design document.
+	Design bool
 }
 
 func (q *query) traits(e *db.Entity) traits {

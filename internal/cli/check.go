@@ -33,7 +33,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [SCOPE]",
 		Short: "Fail on inconsistencies between specs, documents, code and tests",
 		Long: "Sync, print the findings within SCOPE (a folder, file, package or spec), and exit 1 if there is any that the\n" +
-			"baseline does not have. The first six kinds are checked unless --kinds or the configuration says otherwise:" + kinds.String(),
+			"baseline does not have. The first seven kinds are checked unless --kinds or the configuration says otherwise:" + kinds.String(),
 		Example: `  bunner-kb check
   bunner-kb check --kinds all --baseline .kb-baseline.json --update-baseline
   bunner-kb check --kinds all --baseline .kb-baseline.json --format sarif > findings.sarif`,

@@ -90,7 +90,7 @@ func (a *app) command() *cobra.Command {
 		root.AddCommand(a.questionCommand(q))
 	}
 	root.AddCommand(a.uiCommand(), a.initCommand(), a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand(), a.pluginCommand())
-	root.AddCommand(a.sqlCommand())
+	root.AddCommand(a.sqlCommand(), a.designCommand())
 	return root
 }
 

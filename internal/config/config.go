@@ -147,7 +147,7 @@ func Default() *Config {
 		Parsers:   map[string]Parser{},
 		Plugins:   []Plugin{},
 		Specs:     Specs{Include: []string{}, Exclude: []string{}},
-		Check:     Check{Kinds: []string{"unknown_tag", "duplicate_id", "broken_link", "retired_rule_used", "revalidation_required", "unreadable_spec"}},
+		Check:     Check{Kinds: []string{"unknown_tag", "duplicate_id", "broken_link", "retired_rule_used", "revalidation_required", "unreadable_spec", "design_drift"}},
 		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},
 		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical", Embeddings: Embeddings{BatchSize: 32}},
 		Context:   Context{MaxFiles: 20, MaxBytes: 64 << 10, MaxHops: 4},

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/design"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -43,6 +44,7 @@ type documentMeta struct {
 	Kind        string         `json:"kind"`
 	Level       int            `json:"level,omitempty"`
 	FrontMatter map[string]any `json:"frontMatter,omitempty"`
+	Design      bool           `json:"design,omitempty"`
 }
 
 func (p documentParser) Extract(file *parsers.File, out *parsers.Output) error {
@@ -95,7 +97,7 @@ func exportedSymbols(file *parsers.File, out *parsers.Output) (symbols []*parser
 }
 
 func (r *reader) document() {
-	meta := documentMeta{Kind: "document", FrontMatter: map[string]any{}}
+	meta := documentMeta{Kind: "document", FrontMatter: map[string]any{}, Design: design.IsDocument(r.page)}
 	for _, f := range r.page.Front[:min(len(r.page.Front), maxFrontItems)] {
 		var values []string
 		for _, value := range f.Values[:min(len(f.Values), maxFrontItems)] {

@@ -41,6 +41,7 @@ type meta struct {
 	Kind     string          `json:"kind"`
 	Language string          `json:"language,omitempty"`
 	Class    string          `json:"class,omitempty"`
+	Named    bool            `json:"named,omitempty"`
 	Dialect  sqltext.Dialect `json:"dialect,omitempty"`
 }
 
@@ -141,7 +142,7 @@ func (x *extractor) finish() {
 func (x *extractor) query(id string, s *sqltext.Statement) string {
 	e := &parsers.Entity{
 		Key: kb.QueryKey(id), Type: kb.Query, Name: path.Base(id), Parent: x.out.Entities[0].Key, Summary: cmp.Or(s.Question, s.Normalized),
-		Meta: meta{Kind: s.Kind, Class: s.Class(), Dialect: s.Dialect}, Content: s.Normalized,
+		Meta: meta{Kind: s.Kind, Class: s.Class(), Named: s.Name != "", Dialect: s.Dialect}, Content: s.Normalized,
 		Spans: []parsers.Span{parsers.Span(s.Span)}, Anchor: s.Code.Start,
 	}
 	add := func(kind kb.FactType, key string, parts ...string) {

@@ -1,0 +1,118 @@
+package design
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/page"
+	"github.com/bunner-kb/bunner-kb/internal/sqltext"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// Quote is something of the code that a document states outside its regions.
+type Quote struct {
+	// Note has it as it is written.
+	Note
+	// Name is a dotted name. It is empty for other text without spaces, which may be a path or a key.
+	Name string
+	// Declared says that it is written as a declaration or a call, so its name is one of code whatever it looks like.
+	Declared bool
+	// Table is set for a CREATE TABLE.
+	Table *sqltext.Table
+
+	signature *signature
+}
+
+const (
+	identifier = `[\pL_$#][\pL\pN_$]*`
+	modifiers  = `(?:(?:export|default|declare|abstract|public|private|protected|static|async)\s+)*`
+	keywords   = `(?:(def|function\*?|class|interface|func)\s+(?:\(\s*(?:\w+\s+)?\*?(\w+)(?:\[[^\]]*\])?\s*\)\s*)?)?`
+)
+
+var (
+	declaration = text.Pattern(`^\s*` + modifiers + keywords + `(` + identifier + `(?:\.` + identifier + `)*)`)
+	// In a block, what has no keyword is a method only if it has a type.
+	typedMethod = text.Pattern(`^\(\s*\w+\??:\s*[A-Za-z]|^\([^()]*\):\s*[A-Za-z]`)
+	codeShape   = text.Pattern(`\p{Ll}\p{Lu}|[\pL\pN]_[\pL\pN]|^\p{Lu}.*\p{Ll}`)
+	createTable = text.Pattern(`(?i)\bcreate\s+table\b`)
+)
+
+// LooksLikeCode tells a name such as Cart, addItem or add_item from a plain word.
+func LooksLikeCode(name string) bool { return codeShape().MatchString(name) }
+
+// Quotes returns what the code spans and code blocks outside the regions state.
+func (d *Document) Quotes() (all []Quote) {
+	lines := lineCounter{text: d.decoded.Text}
+	for _, span := range d.outsideRegions(d.page.Codes) {
+		q, rest := quoteOf(span.Text)
+		q.Note = Note{span.Text, lines.at(span.At)}
+		if rest != "" && !q.Declared {
+			q.Name = ""
+		}
+		if q.Name != "" || !strings.ContainsAny(span.Text, " \t\n") {
+			all = append(all, q)
+		}
+	}
+	for _, block := range d.outsideRegions(d.page.Blocks) {
+		all = append(all, quotesOfBlock(block.Text, lines.at(block.At))...)
+	}
+	targets := map[string]bool{}
+	for _, r := range d.Regions {
+		targets[r.Target] = true
+	}
+	return slices.DeleteFunc(all, func(q Quote) bool {
+		return targets[q.Text] || slices.Contains(d.ignored, q.Text) || slices.Contains(d.ignored, q.Name)
+	})
+}
+
+func (d *Document) outsideRegions(words []page.Word) []page.Word {
+	return slices.DeleteFunc(slices.Clone(words), func(w page.Word) bool {
+		i := sort.Search(len(d.Regions), func(i int) bool { return d.Regions[i].end > w.At })
+		return i < len(d.Regions) && d.Regions[i].start <= w.At
+	})
+}
+
+// quoteOf reads the name at the start of a text, with its parameters. It also returns what follows the name.
+func quoteOf(written string) (q Quote, rest string) {
+	m := declaration().FindStringSubmatch(written)
+	if m == nil {
+		return q, written
+	}
+	keyword, receiver, rest := m[1], m[2], written[len(m[0]):]
+	if q.Name = m[3]; receiver != "" {
+		q.Name = receiver + "." + q.Name
+	}
+	isType := keyword == "class" || keyword == "interface"
+	if !isType && rest != "" && strings.ContainsAny(rest[:1], "(<[") {
+		q.signature = readSignature(tokens(rest))
+	}
+	q.Declared = q.signature != nil || isType && LooksLikeCode(q.Name) || keyword != "" && rest == ""
+	return q, rest
+}
+
+func quotesOfBlock(block string, firstLine int) (all []Quote) {
+	if createTable().MatchString(block) {
+		for _, s := range sqltext.Read(block, "").Statements {
+			if t := s.Defines; t != nil && !t.Temporary {
+				all = append(all, Quote{Note: Note{"CREATE TABLE " + t.Name, firstLine + s.Line(s.Code.Start) - 1}, Name: t.Name, Table: t})
+			}
+		}
+	}
+	const mostLines = 30
+	lines := strings.Split(block, "\n")
+	for i, line := range lines {
+		m := declaration().FindStringSubmatch(line)
+		if m == nil || m[1] == "" && !typedMethod().MatchString(line[len(m[0]):]) {
+			continue
+		}
+		for next := i + 1; next < min(len(lines), i+mostLines) && strings.Count(line, "(") > strings.Count(line, ")"); next++ {
+			line += "\n" + lines[next]
+		}
+		if q, _ := quoteOf(line); q.Declared {
+			q.Note = Note{oneLine(line), firstLine + i}
+			all = append(all, q)
+		}
+	}
+	return all
+}
