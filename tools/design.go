@@ -26,6 +26,8 @@ type DesignResult struct {
 	Changes []workfile.Change
 	// Findings are what does not match the code; after generating, what only a person can settle.
 	Findings []Finding
+	// Unindexed says which of the documents check will not see, and why.
+	Unindexed []string
 }
 
 // designReview is a document held against the code.
@@ -154,6 +156,11 @@ func VerifyDesign(ctx context.Context, engine *sync.Engine, documents []string) 
 			result.Documents = q.designDocuments()
 		}
 		result.Findings, err = q.designFindings(result.Documents)
+		for _, file := range result.Documents {
+			if why, _ := q.Absence(ctx, file); why != "" {
+				result.Unindexed = append(result.Unindexed, file+" is not in the index ("+why+")")
+			}
+		}
 		return err
 	})
 	return result, err
@@ -205,7 +212,7 @@ func GenerateDesign(ctx context.Context, engine *sync.Engine, documents, covers 
 		return result, err
 	}
 	verified, err := VerifyDesign(ctx, engine, result.Documents) // for the lines as they are now
-	result.Findings = verified.Findings
+	result.Findings, result.Unindexed = verified.Findings, verified.Unindexed
 	return result, err
 }
 

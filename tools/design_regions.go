@@ -63,7 +63,8 @@ func (q *query) designItems(parent *db.Entity) (items []design.Item) {
 			items = append(items, item)
 		}
 	}
-	return items
+	// The names of one declaration, as in "x, y int", have one signature.
+	return slices.CompactFunc(items, func(a, b design.Item) bool { return a.Signature == b.Signature && a.Doc == b.Doc && b.Members == nil })
 }
 
 func (q *query) designItem(e *db.Entity) (item design.Item) {

@@ -79,6 +79,9 @@ func printDrift(result tools.DesignResult, sayIfNone bool) error {
 	if err := report.Write(os.Stdout, "text", "", nil, result.Findings, 0); err != nil {
 		return err
 	}
+	for _, note := range result.Unindexed {
+		fmt.Fprintf(os.Stderr, "%s, so check does not verify it.\n", text.Printable(note))
+	}
 	if result.Findings != nil {
 		return fmt.Errorf("the design does not match the code: %s", count(len(result.Findings), "finding"))
 	}

@@ -112,7 +112,7 @@ func (p *parser) sum() (bars bool) {
 	for p.operand(); ; p.operand() {
 		switch t := p.peek(0); {
 		case operators[t.text]:
-			bars = bars || t.text == "||"
+			bars, p.hasHash = bars || t.text == "||", p.hasHash || t.text == "#"
 			p.need(t.text)
 		case t.kind == parameter && p.source(t) == "?" && (p.peek(1).kind == literal || p.peek(1).kind == parameter): // PostgreSQL's test for a key
 			p.tokens[p.i].kind = mark
@@ -192,7 +192,7 @@ func (p *parser) primary() {
 	case p.at("TIMESTAMP", "TIME") && (next.text == "WITH" || next.text == "WITHOUT") && p.peek(4).kind == literal:
 		p.typeName()
 		p.i++
-	case t.kind == word && next.kind == literal && typedLiterals[t.text]:
+	case t.kind == word && next.kind == literal && (typedLiterals[t.text] || t.text[0] == '_'): // the latter is a character set of MySQL
 		p.need(t.text)
 		p.i++
 	case p.atName():

@@ -55,6 +55,8 @@ func (s *Statement) Rebuild(edit Edit) (*Rebuilt, error) {
 		return nil, fmt.Errorf("this %s statement has no WHERE clause to change", s.Kind)
 	case number < 1 || number > len(s.Blocks):
 		return nil, fmt.Errorf("say which of the statement's blocks to change, from 1 to %d", len(s.Blocks))
+	case s.hasHash && s.Dialect == "":
+		return nil, errors.New("its # is a comment to MySQL and an operator to PostgreSQL, so give the dialect")
 	case s.Blocks[number-1].cursor:
 		return nil, errors.New("WHERE CURRENT OF takes no other condition")
 	}

@@ -50,7 +50,7 @@ func read(s scanner) *Script {
 	for retries := 200; s.at < len(s.text); {
 		start := s
 		b := s.batch()
-		if b.failed() && retries > 0 {
+		if (b.failed() || s.endsAtEscape(b)) && retries > 0 {
 			retries--
 			s, b = retry(start, s, b)
 		}
@@ -67,10 +67,17 @@ func read(s scanner) *Script {
 	return script
 }
 
+// endsAtEscape reports whether a string that was read without escapes breaks off inside a word, as 'it\'s' does.
+func (s *scanner) endsAtEscape(b batch) bool {
+	return s.dialect == "" && !s.backslashes && slices.ContainsFunc(b.tokens, func(t token) bool {
+		return t.kind == literal && s.byteAt(t.End-2) == '\\' && isWordByte(s.byteAt(t.End))
+	})
+}
+
 var statementEnd = text.Pattern(`(?im);[ \t]*$|^go[ \t]*$|\n--[ \t]*name:`)
 
-// retry reads a batch that failed with the other meaning of a backslash. If that is no better, and a stray quote
-// has swallowed what looks like its end, it ends there, so that it costs no other statement.
+// retry reads a batch that failed with the other meaning of a backslash, or with MySQL's comments. If that is no better, and a
+// stray quote has swallowed what looks like its end, it ends there, so that it costs no other statement.
 func retry(start, after scanner, b batch) (scanner, batch) {
 	if start.dialect == "" && strings.Contains(start.text[start.at:after.at], `\`) {
 		other := start
@@ -79,8 +86,16 @@ func retry(start, after scanner, b batch) (scanner, batch) {
 			return other, again
 		}
 	}
+	if start.dialect == "" && slices.ContainsFunc(b.tokens, func(t token) bool { return t.text == "#" }) {
+		other := start
+		other.dialect, other.backslashes = MySQL, true
+		if again := other.batch(); !again.failed() {
+			other.dialect, other.backslashes = "", start.backslashes
+			return other, again
+		}
+	}
 	for _, t := range b.tokens {
-		if t.kind != unclosed && (t.kind != literal && t.kind != quoted || start.text[t.Start] == '$') {
+		if !b.failed() || t.kind != unclosed && (t.kind != literal && t.kind != quoted || start.text[t.Start] == '$') {
 			continue
 		}
 		if m := statementEnd().FindStringIndex(start.text[t.Start:t.End]); m != nil {

@@ -65,6 +65,8 @@ type Statement struct {
 	Schema  string
 
 	text string
+	// hasHash says that # was read as PostgreSQL's operator. To MySQL it begins a comment.
+	hasHash bool
 }
 
 // Header is what the leading comment of a statement says.
