@@ -25,6 +25,7 @@ func brief(source string) string {
 var statements = [][2]string{
 	{"SELECT 1", "select UnitA"},
 	{"SELECT * FROM a LEFT JOIN b ON a.id = b.id CROSS JOIN c", "select UnitA read:a read:b read:c"},
+	{"SELECT * FROM a SEMI JOIN b ON a.id = b.id", "select UnitA read:a read:b"},
 	{"SELECT * FROM a JOIN b USING (id)", "select UnitB read:a read:b"},
 	{"SELECT * FROM a, b INNER JOIN c ON b.id = c.id", "select UnitC read:a read:b read:c"},
 	{"SELECT (SELECT max(n) FROM b JOIN c ON 1 = 1) FROM a", "select UnitB read:b read:c read:a"},

@@ -124,7 +124,8 @@ func (p *parser) columns() (all []string) {
 func (p *parser) alias() string {
 	t, next := p.peek(0), p.peek(1)
 	// Such a word is an alias after all where the list plainly goes on.
-	isClause := (noAlias[t.text] || t.first && startsStatement[t.text]) && next.text != "," && next.text != "FROM"
+	isClause := (noAlias[t.text] || t.first && startsStatement[t.text]) && next.text != "," && next.text != "FROM" ||
+		p.at("SEMI", "ANTI", "ASOF", "POSITIONAL") && next.text == "JOIN"
 	if p.take("AS") && !p.at("(") || p.atName() && !isClause {
 		if p.at("FROM", "WHERE") {
 			p.fail("a name")
@@ -194,10 +195,10 @@ func (p *parser) joinKind() string {
 		return "cross"
 	case p.take("OUTER", "APPLY"):
 		return "left"
-	case p.at("LEFT", "RIGHT", "FULL", "CROSS", "INNER"):
+	case p.at("SEMI", "ANTI") && p.peek(1).text == "JOIN", p.at("LEFT", "RIGHT", "FULL", "CROSS", "INNER"):
 		kind = strings.ToLower(p.peek(0).text)
 		p.need(p.peek(0).text)
-		p.takeAll("OUTER", "HASH", "LOOP", "MERGE")
+		p.takeAll("OUTER", "SEMI", "ANTI", "HASH", "LOOP", "MERGE")
 	case p.i == start && !p.at("JOIN"):
 		return ""
 	}

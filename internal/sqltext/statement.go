@@ -121,7 +121,7 @@ type Source struct {
 	Table string `json:"table,omitempty"`
 	With  bool   `json:"cte,omitempty"`
 	Alias string `json:"alias,omitempty"`
-	// Join is empty for the first, else inner, left, right, full or cross.
+	// Join is empty for the first, else inner, left, right, full, cross, semi or anti.
 	Join string `json:"join,omitempty"`
 	On   string `json:"on,omitempty"`
 }

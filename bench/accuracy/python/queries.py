@@ -59,7 +59,7 @@ def unit(tree: exp.Expression) -> str:
     """One plus the inner joins. A comma is one, and so is the FROM of an UPDATE or the USING of a DELETE."""
     inner = sum(not join.side and join.kind in ("", "INNER", "STRAIGHT_JOIN") for join in tree.find_all(exp.Join))
     for change in tree.find_all(exp.Update, exp.Delete):
-        if not is_repeated(change.this):
+        if change.this and not is_repeated(change.this):  # the UPDATE of a MERGE has no target
             inner += bool(change.args.get("from_")) + len(change.args.get("using") or [])
     return ("UnitA", "UnitB", "UnitC")[min(inner, 2)]
 
