@@ -26,7 +26,7 @@ var modifyWhereTool = editing(Tool{
 			{Name: "column", Type: "string", Required: true, Description: "A name such as o.status, or the column of one of its conditions"},
 			{Name: "operator", Type: "string", Required: true, Enum: sqltext.Operators},
 			{Name: "values", Type: "array", Description: "Never SQL, and without quotes of their own", Items: &Param{Type: "string", scalar: true}},
-			{Name: "type", Type: "string", Enum: sqltext.ValueTypes, Description: "Default: that of the JSON values. A parameter is a placeholder such as $1"},
+			{Name: "type", Type: "string", Enum: sqltext.ValueTypes, Description: "Default for strings: text. A parameter is a placeholder such as $1"},
 			{Name: "or", Type: "boolean", Description: "An alternative to the condition before it"},
 		}}},
 		Param{Name: "replace", Type: "boolean", Description: "Drop every changeable condition"},

@@ -19,6 +19,8 @@ type traits struct {
 	// Of a query.
 	Class string
 	Named bool
+	// Was is the former name of a table.
+	Was string
 	// Design says that a document has a marker of a design document.
 	Design bool
 }

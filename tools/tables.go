@@ -22,7 +22,11 @@ func migrationOrder(file string) string {
 
 // shapeOf returns the columns and constraints of a table, after the statements of other files that alter it. Those count in
 // the order of their paths, as migrations do. Where several files create the table, it is not known which they are for.
-func (q *query) shapeOf(table *db.Entity) (columns []sqltext.Column, constraints []string) {
+// renamed holds the later names of the table that led here.
+func (q *query) shapeOf(table *db.Entity, renamed ...int64) (columns []sqltext.Column, constraints []string) {
+	if former, ok := q.Entity(kb.TableKey(q.traits(table).Was)); ok && !former.Deleted && !slices.Contains(renamed, former.ID) {
+		columns, constraints = q.shapeOf(&former, append(renamed, table.ID)...)
+	}
 	var steps []*db.Entity
 	single := !slices.ContainsFunc(q.Sources(table.ID), func(s db.Source) bool { return s.Path != table.File })
 	for _, r := range q.Incoming(table.ID) {
@@ -50,6 +54,9 @@ func (q *query) shapeOf(table *db.Entity) (columns []sqltext.Column, constraints
 		slices.SortFunc(changes, func(a, b placed) int { return a.Position - b.Position })
 		for _, c := range changes {
 			columns = sqltext.Change(columns, c.Column)
+		}
+		if e == table && columns == nil { // as after LIKE or SELECT *; those that are added later would pass for all
+			break
 		}
 	}
 	slices.Sort(constraints)

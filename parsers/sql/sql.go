@@ -43,6 +43,7 @@ type meta struct {
 	Class    string          `json:"class,omitempty"`
 	Named    bool            `json:"named,omitempty"`
 	Dialect  sqltext.Dialect `json:"dialect,omitempty"`
+	Was      string          `json:"was,omitempty"`
 }
 
 // extractor holds what has been found in one file so far.

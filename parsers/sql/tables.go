@@ -17,8 +17,10 @@ import (
 type table struct {
 	sqltext.Table
 	question, schema, content string
-	spans                     []parsers.Span
-	anchor                    int
+	// was is the table of another file that it is a new name for.
+	was    string
+	spans  []parsers.Span
+	anchor int
 }
 
 func (x *extractor) define(s *sqltext.Statement, place func(int) int) *table {
@@ -34,6 +36,9 @@ func (x *extractor) define(s *sqltext.Statement, place func(int) int) *table {
 	t.spans = append(t.spans, parsers.Span{Start: place(s.Start), End: place(s.End)})
 	if t.change(s.Defines, place); s.Alters != nil && x.byName[s.Alters.Name] != nil { // it is that one under a new name
 		t.change(&x.byName[s.Alters.Name].Table, func(at int) int { return at })
+		t.was = x.byName[s.Alters.Name].was
+	} else if s.Alters != nil {
+		t.was = s.Alters.Name
 	}
 	return t
 }
@@ -77,7 +82,7 @@ func (x *extractor) declare(t *table) {
 	base := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 	e := &parsers.Entity{
 		Key: key, Type: kb.Table, Name: base, Parent: x.out.Entities[0].Key, Summary: cmp.Or(t.question, signature),
-		Meta: meta{Kind: kind}, Content: t.content, Spans: t.spans, Anchor: t.anchor,
+		Meta: meta{Kind: kind, Was: t.was}, Content: t.content, Spans: t.spans, Anchor: t.anchor,
 		Facts: []parsers.Fact{{Type: kb.Signature, Key: "signature:table", Text: signature}},
 	}
 	if t.question != "" {
