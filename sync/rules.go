@@ -9,8 +9,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bunner-kb/bunner-kb/internal/config"
-	"github.com/bunner-kb/bunner-kb/internal/workfile"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
 )
 
 // OwnFolder is the folder in the root that holds the database by default. It is never scanned.

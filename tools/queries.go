@@ -107,9 +107,10 @@ func idOfQuery(e *db.Entity) string { return strings.TrimPrefix(e.Key, kb.QueryK
 // signatureAndDoc returns how an entity is declared, and what its comment says. Either may be empty.
 func (q *query) signatureAndDoc(e *db.Entity) (signature, doc string) {
 	for _, f := range q.OwnFacts(e.ID) {
-		if f.Type == kb.Signature {
+		switch f.Type {
+		case kb.Signature:
 			signature = cmp.Or(signature, f.Text)
-		} else if f.Type == kb.Summary {
+		case kb.Summary:
 			doc = cmp.Or(doc, f.Text)
 		}
 	}

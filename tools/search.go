@@ -113,7 +113,7 @@ func (q *query) rank(args searchArgs) (found ranking, err error) {
 		return found, fmt.Errorf(`%w; mode "lexical" works without it`, err)
 	case err != nil:
 		found.note = "The search was lexical, because " + err.Error()
-		return found, nil
+		return found, nil //nolint:nilerr // the note reports it
 	case found.vectors.Embedded < found.vectors.Total:
 		found.note = "Not every entity has its vector yet."
 	default:

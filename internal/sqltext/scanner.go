@@ -270,9 +270,10 @@ func (s *scanner) holeEnd(at int) int {
 		return at
 	}
 	for i, depth := at, 0; i < min(len(s.text), at+longest); i++ {
-		if s.text[i] == '{' {
+		switch s.text[i] {
+		case '{':
 			depth++
-		} else if s.text[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -220,9 +220,10 @@ func (r *reader) braces(start int) int {
 	at := start + 1
 	for depth := 1; at < len(r.text); at++ {
 		c := r.text[at]
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
+		case '}':
 			depth--
 		}
 		markup := c == '<' && at+1 < len(r.text) && isLetter(r.text[at+1]) && !isWord(r.text[at-1])
