@@ -206,6 +206,15 @@ CREATE TABLE validation (
   PRIMARY KEY (workspace_id, rule_name, code_hash)
 ) WITHOUT ROWID;
 
+-- How often doc_read was asked for each document.
+CREATE TABLE document_read (
+  workspace_id TEXT NOT NULL REFERENCES workspace,
+  entity_key   TEXT NOT NULL,
+  reads        INTEGER NOT NULL,
+  last_read_at TEXT NOT NULL,
+  PRIMARY KEY (workspace_id, entity_key)
+) WITHOUT ROWID;
+
 -- The state after each run that changed something.
 CREATE TABLE snapshot (
   run_id         INTEGER PRIMARY KEY REFERENCES sync_run,

@@ -102,6 +102,7 @@ var copies = []struct{ table, columns, where string }{
 	{"embedded", `entity_id + :entity, model, content_hash, text_hash`, `entity_id IN own`},
 	{"vector", `*`, `(model, text_hash) IN (SELECT model, text_hash FROM input.embedded WHERE entity_id IN own) ON CONFLICT DO NOTHING`},
 	{"validation", `*`, `workspace_id = :w`},
+	{"document_read", `*`, `workspace_id = :w`},
 	{"snapshot", `run_id + :sync_run, workspace_id, structure_hash, decision_hash, composite_hash, created_at`, `workspace_id = :w`},
 	{"entity_fts (rowid, name, path, facts, body)", `rowid + :entity, name, path, facts, body`, `+rowid IN own`},
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Plugins func(root string, plugins []config.Plugin) []parsers.Parser
 	// Embeddings holds what the command line says of the endpoint for vectors. It outranks the configuration.
 	Embeddings embed.Endpoint
+	// Autonomy, from 0 to 3, says which edits of documents need no person. Only the command line can raise it.
+	Autonomy int
 }
 
 // Progress says how far a stage of a run has come.
@@ -52,6 +54,9 @@ type Engine struct {
 	// turn is held by the one goroutine that writes. The lock file does the same between processes.
 	turn   chan struct{}
 	checks checkCounts
+	// reads holds, by key, the readings of documents that are not stored yet.
+	reads   map[string]int
+	readsMu sync.Mutex
 
 	mu    sync.Mutex
 	state state
@@ -160,7 +165,10 @@ func (e *Engine) checkOwner(r *db.Reader) error {
 }
 
 // Close closes the database. Serve and every call must have returned.
-func (e *Engine) Close() error { return e.db.Close() }
+func (e *Engine) Close() error {
+	e.storeReads(context.Background())
+	return e.db.Close()
+}
 
 // Root returns the absolute path of the workspace.
 func (e *Engine) Root() string { return e.options.Config.Root }
@@ -170,6 +178,9 @@ func (e *Engine) DatabasePath() string { return e.options.DB.Path }
 
 // Config returns the configuration in force. It must not be modified.
 func (e *Engine) Config() *config.Config { return e.setup.Load().config }
+
+// Autonomy returns the level that the options gave.
+func (e *Engine) Autonomy() int { return e.options.Autonomy }
 
 // Embeddings returns the endpoint for vectors, whose URL is empty when there is none.
 func (e *Engine) Embeddings() embed.Endpoint {

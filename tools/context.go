@@ -31,6 +31,7 @@ type contextReply struct {
 	Users   []neighbour `json:"users"`
 	Tests   []neighbour `json:"tests"`
 	Rules   []ruleLink  `json:"rules"`
+	openNotes
 	// Possible counts the calls of the targets' names on receivers of unknown type.
 	Possible        int     `json:"possible,omitempty"`
 	MoreBeyondDepth bool    `json:"moreBeyondDepth,omitempty"`
@@ -101,6 +102,7 @@ func contextOf(q *query, args contextArgs) (any, error) {
 	}
 	const forLag = 60 // what every reply may get added
 	b.bytes -= forLag
+	reply.openNotes = q.board().brief(b.bytes/5, q.board().on(targets...))
 	if err := q.surround(&reply, targets, b); err != nil {
 		return nil, err
 	}

@@ -37,6 +37,7 @@ type describeReply struct {
 		Outgoing int `json:"outgoing"`
 	} `json:"relationSummary"`
 	Unresolved int `json:"unresolved,omitempty"`
+	openNotes
 	outline
 	Children      []childItem `json:"children,omitempty"`
 	TotalChildren int         `json:"totalChildren,omitempty"`
@@ -86,6 +87,9 @@ func (q *query) describe(key string, offset, budget int) (*describeReply, error)
 	reply.Facts, _, _ = page(paging{}, budget*2/5, len(own), func(i int) (fact, bool) { return factOf(own[i]), true })
 	if len(reply.Facts) < len(all) {
 		reply.TotalFacts = len(all)
+	}
+	if offset == 0 {
+		reply.openNotes = q.board().brief(budget/5, q.board().on(t.Entity))
 	}
 	if t.Deleted {
 		return reply, nil

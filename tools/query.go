@@ -23,6 +23,8 @@ type query struct {
 	coverages map[int64]*coverage
 	likely    map[int64][]*db.Entity
 	citable   []string
+
+	notes *board
 }
 
 func newQuery(ctx context.Context, engine *sync.Engine, v *sync.View) *query {

@@ -53,6 +53,8 @@ type searchReply struct {
 	DidYouMean []string     `json:"didYouMean,omitempty"`
 	NotIndexed *notIndexed  `json:"notIndexed,omitempty"`
 	Vectors    *vectorState `json:"vectors,omitempty"`
+	// The notes are those that have the query's words.
+	openNotes
 }
 
 // notIndexed tells what a search without a match has not seen.
@@ -71,6 +73,8 @@ type match struct {
 	Score  float64     `json:"score"`
 	Stale  bool        `json:"stale"`
 	Why    string      `json:"why"`
+	// OpenNotes counts those that describe shows.
+	OpenNotes int `json:"openNotes,omitempty"`
 }
 
 type briefFact struct {
@@ -149,6 +153,9 @@ func search(q *query, args searchArgs) (any, error) {
 	if found.lexical != nil && (len(found.hits) == 0 || len(found.lexical.Missing) > 0 && args.Offset == 0) {
 		reply.DidYouMean = q.spellings(args.Query, found.lexical.Missing)
 	}
+	if args.Offset == 0 {
+		reply.openNotes = q.board().brief(replyBudget/5, q.board().saying(args.Query))
+	}
 	words, budget, left := text.Words(args.Query), args.budget(reply), 0
 	args.Limit = cmp.Or(args.Limit, q.engine.Config().Search.DefaultLimit)
 	reply.Matches, reply.TotalMatches, reply.NextOffset = pageUnchecked(args.paging, budget, len(found.hits), func(i int) (match, bool) {
@@ -158,7 +165,7 @@ func search(q *query, args searchArgs) (any, error) {
 			return match{}, false
 		}
 		ref := q.ref(e)
-		return match{ref, q.matchingFacts(e, args.Filters.FactType, words), math.Round(found.hits[i].Score*100) / 100, ref.Stale, found.why(e.ID)}, true
+		return match{ref, q.matchingFacts(e, args.Filters.FactType, words), math.Round(found.hits[i].Score*100) / 100, ref.Stale, found.why(e.ID), len(q.board().on(e))}, true
 	})
 	if reply.TotalMatches -= left; reply.TotalMatches == 0 {
 		reply.NotIndexed = q.notIndexed(words)

@@ -37,6 +37,9 @@ func All() []*Tool {
 		impactTool, affectedTestsTool, graphTool, traceTool, coverageTool, inconsistencyTool, orphansTool,
 		recentChangesTool, changelogTool, snapshotTool, bulkDescribeTool, bulkFactsTool,
 		healthTool, integrityTool, syncTool, purgeTool,
+		docReadTool, docWriteTool, docSplitTool, docDeleteTool,
+		noteAddTool, noteListTool, noteUpdateTool, noteDeleteTool, noteRestoreTool,
+		reviewStartTool, reviewBundleTool, reviewRevisionTool, reviewCloseTool, reviewShowTool,
 	}, queryTools)
 }
 
@@ -85,6 +88,8 @@ type Reply struct {
 	Error string
 	// BadArguments says that the failure is the caller's wrong usage.
 	BadArguments bool
+	// Waiting is set when the call has proposed an edit that a person must approve.
+	Waiting *Proposal
 }
 
 // Call runs the tool with a JSON object of arguments, which may be empty.
@@ -97,7 +102,9 @@ func (t *Tool) Call(ctx context.Context, engine *sync.Engine, args []byte) Reply
 	} else {
 		lag, _ = engine.View(ctx, "", func(*sync.View) error { return nil }) // the wrong argument is the error to report
 	}
-	if err == nil {
+	if edit, ok := reply.(interface{ proposal() *Proposal }); ok && err == nil {
+		return Reply{JSON: joinObjects(encode(reply), encode(lag)), Waiting: edit.proposal()}
+	} else if err == nil {
 		return Reply{JSON: joinObjects(encode(reply), encode(lag))}
 	}
 	p := asProblem(err)
@@ -135,6 +142,7 @@ const (
 	reasonNotYet    = "not_indexed_yet"
 	reasonRefused   = "refused"
 	reasonConflict  = "conflict"
+	reasonDuplicate = "duplicate"
 )
 
 // problem is an error that the caller can do something about.

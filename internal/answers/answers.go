@@ -52,7 +52,7 @@ type Answer struct {
 }
 
 // Ask calls a tool. Arguments that are empty or zero are left to their defaults.
-func Ask(ctx context.Context, engine *sync.Engine, name string, args Object) (answer Answer) {
+func Ask(ctx context.Context, engine *sync.Engine, name string, args Object) Answer {
 	given := Object{}
 	for key, value := range args {
 		if value != "" && value != 0 {
@@ -60,11 +60,16 @@ func Ask(ctx context.Context, engine *sync.Engine, name string, args Object) (an
 		}
 	}
 	data, _ := json.Marshal(given)
-	if tool, err := tools.Find(name); err != nil {
-		answer.Reply = tools.Failure(err)
-	} else {
-		answer.Reply = tool.Call(ctx, engine, data)
+	tool, err := tools.Find(name)
+	if err != nil {
+		return Of(tools.Failure(err))
 	}
+	return Of(tool.Call(ctx, engine, data))
+}
+
+// Of reads a reply.
+func Of(reply tools.Reply) Answer {
+	answer := Answer{Reply: reply}
 	_ = json.Unmarshal([]byte(answer.JSON), &answer.Object) // a reply is always an object
 	return answer
 }
@@ -72,16 +77,25 @@ func Ask(ctx context.Context, engine *sync.Engine, name string, args Object) (an
 // AskAll follows nextOffset to the end, joining the named lists of all pages in the first.
 func AskAll(ctx context.Context, engine *sync.Engine, name string, args Object, lists ...string) Answer {
 	args["limit"] = 1000
+	return AskWhole(ctx, engine, name, args, lists...)
+}
+
+// AskWhole is AskAll for a tool that may take no limit. It also joins texts.
+func AskWhole(ctx context.Context, engine *sync.Engine, name string, args Object, fields ...string) Answer {
 	all := Ask(ctx, engine, name, args)
 	for page := all; page.Int("nextOffset") > 0; {
 		args["offset"] = page.Int("nextOffset")
 		if page = Ask(ctx, engine, name, args); page.Error != "" {
 			return page
 		}
-		for _, list := range lists {
-			before, _ := all.Object[list].([]any)
-			more, _ := page.Object[list].([]any)
-			all.Object[list] = append(before, more...)
+		for _, field := range fields {
+			before, _ := all.Object[field].([]any)
+			switch more := page.Object[field].(type) {
+			case []any:
+				all.Object[field] = append(before, more...)
+			case string:
+				all.Object[field] = all.Text(field) + more
+			}
 		}
 	}
 	delete(all.Object, "nextOffset")

@@ -32,6 +32,7 @@ type app struct {
 	embeddings             embed.Endpoint
 	keyFile                string
 	allowPlugins           bool
+	autonomy               int
 	plugins                plugin.Pool
 	log                    *slog.Logger
 }
@@ -84,13 +85,16 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.embeddings.Model, "embeddings-model", "", "`NAME` of the embedding model (default: the configuration's)")
 	flags.StringVar(&a.keyFile, "embeddings-key-file", "", "`FILE` with the API key for --embeddings-url")
 	flags.BoolVar(&a.allowPlugins, "allow-plugins", false, "run the parser plug-ins that the configuration names; only for a workspace that you trust")
+	flags.IntVar(&a.autonomy, "autonomy", 0, "`LEVEL` from 0 to 3 of the edits of documents that need no approval: 1 creating and updating, 2 splitting too")
 	cobra.EnableCommandSorting = false
 	root.AddGroup(&cobra.Group{ID: "ask", Title: "Questions:"})
 	for _, q := range questions() {
-		root.AddCommand(a.questionCommand(q))
+		command := a.questionCommand(q)
+		command.GroupID = "ask"
+		root.AddCommand(command)
 	}
 	root.AddCommand(a.uiCommand(), a.initCommand(), a.serveCommand(), a.indexCommand(), a.callCommand(), a.checkCommand(), a.dumpCommand(), a.mergeCommand(), a.pluginCommand())
-	root.AddCommand(a.sqlCommand(), a.designCommand())
+	root.AddCommand(a.docCommand(), a.approveCommand(), a.noteCommand(), a.reviewCommand(), a.sqlCommand(), a.designCommand())
 	return root
 }
 
@@ -100,6 +104,9 @@ func (a *app) runs(defaultLevel slog.Level, work func(ctx context.Context, args 
 		level := defaultLevel
 		if a.logLevel != "" && level.UnmarshalText([]byte(a.logLevel)) != nil {
 			return fmt.Errorf("--log-level %q is not one of debug, info, warn and error", a.logLevel)
+		}
+		if a.autonomy < 0 || a.autonomy > 3 {
+			return fmt.Errorf("--autonomy is %d, and must be from 0 to 3", a.autonomy)
 		}
 		a.log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 		if a.embeddings.Remote = true; a.keyFile != "" {
@@ -126,6 +133,7 @@ func (a *app) options(root string) sync.Options {
 		Parsers:    builtin.Registry(),
 		Log:        a.log,
 		Embeddings: a.embeddings,
+		Autonomy:   a.autonomy,
 	}
 	if a.allowPlugins {
 		options.Plugins = a.plugins.Parsers

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,6 +32,13 @@ func TestCommandLine(t *testing.T) {
 			ts.Fatalf("exit code %d, want %s", code, args[0])
 		}
 	}
+	capture := func(ts *testscript.TestScript, _ bool, args []string) {
+		m := regexp.MustCompile("(?m)" + args[2]).FindStringSubmatch(ts.ReadFile(args[1]))
+		if m == nil {
+			ts.Fatalf("%s has no match for %s", args[1], args[2])
+		}
+		ts.Setenv(args[0], m[1])
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: kbtest.RepoPath("testdata/cli"),
 		// In CI a missing program is a failure, not a reason to skip.
@@ -38,6 +46,6 @@ func TestCommandLine(t *testing.T) {
 			out, _ := exec.Command("ctags", "--list-features").Output()
 			return condition == "ctags" && (os.Getenv("CI") != "" || strings.Contains(string(out), "interactive")), nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "capture": capture},
 	})
 }

@@ -141,11 +141,30 @@ func (p *printer) line(format string, args ...any) {
 	_, _ = p.out.WriteString(printableCode(fmt.Sprintf(format, args...)) + "\n")
 }
 
+func (p *printer) lines(s string) {
+	for line := range strings.Lines(s) {
+		p.line("%s", strings.TrimRight(line, "\r\n"))
+	}
+}
+
+// verbatim is lines on a terminal. Elsewhere it keeps every byte, since the text may be saved.
+func (p *printer) verbatim(s string) {
+	if p.endTable(); term.IsTerminal(int(os.Stdout.Fd())) {
+		p.lines(s)
+	} else {
+		_, _ = p.out.WriteString(s)
+	}
+}
+
+func (p *printer) heading(title string) {
+	p.endTable()
+	_, _ = p.out.WriteString("\n" + p.paint("1", title) + "\n")
+}
+
 // section prints a heading and some entities, if there are any.
 func (p *printer) section(title string, list []answers.Object, fields ...string) {
 	if len(list) > 0 {
-		p.endTable()
-		_, _ = p.out.WriteString("\n" + p.paint("1", title) + "\n")
+		p.heading(title)
 		p.entities(list, fields...)
 	}
 }

@@ -50,7 +50,7 @@ func (q *asking) call(tool, parameter string, value any) answers.Answer {
 
 // target returns a word as the tools take it. A path from the current folder becomes one from the root.
 func (q *asking) target(word string) string {
-	path, _, _ := strings.Cut(word, ":")
+	path := word[:strings.IndexAny(word+":", ":#")]
 	if _, err := os.Lstat(filepath.Join(q.here, path)); err == nil && q.here != q.root && !filepath.IsAbs(path) && strings.ContainsAny(path, "./") {
 		if inRoot, inside := q.engine.Relative(filepath.Join(q.here, path)); inside {
 			return "./" + inRoot + word[len(path):]
@@ -64,7 +64,7 @@ func (q *asking) subject() string { return q.target(strings.Join(q.words, " ")) 
 func (a *app) questionCommand(q question) *cobra.Command {
 	var asJSON bool
 	values := map[string]func() any{}
-	command := &cobra.Command{Use: q.use, Short: q.short, Example: "  " + strings.ReplaceAll(q.example, "\n", "\n  "), Args: q.args, GroupID: "ask"}
+	command := &cobra.Command{Use: q.use, Short: q.short, Example: "  " + strings.ReplaceAll(q.example, "\n", "\n  "), Args: q.args}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the JSON of the tool that answers")
 	for _, o := range q.options {
 		switch value := o.value.(type) {
@@ -77,6 +77,9 @@ func (a *app) questionCommand(q question) *cobra.Command {
 		case string:
 			p := command.Flags().String(o.flag, value, o.usage)
 			values[o.parameter] = func() any { return *p }
+		case []string:
+			p := command.Flags().StringSlice(o.flag, nil, o.usage)
+			values[o.parameter] = func() any { return map[bool]any{true: *p, false: ""}[command.Flags().Changed(o.flag)] }
 		}
 	}
 	command.RunE = a.runs(slog.LevelWarn, func(ctx context.Context, words []string) error {
@@ -99,7 +102,26 @@ func (a *app) questionCommand(q question) *cobra.Command {
 	return command
 }
 
+func (a *app) questionGroup(use, short string, all ...question) *cobra.Command {
+	command := group(use, short)
+	for _, q := range all {
+		command.AddCommand(a.questionCommand(q))
+	}
+	return command
+}
+
+// withFlags puts flags in place of the parameters that a tool's message names, where those cannot be plain words.
+func (q question) withFlags(message string) string {
+	for _, o := range q.options {
+		if o.parameter != strings.ToLower(o.parameter) {
+			message = strings.ReplaceAll(message, " "+o.parameter, " --"+o.flag)
+		}
+	}
+	return message
+}
+
 func (q *asking) finish(asked question, answer answers.Answer, asJSON bool) error {
+	answer.Error = asked.withFlags(answer.Error)
 	switch {
 	case asJSON:
 		_, _ = q.out.WriteString(answer.JSON + "\n") // flush reports the error
@@ -111,7 +133,7 @@ func (q *asking) finish(asked question, answer answers.Answer, asJSON bool) erro
 		asked.show(q.printer, answer.Object)
 		for _, name := range []string{"note", "warning"} {
 			if answer.Text(name) != "" {
-				q.note("%s", answer.Text(name))
+				q.note("%s", asked.withFlags(answer.Text(name)))
 			}
 		}
 		if next := answer.Int("nextOffset"); next > 0 {

@@ -11,8 +11,13 @@ import (
 
 func showSearch(p *printer, reply answers.Object) {
 	for _, m := range reply.List("matches") {
-		p.entities([]answers.Object{m.Get("entity")}, "type", "summary")
+		e := m.Get("entity")
+		if n := m.Int("openNotes"); n > 0 {
+			e["type"] = e.Text("type") + ", " + count(n, "open note")
+		}
+		p.entities([]answers.Object{e}, "type", "summary")
 	}
+	showOpenNotes(p, reply)
 	if unseen := reply.Get("notIndexed"); unseen != nil {
 		p.note("No match. %d files are skipped and %d failed; status lists them.", unseen.Int("skipped"), unseen.Int("failed"))
 	}
@@ -64,6 +69,7 @@ func showDescription(p *printer, reply answers.Object) {
 		}
 		p.section(s.title, s.list, "summary")
 	}
+	showOpenNotes(p, reply)
 }
 
 func notePossible(p *printer, reply answers.Object) {
@@ -137,9 +143,7 @@ func showContext(p *printer, reply answers.Object) {
 			p.line("")
 		}
 		p.entities([]answers.Object{target})
-		for line := range strings.Lines(target.Text("source")) {
-			p.line("%s", strings.TrimSuffix(line, "\n"))
-		}
+		p.lines(target.Text("source"))
 		if lines := target.Text("omittedLines"); lines != "" {
 			p.line("(lines %s did not fit)", lines)
 		}
@@ -151,6 +155,7 @@ func showContext(p *printer, reply answers.Object) {
 		}
 		p.section(s[0], reply.List(s[1]), s[2])
 	}
+	showOpenNotes(p, reply)
 	for _, target := range omitted.List("targets") {
 		p.note("Left out %s: %s", target.Text("key"), target.Text("reason"))
 	}

@@ -31,6 +31,7 @@ func (s Source) check(c *Config) (key, problem string) {
 		{"context.maxFiles", c.Context.MaxFiles, 1, 1000},
 		{"context.maxBytes", c.Context.MaxBytes, 1000, 4 << 20},
 		{"context.maxHops", c.Context.MaxHops, 0, 50},
+		{"docs.maxLines", c.Docs.MaxLines, 20, 1_000_000},
 		{"audit.retentionDays", c.Audit.RetentionDays, 0, 36_500},
 	} {
 		if n.value < n.least || n.value > n.most {

@@ -29,6 +29,7 @@ type Config struct {
 	Sync      Sync              `json:"sync"`
 	Search    Search            `json:"search"`
 	Context   Context           `json:"context"`
+	Docs      Docs              `json:"docs"`
 	Audit     Audit             `json:"audit"`
 	Integrity Integrity         `json:"integrity"`
 	Toolsets  []string          `json:"toolsets"`
@@ -117,6 +118,11 @@ type Context struct {
 	MaxHops  int `json:"maxHops"`
 }
 
+// Docs holds the settings of the tools that edit documents.
+type Docs struct {
+	MaxLines int `json:"maxLines"`
+}
+
 // Audit says how long history is kept.
 type Audit struct {
 	RetentionDays int `json:"retentionDays"`
@@ -151,6 +157,7 @@ func Default() *Config {
 		Sync:      Sync{FullScanOnStartup: true, ReadThroughValidation: true},
 		Search:    Search{DefaultLimit: 10, DefaultMode: "lexical", Embeddings: Embeddings{BatchSize: 32}},
 		Context:   Context{MaxFiles: 20, MaxBytes: 64 << 10, MaxHops: 4},
+		Docs:      Docs{MaxLines: 100},
 		Audit:     Audit{RetentionDays: 30},
 		Integrity: Integrity{Level: "structural"},
 		Toolsets:  []string{"core"},

@@ -42,10 +42,11 @@ var meanings = map[string]string{
 	"context.maxFiles":            "The most files that `context` may be asked for",
 	"context.maxBytes":            "Likewise the most bytes",
 	"context.maxHops":             "Likewise the most hops",
+	"docs.maxLines":               "The length above which a document is to be [split](editing.md)",
 	"audit.retentionDays":         "How long runs, events and snapshots are kept; 0 is for ever",
 	"integrity.intervalSeconds":   "How often a server runs `verify_integrity`; 0 is never. `kb_health` has the last result",
 	"integrity.level":             "Or `semantic`, or `full`",
-	"toolsets":                    "The tools that `serve` offers: `core` or `minimal`. `--tools` outranks it",
+	"toolsets":                    "The tools that `serve` offers: `core`, `minimal`, `docs`, `review` or `sql`. `--tools` outranks it",
 	"$schema":                     "For editors; it is not read",
 }
 

@@ -29,10 +29,12 @@ var afterChange = []step{
 
 var instructions = slices.Concat([]step{
 	{"", "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files."},
-	{"", `To begin: describe "." gives an overview; search takes a name or a plain question. entityKey takes a key, a path, path:line or a name.`},
+	{"search", `To begin: describe "." gives an overview; search takes a name or a plain question. entityKey takes a key, a path, path:line or a name.`},
 	{"kb_health", "kb_health says whether the index is complete. If db.healthy is false, stop and tell the user."},
-	{"", "Before a change:"},
-}, beforeChange, []step{{"", "After a change:"}}, afterChange, []step{
+	{"context", "Before a change:"},
+}, beforeChange, []step{{"affected_tests", "After a change:"}}, afterChange, []step{
+	{"doc_write", "Edit Markdown with doc_write, passing the hash from doc_read. needs_approval is for the user to settle, never for you."},
+	{"review_bundle", "To answer a review: review_bundle, edit, review_revision, review_close."},
 	{"", "Reading replies:"},
 	{"", `- "stale", "pending" or "scanning": the index is catching up. Ask again before you decide, above all on an empty answer.`},
 	{"", "- No match is no proof: try two other wordings."},

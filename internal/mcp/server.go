@@ -70,12 +70,18 @@ func (o Options) handler(serving context.Context, t *tools.Tool) server.ToolHand
 		if err != nil {
 			return resultOf(tools.Failure(err)), nil
 		}
-		ctx, cancel := withGrace(serving, ctx)
+		working, cancel := withGrace(serving, ctx)
 		defer cancel()
 		started := time.Now()
-		reply := t.Call(ctx, engine, args)
+		reply, asked := decision(working, engine, request)
+		if reply == nil {
+			reply = new(t.Call(working, engine, args))
+		}
 		o.Log.Info("tool called", "tool", t.Name, "durationMs", float64(time.Since(started).Microseconds())/1000, "bytes", len(reply.JSON), "failed", reply.Error != "")
-		return resultOf(reply), nil
+		if ask := askPerson(ctx, reply.Waiting); ask != nil && !asked {
+			return ask, nil
+		}
+		return resultOf(*reply), nil
 	}
 }
 

@@ -126,6 +126,9 @@ var (
 	yamlError   = text.Pattern(`^yaml: (?:line (\d+): )?`)
 )
 
+// FrontLength returns the length of a document's front matter, which is 0 if it has none.
+func FrontLength(text string) int { return (&Page{Text: text}).readFront() }
+
 // readFront reads the front matter, and returns its length. TOML is passed over.
 func (p *Page) readFront() int {
 	if start := strings.TrimLeft(p.Text, " \n"); !strings.HasPrefix(start, "---") && !strings.HasPrefix(start, "+++") {

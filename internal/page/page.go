@@ -4,6 +4,8 @@ package page
 
 import (
 	"fmt"
+	"path"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,6 +33,9 @@ type Page struct {
 	Links, Codes, Anchors []Word
 	// Comments holds those of HTML, and Blocks the text of code blocks.
 	Comments, Blocks []Word
+
+	// code holds the start and end of each code block and code span.
+	code [][2]int
 }
 
 // Word is some text and where it stands.
@@ -45,6 +50,23 @@ type Heading struct {
 	Title      string
 	Anchor     string
 	Start, End int
+	// Nested says that it stands in a list or a quotation.
+	Nested bool
+}
+
+// IsMarkdown reports whether a file is, by its name.
+func IsMarkdown(file string) bool {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".md", ".markdown", ".mdx":
+		return true
+	}
+	return false
+}
+
+// InCode reports whether an offset is in a code block or a code span.
+func (p *Page) InCode(at int) bool {
+	i := sort.Search(len(p.code), func(i int) bool { return p.code[i][1] > at })
+	return i < len(p.code) && p.code[i][0] <= at
 }
 
 // LineKind says what a line begins.
@@ -139,11 +161,15 @@ func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
 	case *ast.Image:
 		p.Links = append(p.Links, Word{string(util.UnescapePunctuations(n.Destination)), p.place(n)})
 	case *ast.CodeSpan:
+		if last, ok := n.LastChild().(*ast.Text); ok {
+			p.code = append(p.code, [2]int{p.place(n), last.Segment.Stop})
+		}
 		if _, inLink := n.Parent().(*ast.Link); !inLink {
 			p.Codes = append(p.Codes, Word{shown(n, source), p.place(n)})
 		}
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
 		if n.Lines().Len() > 0 {
+			p.code = append(p.code, [2]int{n.Lines().At(0).Start, n.Lines().At(n.Lines().Len() - 1).Stop})
 			p.Blocks = append(p.Blocks, Word{string(n.Lines().Value(source)), n.Lines().At(0).Start})
 		}
 	case *ast.HTMLBlock:
@@ -196,6 +222,7 @@ var explicitAnchor = text.Pattern(`\s*\{:?\s*#([^\s{}]+)[^{}]*\}$`)
 func (p *Page) heading(n *ast.Heading, source []byte, taken map[string]int) {
 	first := n.Lines().At(0)
 	h := Heading{Level: n.Level, Title: shown(n, source), Start: strings.LastIndexByte(p.Text[:first.Start], '\n') + 1}
+	h.Nested = n.Parent().Kind() != ast.KindDocument
 	if m := explicitAnchor().FindStringSubmatch(h.Title); m != nil {
 		h.Title, h.Anchor = strings.TrimSuffix(h.Title, m[0]), m[1]
 	} else if h.Anchor = Anchor(h.Title); h.Anchor == "" {

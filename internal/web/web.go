@@ -25,6 +25,8 @@ var files embed.FS
 type view struct {
 	request *http.Request
 	engine  *sync.Engine
+	// pageSize is the step of a link to the previous page.
+	pageSize int
 
 	Page, Title, Workspace, Query string
 	// Failure is a reply that says why there is nothing to show.
@@ -74,7 +76,7 @@ func (v *view) Pager(parameter string, reply answers.Object, list, total string)
 	}
 	p := Pager{First: offset + 1, Last: offset + len(reply.List(list)), Total: reply.Int(total)}
 	if offset > 0 {
-		p.Previous = to(max(0, min(offset, p.Total)-pageSize))
+		p.Previous = to(max(0, min(offset, p.Total)-v.pageSize))
 	}
 	if next := reply.Int("nextOffset"); next > 0 {
 		p.Next = to(next)
@@ -106,9 +108,10 @@ func Handler(engine *sync.Engine) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, fill := range map[string]func(*view){
 		"/{$}": overview, "/search": search, "/entity": entity, "/graph": neighbourhood, "/packages": packages, "/coverage": coverage, "/health": health,
+		"/review": review,
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
-			v := &view{request: r, engine: engine, Workspace: filepath.Base(engine.Root()), Data: map[string]any{}}
+			v := &view{request: r, engine: engine, pageSize: pageSize, Workspace: filepath.Base(engine.Root()), Data: map[string]any{}}
 			status := http.StatusOK
 			if fill(v); v.Failure != nil {
 				if v.Page, v.Title, status = "failure", "Not found", http.StatusNotFound; v.Failure.Text("reason") == "failed" {

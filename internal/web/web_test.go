@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bunner-kb/bunner-kb/internal/answers"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 	"github.com/bunner-kb/bunner-kb/internal/web"
 )
@@ -36,6 +37,15 @@ func shop(t *testing.T) (*kbtest.Workspace, *httptest.Server) {
 		"app/odd &name#.ts", "export const odd = { '"+markup+"'() {} }\nlet broken = (",
 		"shop.spec.md", "# Shop\n\n- **REQ-1**: Tax is `"+markup+"` added.\n- **REQ-2**: Prices are rounded. [Gone](gone.md)\n")
 	w.Sync()
+	ask := func(tool string, args answers.Object) {
+		kbtest.Equal(t, tool, answers.Ask(t.Context(), w.Engine, tool, args).Error, "")
+	}
+	w.Write("notes.md", "# Notes\n\nOld line.\n")
+	ask("note_add", answers.Object{"target": "notes.md", "quote": "Old line", "body": "Outdated " + markup})
+	ask("note_add", answers.Object{"target": "round", "body": "Unfinished " + markup, "author": markup})
+	ask("review_start", answers.Object{"title": markup})
+	w.Write("notes.md", "# Notes\n\nNew `"+markup+"`\n")
+	ask("review_revision", answers.Object{})
 	server := httptest.NewServer(web.Handler(w.Engine))
 	t.Cleanup(server.Close)
 	return w, server
@@ -92,7 +102,7 @@ func TestEveryLinkLeadsToAPageThatShowsTextAsText(t *testing.T) {
 		}
 	}
 	kbtest.Equal(t, "the pages, and which show the markup", escaped, map[string]bool{
-		"/": true, "/search": true, "/entity": true, "/graph": true, "/coverage": true, "/health": false, "/packages": false, "/style.css": false,
+		"/": true, "/search": true, "/entity": true, "/graph": true, "/coverage": true, "/health": false, "/packages": false, "/style.css": false, "/review": true,
 	})
 }
 
@@ -114,6 +124,12 @@ func TestPagesAdmitTheirLimits(t *testing.T) {
 	has("/graph?key=tax", 200, "1989 more relations")
 	has("/entity?key=taxx", 404, "Near misses", "core/tax.ts")
 	has("/search?q=zebra", 200, "No match")
+	has("/entity?key=round", 200, "Unfinished")
+	has("/search?q=round", 200, "open notes: 1")
+	has("/review", 200, "Unfinished", "Outdated", "not found")
+	has("/review?revision=000000", 404, "no revision")
+	revision := answers.Ask(t.Context(), w.Engine, "review_revision", answers.Object{}).Text("revisionId")
+	has("/review?revision="+revision, 200, "<del>Old line.</del></td>\n<td class=\"place\">3</td><td class=\"added\"><ins>New", "its passage changed")
 	has("/health", 200, "broken link", "partial: line 2")
 	w.Write("core/tax.ts", "export function tax() { return 'new' }\n")
 	has("/entity?key=tax", 200, "stale", "catching up", "&#39;new&#39;")

@@ -17,13 +17,7 @@ const (
 	specParserName     = "spec-markdown"
 )
 
-func isMarkdown(file string) bool {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".md", ".markdown", ".mdx":
-		return true
-	}
-	return false
-}
+var isMarkdown = page.IsMarkdown
 
 // newReader begins on a file, which is parsed once for both parsers.
 func newReader(file *parsers.File, out *parsers.Output, ids idForm) (*reader, error) {

@@ -1,0 +1,186 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+const (
+	contextBytes = 60
+	// distinctBytes is the length from which a quote is not written twice by chance.
+	distinctBytes = 40
+	// alike is the likeness from which one text may be an edit of another.
+	alike = 0.5
+	// longestExcerpt bounds what is kept of a paragraph or a section.
+	longestExcerpt = 1000
+)
+
+func excerpt(flat string) string {
+	return strings.ToValidUTF8(flat[:min(len(flat), longestExcerpt)], "")
+}
+
+// occurrence is where a document has a quote, and what stands around it.
+type occurrence struct {
+	Place
+	prefix, suffix string
+}
+
+func (d *document) occurrences(quote string, reach int) (all []occurrence) {
+	reach = contextBytes + min(max(reach, 0), longestExcerpt)
+	for from := 0; ; {
+		i := strings.Index(d.flat[from:], quote)
+		if i < 0 {
+			return all
+		}
+		start, end := from+i, from+i+len(quote)
+		all, from = append(all, occurrence{
+			d.place(start, end), strings.ToValidUTF8(d.flat[max(0, start-reach):start], ""), strings.ToValidUTF8(d.flat[end:min(len(d.flat), end+reach)], ""),
+		}), start+1
+	}
+}
+
+func placesOf(all []occurrence) (places []Place) {
+	for _, o := range all {
+		places = append(places, o.Place)
+	}
+	return places
+}
+
+func (a *Anchor) inContext(all []occurrence) []occurrence {
+	return slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return o.prefix != a.Prefix || o.suffix != a.Suffix })
+}
+
+func (a *Anchor) countOneSide(all []occurrence) int {
+	return len(slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return (o.prefix == a.Prefix) == (o.suffix == a.Suffix) }))
+}
+
+var startsParagraph = text.Pattern(`^\s*($|[-*+|#]|\d+[.)]\s)`)
+
+// eachParagraph visits the ranges of the flat text between blank lines, headings, items of lists and rows of tables.
+func (d *document) eachParagraph(visit func(start, end int)) {
+	start, n, afterHeading := 0, 0, false
+	for line := range strings.Lines(d.text) {
+		if at := d.starts[n]; at > start && (afterHeading || startsParagraph().MatchString(line)) {
+			visit(start, at-1)
+			start = at
+		}
+		n, afterHeading = n+1, line[0] == '#'
+	}
+	if start < len(d.flat) {
+		visit(start, len(d.flat)-1)
+	}
+}
+
+// similar returns the paragraphs that are like an anchor's and lack its quote, as its own does once the quote is edited.
+func (d *document) similar(a *Anchor) (all []Place) {
+	pairs, quote := text.PairsOf(a.Paragraph), flatten(a.Quote)
+	occurrences := d.occurrences(quote, 0)
+	d.eachParagraph(func(start, end int) {
+		hasQuote := slices.ContainsFunc(occurrences, func(o occurrence) bool { return o.at < end && start < o.at+len(quote) })
+		if !hasQuote && pairs.Likeness(text.PairsOf(excerpt(d.flat[start:end]))) >= alike {
+			all = append(all, d.place(start, end))
+		}
+	})
+	return all
+}
+
+// replaced returns what now stands between the surroundings of an anchor, if that is other text of a like length.
+func (d *document) replaced(a *Anchor) (all []Place) {
+	if min(len(a.Prefix), len(a.Suffix)) < contextBytes/4 {
+		return nil
+	}
+	for _, before := range d.occurrences(a.Prefix, 0) {
+		start := before.at + len(a.Prefix)
+		between, _, found := strings.Cut(d.flat[start:min(len(d.flat), start+4*len(a.Quote)+400)], a.Suffix)
+		if found && between != "" && !strings.Contains(between, flatten(a.Quote)) {
+			all = append(all, d.place(start, start+len(between)))
+		}
+	}
+	return all
+}
+
+// Quote makes an anchor on words that stand once in a file, or once in some of its lines.
+func (t *Texts) Quote(within Place, quote string) (Anchor, error) {
+	d := t.document(within.File)
+	if quote = flatten(quote); d == nil || quote == "" {
+		return Anchor{}, workfile.Refusef("there is no text to attach a note to in %s:%d", within.File, within.Line)
+	}
+	all := d.occurrences(quote, 0)
+	if within.Line > 0 {
+		all = slices.DeleteFunc(all, func(o occurrence) bool { return o.EndLine < within.Line || o.Line > within.EndLine })
+	}
+	switch len(all) {
+	case 0:
+		return Anchor{}, workfile.Refusef("%s does not have the words %q there; quote them as the file has them, with their marks", d.path, text.Clip(quote, 80))
+	case 1:
+		return t.quoteAt(d, quote, all[0].at), nil
+	}
+	var lines []string
+	for _, o := range all[:min(len(all), 10)] {
+		lines = append(lines, fmt.Sprint(o.Line))
+	}
+	return Anchor{}, workfile.Refusef("%s has those words %d times, on the lines %s; quote more, or name the line as path:line", d.path, len(all), strings.Join(lines, ", "))
+}
+
+func (t *Texts) quoteAt(d *document, quote string, at int) Anchor {
+	a := Anchor{Kind: OnQuote, Path: d.path, Quote: quote, FileHash: d.hash, MatchState: OK}
+	d.eachParagraph(func(start, end int) {
+		if start <= at && at < end {
+			a.Paragraph = excerpt(d.flat[start:end])
+		}
+	})
+	if len(a.Paragraph) > len(quote) && (strings.Count(d.flat, a.Paragraph) > 1 ||
+		slices.ContainsFunc(t.others(d.path), func(other *document) bool { return strings.Contains(other.flat, a.Paragraph) })) {
+		a.Reach = len(a.Paragraph) - len(quote)
+	}
+	all := d.occurrences(quote, a.Reach)
+	own := all[slices.IndexFunc(all, func(o occurrence) bool { return o.at == at })]
+	a.Prefix, a.Suffix, a.Line, a.EndLine = own.prefix, own.suffix, own.Line, own.EndLine
+	a.Twins = Twins{InFile: len(all) - 1, InContext: len(a.inContext(all)) - 1, OneSide: a.countOneSide(all), Similar: len(d.similar(&a))}
+	for _, other := range t.others(d.path) {
+		all := other.occurrences(quote, a.Reach)
+		a.Twins.Elsewhere, a.Twins.ElsewhereInContext = a.Twins.Elsewhere+len(all), a.Twins.ElsewhereInContext+len(a.inContext(all))
+	}
+	return a
+}
+
+func (t *Texts) findQuote(a *Anchor, own *document) Match {
+	quote := flatten(a.Quote)
+	all := own.occurrences(quote, a.Reach)
+	if own.hash == a.FileHash {
+		if same := slices.DeleteFunc(a.inContext(all), func(o occurrence) bool { return o.Line != a.Line }); len(same) == 1 {
+			return Match{State: OK, Place: same[0].Place}
+		}
+	}
+	// Text like the anchor's that was not there before may be the anchor's own, edited, and a quote found elsewhere a copy.
+	edited := own.similar(a)
+	if len(edited) <= a.Twins.Similar {
+		edited = own.replaced(a)
+	}
+	twins, twinsInContext := a.Twins.InFile, a.Twins.InContext
+	moved := len(all) == 0
+	if moved {
+		for _, other := range t.others(own.path) {
+			all = append(all, other.occurrences(quote, a.Reach)...)
+		}
+		twins, twinsInContext = twins+a.Twins.Elsewhere, twinsInContext+a.Twins.ElsewhereInContext
+	}
+	same := a.inContext(all)
+	// A copy can take its surroundings along, while the original loses its own.
+	copied := len(all) > 1+twins && len(quote) >= distinctBytes || a.countOneSide(all) > a.Twins.OneSide
+	unrivalled := edited == nil || !moved && twins+a.Twins.Elsewhere == 0 && strings.Count(own.flat, a.Prefix) <= 1 && strings.Count(own.flat, a.Suffix) <= 1
+	distinct := len(quote) >= distinctBytes && a.Twins.Elsewhere == 0
+	switch {
+	case len(same) == 1 && twinsInContext == 0 && !copied && unrivalled:
+		return Match{State: OK, Place: same[0].Place}
+	case len(all) == 1 && twins == 0 && edited == nil && (distinct || all[0].prefix == a.Prefix || all[0].suffix == a.Suffix):
+		return Match{State: OK, Place: all[0].Place}
+	case moved && (edited != nil || len(all) <= a.Twins.Elsewhere): // those in other files were there before
+		return Doubt(edited...)
+	}
+	return Doubt(append(placesOf(all), edited...)...)
+}

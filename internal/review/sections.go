@@ -1,0 +1,159 @@
+package review
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/page"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+type section struct {
+	Place
+	// id is set if the heading has a {#id}.
+	id, title, parent, body string
+	// borrows says that the body is that of its subsections.
+	borrows bool
+}
+
+func (d *document) outline() []section {
+	if d.parsed {
+		return d.sections
+	}
+	d.parsed = true
+	p, err := page.Read(d.text)
+	if err != nil || !page.IsMarkdown(d.path) {
+		return nil
+	}
+	var open []page.Heading
+	line, counted := 1, 0
+	for i, h := range p.Headings {
+		line, counted = line+strings.Count(d.text[counted:h.Start], "\n"), h.Start
+		whole := strings.TrimRight(d.text[h.Start:h.End], " \t\n")
+		heading, body, _ := strings.Cut(whole, "\n")
+		s := section{Place: Place{d.path, line, line + strings.Count(whole, "\n"), i}, title: h.Title}
+		// Its own text tells it from its subsections, unless it has next to none.
+		if i+1 < len(p.Headings) && p.Headings[i+1].Start < h.End {
+			if _, own, _ := strings.Cut(d.text[h.Start:p.Headings[i+1].Start], "\n"); len(flatten(own)) >= distinctBytes {
+				body = own
+			} else {
+				s.borrows = true
+			}
+		}
+		if s.body = excerpt(flatten(body)); strings.Contains(heading, "#"+h.Anchor) && strings.HasSuffix(strings.TrimSpace(heading), "}") {
+			s.id = h.Anchor
+		}
+		for len(open) > 0 && open[len(open)-1].Level >= h.Level {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 {
+			s.parent = open[len(open)-1].Title
+		}
+		open, d.sections = append(open, h), append(d.sections, s)
+	}
+	return d.sections
+}
+
+// likenesses holds the sections of a document that have an anchor's title, that have nearly its text, and that have both.
+type likenesses struct{ titled, similar, both, sameParent []Place }
+
+func (d *document) like(a *Anchor) (l likenesses) {
+	pairs := text.PairsOf(a.Quote)
+	for _, s := range d.outline() {
+		titled := s.title == a.SectionTitle
+		similar := pairs.Likeness(text.PairsOf(s.body)) >= alike || titled && s.body == a.Quote
+		// A section with next to no text of its own is like each of its subsections, and is no rival of theirs.
+		similar = similar && (titled || !s.borrows || strings.Contains(a.Quote, "## "))
+		if titled {
+			l.titled = append(l.titled, s.Place)
+		}
+		if similar {
+			l.similar = append(l.similar, s.Place)
+		}
+		if titled && similar {
+			if l.both = append(l.both, s.Place); s.parent == a.ParentTitle {
+				l.sameParent = append(l.sameParent, s.Place)
+			}
+		}
+	}
+	return l
+}
+
+// elsewhere returns the sections of other documents that have an anchor's title and nearly its text.
+func (t *Texts) elsewhere(a *Anchor, own string) (all []Place) {
+	longest := slices.MaxFunc(append(text.Words(a.SectionTitle), ""), func(x, y string) int { return len(x) - len(y) })
+	for _, other := range t.others(own) {
+		if strings.Contains(strings.ToLower(other.flat), longest) { // which spares parsing most
+			all = append(all, other.like(a).both...)
+		}
+	}
+	return all
+}
+
+// Section makes an anchor on the section whose heading is on a line.
+func (t *Texts) Section(file string, line int) (Anchor, error) {
+	if d := t.document(file); d != nil {
+		if i := slices.IndexFunc(d.outline(), func(s section) bool { return s.Line == line }); i >= 0 {
+			return t.sectionAt(d, i), nil
+		}
+	}
+	return Anchor{}, workfile.Refusef("%s has no heading on line %d", file, line)
+}
+
+func (t *Texts) sectionAt(d *document, i int) Anchor {
+	s := d.outline()[i]
+	a := Anchor{Kind: OnSection, Path: d.path, SectionID: s.id, SectionTitle: s.title, ParentTitle: s.parent, Quote: s.body, Line: s.Line, EndLine: s.EndLine, FileHash: d.hash, MatchState: OK}
+	if s.id == "" {
+		a.SectionID = "h:" + page.Anchor(s.title) + ":" + workfile.Hash(fmt.Append(nil, s.Line, d.path))[:6]
+	}
+	l := d.like(&a)
+	a.Twins = Twins{InFile: len(l.both) - 1, InContext: len(l.sameParent) - 1, Similar: len(l.similar) - 1, Elsewhere: len(t.elsewhere(&a, d.path))}
+	a.Twins.Before = slices.Index(l.titled, s.Place)
+	a.Twins.After = len(l.titled) - 1 - a.Twins.Before
+	return a
+}
+
+func (t *Texts) findSection(a *Anchor, own *document) Match {
+	var named []Place
+	for _, s := range own.outline() {
+		if own.hash == a.FileHash && s.Line == a.Line {
+			return Match{State: OK, Place: s.Place}
+		} else if s.id != "" && s.id == a.SectionID {
+			named = append(named, s.Place)
+		}
+	}
+	l := own.like(a)
+	copied := len(l.similar) > 1+a.Twins.Similar
+	inTurn := func(p Place) bool { // among those with its title
+		i := slices.Index(l.titled, p)
+		return i == a.Twins.Before && len(l.titled)-1-i == a.Twins.After && !copied && (named == nil || named[0] == p)
+	}
+	switch {
+	case len(l.both) == 1 && a.Twins.InFile == 0 && inTurn(l.both[0]):
+		return Match{State: OK, Place: l.both[0]}
+	case len(l.sameParent) == 1 && a.Twins.InContext == 0 && len(l.both) == 1+a.Twins.InFile && inTurn(l.sameParent[0]):
+		return Match{State: OK, Place: l.sameParent[0]}
+	case len(l.similar) == 1 && a.Twins.Similar == 0 && l.titled == nil && named == nil && len(a.Quote) >= distinctBytes: // its heading was renamed
+		return Match{State: OK, Place: l.similar[0]}
+	}
+	var moved []Place
+	if l.similar == nil && a.Twins.InFile+a.Twins.Elsewhere == 0 && len(a.Quote) >= distinctBytes {
+		moved = t.elsewhere(a, own.path)
+	}
+	// A split leaves the heading behind, with a link to where its text went.
+	leadsThere := func(p Place) bool {
+		return strings.Contains(own.sections[p.at].body, strings.ReplaceAll(path.Base(moved[0].File), " ", "%20"))
+	}
+	switch {
+	case len(moved) == 1 && (l.titled == nil && named == nil || slices.ContainsFunc(l.titled, leadsThere)):
+		return Match{State: OK, Place: moved[0]}
+	case len(named) == 1:
+		return Match{State: OK, Place: named[0]}
+	}
+	candidates := slices.Concat(l.similar, l.titled, moved)
+	slices.SortFunc(candidates, func(p, q Place) int { return strings.Compare(p.File, q.File)*(1<<30) + p.Line - q.Line })
+	return Doubt(slices.Compact(candidates)...)
+}

@@ -1,0 +1,75 @@
+package review
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+// Contents are compressed so that git takes them for binary, and never changes their line ends.
+func contentPath(hash string) string { return contentsFolder + "/" + hash + ".gz" }
+
+// Put notes a file's content in a snapshot.
+func (s *Snapshot) Put(file string, data []byte) {
+	if s.Files == nil {
+		s.Files = map[string]string{}
+	}
+	s.Files[file] = workfile.Hash(data)
+}
+
+// Seal sets the hash of the whole.
+func (s *Snapshot) Seal() {
+	if s.Files == nil {
+		s.Files = map[string]string{}
+	}
+	s.Hash = workfile.Hash(Encode(s.Files))
+}
+
+// Keep adds files as they are now to a cycle's base, unless it has them, and returns the changes that store their content.
+func (s Store) Keep(c *Cycle, files []string) (changes []workfile.Change, err error) {
+	defer c.BaseSnapshot.Seal()
+	for _, file := range files {
+		if c.BaseSnapshot.Files[file] != "" {
+			continue
+		}
+		data, err := s.Read(file)
+		if err != nil {
+			return nil, err
+		} else if data == nil {
+			continue
+		}
+		c.BaseSnapshot.Put(file, data)
+		kept := contentPath(workfile.Hash(data))
+		if _, err := s.Content(workfile.Hash(data)); err == nil || slices.ContainsFunc(changes, func(c workfile.Change) bool { return c.Path == kept }) {
+			continue
+		}
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		_, err = packer.Write(data)
+		damaged, readErr := s.Read(kept)
+		if err := errors.Join(err, packer.Close(), readErr); err != nil {
+			return nil, err
+		}
+		changes = append(changes, workfile.Change{Path: kept, Before: damaged, After: packed.Bytes()})
+	}
+	return changes, nil
+}
+
+// Content returns a file as a base has it.
+func (s Store) Content(hash string) ([]byte, error) {
+	const largest = 64 << 20
+	packed, err := s.Read(contentPath(hash))
+	if err != nil {
+		return nil, err
+	}
+	if unpacker, err := gzip.NewReader(bytes.NewReader(packed)); err == nil {
+		if data, err := io.ReadAll(io.LimitReader(unpacker, largest)); err == nil && workfile.Hash(data) == hash {
+			return data, nil
+		}
+	}
+	return nil, workfile.Refusef("%s, a file of the cycle's base, is missing or damaged", contentPath(hash))
+}

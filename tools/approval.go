@@ -1,0 +1,160 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/docedit"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+	"github.com/bunner-kb/bunner-kb/sync"
+)
+
+// The statuses of an edit of documents.
+const (
+	statusDone         = "done"
+	statusUnchanged    = "unchanged"
+	statusProposed     = "proposed" // a dry run
+	statusNeedsPerson  = "needs_approval"
+	statusNeedsConfirm = "needs_confirmation"
+	statusDeclined     = "declined"
+)
+
+// gates holds what each operation comes to at the autonomy levels 0 to 3.
+var gates = map[string][4]string{
+	"create": {statusNeedsPerson, statusDone, statusDone, statusDone},
+	"update": {statusNeedsPerson, statusDone, statusDone, statusDone},
+	"split":  {statusNeedsPerson, statusNeedsPerson, statusDone, statusDone},
+	"delete": {statusNeedsPerson, statusNeedsPerson, statusNeedsConfirm, statusNeedsConfirm},
+}
+
+const proposalsFolder = workfile.OwnFolder + "/proposals"
+
+// Proposal is an edit of documents that waits for a person.
+type Proposal struct {
+	// ID is a hash of the rest, so what is approved is what was shown.
+	ID        string            `json:"-"`
+	Operation string            `json:"operation"`
+	Path      string            `json:"path"`
+	Summary   string            `json:"summary"`
+	Changes   []workfile.Change `json:"changes"`
+}
+
+func (p *Proposal) id() string   { return workfile.Hash(encode(p))[:12] }
+func (p *Proposal) file() string { return proposalsFolder + "/" + p.ID + ".json" }
+
+// Diff shows the edit, apart from what goes into the trash.
+func (p *Proposal) Diff() string {
+	return workfile.Diff(slices.DeleteFunc(slices.Clone(p.Changes), func(c workfile.Change) bool { return workfile.IsOwn(c.Path) })...)
+}
+
+// outcome is the part of a reply that all edits of documents have.
+type outcome struct {
+	Status    string `json:"status"`
+	Operation string `json:"operation"`
+	Path      string `json:"path"`
+	// Hash is that of the document as it is now, for the next update.
+	Hash       string `json:"hash,omitempty"`
+	ProposalID string `json:"proposalId,omitempty"`
+	Next       string `json:"next,omitempty"`
+	Diff       string `json:"diff,omitempty"`
+	DiffIsCut  bool   `json:"diffIsCut,omitempty"`
+	// Written lists the files that were changed, and BrokenLinks is of those.
+	Written          []string `json:"written,omitempty"`
+	TotalWritten     int      `json:"totalWritten,omitempty"`
+	BrokenLinks      []site   `json:"brokenLinks,omitzero"`
+	TotalBrokenLinks int      `json:"totalBrokenLinks,omitempty"`
+
+	waiting *Proposal
+}
+
+func (o outcome) proposal() *Proposal { return o.waiting }
+
+// propose makes an edit if the autonomy level allows it, or if confirm is its id and the level asks for no more.
+func (e *editor) propose(p *Proposal, dryRun bool, confirm string) (outcome, error) {
+	p.ID = p.id()
+	o := outcome{Status: gates[p.Operation][e.engine.Autonomy()], Operation: p.Operation, Path: p.Path}
+	switch {
+	case dryRun:
+		o.Status = statusProposed
+	case o.Status == statusDone, o.Status == statusNeedsConfirm && confirm == p.ID:
+		return e.carryOut(p)
+	case o.Status == statusNeedsConfirm:
+		if o.ProposalID, o.Next = p.ID, "Nothing has changed yet. If this is right, call again with confirm: "+p.ID; confirm != "" {
+			o.Next = "The edit is no longer the one that was confirmed. " + o.Next
+		}
+	default:
+		o.ProposalID, o.waiting = p.ID, p
+		o.Next = "Nothing has changed yet. Ask the person to run: bunner-kb approve " + p.ID
+		stored, err := e.files.Read(p.file())
+		if err == nil {
+			err = e.apply(workfile.Change{Path: p.file(), Before: stored, After: encode(p)})
+		}
+		if err != nil {
+			return o, err
+		}
+	}
+	diff := p.Diff()
+	o.Diff = text.Clip(diff, replyBudget/3)
+	o.DiffIsCut = o.Diff != diff
+	return o, nil
+}
+
+func (e *editor) carryOut(p *Proposal, more ...workfile.Change) (outcome, error) {
+	o := outcome{Status: statusDone, Operation: p.Operation, Path: p.Path}
+	if err := e.apply(slices.Concat(p.Changes, more)...); err != nil {
+		return o, err
+	}
+	var written []string
+	for _, c := range p.Changes {
+		if written = append(written, c.Path); c.Path == p.Path && c.After != nil {
+			o.Hash = workfile.Hash(c.After)
+		}
+	}
+	o.Written, o.TotalWritten = first(replyBudget/8, written), len(written)
+	return o, e.look(func(q *query) error {
+		o.BrokenLinks, o.TotalBrokenLinks, _ = q.sites(paging{}, replyBudget/4, q.brokenLinks(written))
+		return nil
+	})
+}
+
+// Proposals returns the edits that wait for a person, or only the one with an id.
+func Proposals(engine *sync.Engine, id string) (all []*Proposal, err error) {
+	files := workfile.Root(engine.Root())
+	entries, err := files.List(proposalsFolder)
+	for _, entry := range entries {
+		p := &Proposal{ID: strings.TrimSuffix(entry.Name(), ".json")}
+		if id != "" && p.ID != id {
+			continue
+		}
+		data, err := files.Read(p.file())
+		if err == nil && json.Unmarshal(data, p) == nil && p.ID == p.id() && !slices.ContainsFunc(p.Changes, func(c workfile.Change) bool { return !docedit.IsMarkdown(c.Path) }) {
+			all = append(all, p)
+		} else if id != "" {
+			return nil, fmt.Errorf("%s has been altered or is damaged; remove it, and have the edit proposed again", p.file())
+		}
+	}
+	if err == nil && id != "" && len(all) == 0 {
+		err = fmt.Errorf("no edit with the id %q is waiting; it may have been approved or rejected already", text.Clip(id, 40))
+	}
+	return all, err
+}
+
+// Decide carries out a person's answer to a Proposal. Only a front end that has asked the person may call it.
+func Decide(ctx context.Context, engine *sync.Engine, id string, approved bool) Reply {
+	return editing(Tool{Name: "approve"}, func(e *editor, _ struct{}) (any, error) {
+		found, err := Proposals(engine, id)
+		if err != nil {
+			return nil, err
+		}
+		p := found[0]
+		done := workfile.Change{Path: p.file(), Before: encode(p)}
+		if !approved {
+			return outcome{Status: statusDeclined, Operation: p.Operation, Path: p.Path}, e.apply(done)
+		}
+		return e.carryOut(p, done)
+	}).Call(ctx, engine, nil)
+}

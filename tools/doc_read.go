@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bunner-kb/bunner-kb/internal/docedit"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+var docReadTool = reading(Tool{
+	Name:        "doc_read",
+	Description: "A Markdown document with its hash, and the documents linked to or from it within two hops; one hop if time or bytes are short.",
+	toolset:     "docs",
+	Params: []Param{
+		documentParam, {Name: "maxBytes", Type: "integer", Min: 1000, Description: "Default 7,600"},
+		{Name: "deadlineMs", Type: "integer", Min: 1, Max: 60_000, Description: "For the second hop. Default 1,000"},
+		{Name: "offset", Type: "integer", Description: "Lines to pass over"},
+	},
+}, readDocument)
+
+type docReadArgs struct {
+	Path               string
+	MaxBytes           *int
+	DeadlineMs, Offset int
+}
+
+type docReadReply struct {
+	Path    string `json:"path"`
+	Hash    string `json:"hash"`
+	Lines   int    `json:"lines"`
+	Reads   int    `json:"reads"`
+	Content string `json:"content"`
+	// NextOffset is set when the content is not whole.
+	NextOffset  int              `json:"nextOffset,omitempty"`
+	Hops        int              `json:"hops"`
+	Linked      []linkedDocument `json:"linked"`
+	TotalLinked int              `json:"totalLinked"`
+	Note        string           `json:"note,omitempty"`
+}
+
+type linkedDocument struct {
+	Path  string `json:"path"`
+	Title string `json:"title"`
+	Hops  int    `json:"hops"`
+	// Content and Hash are left out of one that does not fit.
+	Hash    string `json:"hash,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+func readDocument(q *query, args docReadArgs) (any, error) {
+	deadline := time.Now().Add(time.Duration(cmp.Or(args.DeadlineMs, 1000)) * time.Millisecond)
+	b, err := q.boundsOf(contextArgs{MaxBytes: args.MaxBytes})
+	if err != nil {
+		return nil, err
+	}
+	d, err := q.existingDocument(args.Path)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := text.Decode(d.data)
+	if err != nil {
+		return nil, workfile.Refusef("%s cannot be read: %v", d.path, err)
+	}
+	q.Check(d.path)
+	const forNotes = 350
+	reply := docReadReply{Path: d.path, Hash: workfile.Hash(d.data), Lines: docedit.Lines(decoded.Text), Linked: []linkedDocument{}, Hops: 1}
+	room := b.bytes - len(encode(reply)) - forNotes
+	lines, _, next := pageOf(paging{Offset: args.Offset}, room, slices.Collect(strings.Lines(decoded.Text)))
+	reply.Content, reply.NextOffset = strings.Join(lines, ""), next
+	room -= len(encode(reply.Content))
+
+	near := q.around([]string{d.path}, []string{d.path}, time.Time{})
+	linked, whole := q.linkedWithin(room, near, 1)
+	reply.Linked, reply.TotalLinked = linked, len(near)
+	farther := q.around(near, append([]string{d.path}, near...), deadline)
+	second, secondWhole := q.linkedWithin(room-len(encode(linked)), farther, 2)
+	switch {
+	case len(near) > 0 && time.Now().After(deadline):
+		reply.Note = "The deadline left time for one hop."
+	case !whole:
+		reply.Note = "maxBytes left room for one hop, and not for all of its content."
+	case !secondWhole:
+		reply.Note = "maxBytes left room for one hop."
+	default:
+		reply.Hops, reply.Linked, reply.TotalLinked = 2, append(linked, second...), len(near)+len(farther)
+	}
+	if next > 0 {
+		reply.Note = "The content is cut: get the rest before you update it. " + reply.Note
+	}
+	if q.files().Interrupted() {
+		reply.Note += " An edit of several files is incomplete; the next write completes it."
+	}
+	key := kb.DocumentKey(d.path, "")
+	reply.Reads = q.Reads(key)
+	if args.Offset == 0 {
+		reply.Reads += q.engine.CountRead(q.ctx, key)
+	}
+	return reply, nil
+}
+
+// around returns the documents next to some files, apart from those that are known. It stops at a deadline, if there is one.
+func (q *query) around(files, known []string, deadline time.Time) (found []string) {
+	for _, incoming := range []bool{false, true} {
+		for _, file := range files {
+			if !deadline.IsZero() && time.Now().After(deadline) {
+				return nil
+			}
+			for _, other := range q.linkedDocuments(file, incoming) {
+				if !slices.Contains(known, other) && !slices.Contains(found, other) {
+					found = append(found, other)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// linkedWithin names as many files as fit, and then gives the content of each that still does. whole says that all did.
+func (q *query) linkedWithin(room int, files []string, hops int) (linked []linkedDocument, whole bool) {
+	linked = []linkedDocument{}
+	for _, file := range files {
+		e, _ := q.Entity(kb.DocumentKey(file, ""))
+		linked = append(linked, linkedDocument{Path: file, Title: e.Summary, Hops: hops})
+	}
+	linked = fitting(room, linked)
+	room, whole = room-len(encode(linked)), len(linked) == len(files)
+	for i, l := range linked {
+		if stored, _ := q.File(l.Path); int(stored.Size) < room {
+			d, err := q.existingDocument(l.Path)
+			decoded, decodeErr := text.Decode(d.data)
+			l.Hash, l.Content = workfile.Hash(d.data), decoded.Text
+			if cost := len(encode(l)) - len(encode(linked[i])); err == nil && decodeErr == nil && cost <= room {
+				linked[i], room = l, room-cost
+				continue
+			}
+		}
+		whole = false
+	}
+	return linked, whole
+}

@@ -1,0 +1,159 @@
+package tools
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/docedit"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/workfile"
+)
+
+var docWriteTool = editing(Tool{
+	Name:        "doc_write",
+	Description: "Create a Markdown document, or with hash replace its content. Keeps the front matter and sets its dates. May need the person's approval.",
+	toolset:     "docs",
+	Destroys:    true,
+	Params: []Param{
+		documentParam, {Name: "content", Type: "string", Required: true, long: true, Description: "The whole text; front matter is optional"},
+		{Name: "hash", Type: "string", Description: "To update: the hash that doc_read gave"}, {Name: "tags", Type: "array"},
+		{Name: "allowDuplicate", Type: "boolean", Description: "Create it although another is nearly the same"},
+	},
+}, writeDocument)
+
+type docWriteArgs struct {
+	Path, Content, Hash string
+	Tags                []string
+	AllowDuplicate      bool
+}
+
+type docWriteReply struct {
+	outcome
+	Lines          int             `json:"lines"`
+	SuggestedLinks []suggestedLink `json:"suggestedLinks,omitempty"`
+	Note           string          `json:"note,omitempty"`
+}
+
+type suggestedLink struct {
+	Path string `json:"path"`
+	Link string `json:"link"`
+}
+
+func writeDocument(e *editor, args docWriteArgs) (any, error) {
+	var reply docWriteReply
+	var p Proposal
+	err := e.look(func(q *query) error {
+		d, err := q.document(args.Path)
+		if err != nil {
+			return err
+		}
+		content, err := workfile.Text("content", []byte(args.Content))
+		if err != nil {
+			return err
+		}
+		if p.Path, p.Operation = d.path, "update"; d.data != nil || args.Hash != "" {
+			content, err = updated(d, args, content)
+		} else {
+			p.Operation, content = "create", docedit.Create(d.path, content, args.Tags, today())
+			if reply.SuggestedLinks, err = q.suggestLinks(d.path, content); err == nil && !args.AllowDuplicate {
+				err = q.refuseDuplicate(content)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		p.Changes, reply.Lines = []workfile.Change{d.becomes(content)}, docedit.Lines(content)
+		p.Summary = fmt.Sprintf("%s %s", strings.ToUpper(p.Operation[:1])+p.Operation[1:], d.path)
+		return q.checkReadable(p.Changes[0], content)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if limit := e.engine.Config().Docs.MaxLines; reply.Lines > limit {
+		reply.Note = fmt.Sprintf("It has %d lines, and the limit is %d: doc_split proposes a split.", reply.Lines, limit)
+	}
+	if c := p.Changes[0]; c.Before != nil && string(c.Before) == string(c.After) {
+		reply.outcome = outcome{Status: statusUnchanged, Operation: p.Operation, Path: p.Path, Hash: workfile.Hash(c.Before)}
+		return reply, nil
+	}
+	reply.outcome, err = e.propose(&p, false, "")
+	return reply, err
+}
+
+func updated(d document, args docWriteArgs, content string) (string, error) {
+	switch {
+	case d.data == nil:
+		return "", problemf(reasonConflict, "%s is no longer there, so nothing was written; leave hash out to create it", d.path)
+	case args.Hash == "":
+		return "", problemf(reasonConflict, "%s exists, so nothing was written; to update it, pass the hash that doc_read gives", d.path)
+	case !strings.EqualFold(args.Hash, workfile.Hash(d.data)):
+		return "", problemf(reasonConflict, "%s has changed since that hash, so nothing was written; read it again", d.path)
+	}
+	old, err := d.text()
+	if err != nil {
+		return "", err
+	}
+	if content, err = docedit.Update(old, content, args.Tags, today()); err != nil {
+		err = workfile.Refusef("%s: %v", d.path, err)
+	}
+	return content, err
+}
+
+// checkReadable refuses a document that the index could not take in.
+func (q *query) checkReadable(c workfile.Change, content string) error {
+	if limit := q.engine.Config().Scan.MaxFileSizeBytes; len(c.After) > limit {
+		return workfile.Refusef("%s would have %d bytes, and scan.maxFileSizeBytes is %d", c.Path, len(c.After), limit)
+	}
+	if err := docedit.Check(content); err != nil {
+		return workfile.Refusef("%s: %v", c.Path, err)
+	}
+	return nil
+}
+
+// refuseDuplicate compares a text with every document that is near enough in size to be alike.
+func (q *query) refuseDuplicate(content string) error {
+	const alike, sizeRatio = 0.6, 4
+	body := docedit.Body(content)
+	pairs, best, twin := text.PairsOf(body), 0.0, ""
+	for _, f := range q.markdownFiles() {
+		if size := int(f.Size); size*sizeRatio < len(body) || size > len(content)*sizeRatio+1000 || q.ctx.Err() != nil {
+			continue
+		}
+		data, _ := q.files().Read(f.Path) // one that cannot be read is like nothing
+		decoded, _ := text.Decode(data)
+		if likeness := pairs.Likeness(text.PairsOf(docedit.Body(decoded.Text))); likeness > best {
+			best, twin = likeness, f.Path
+		}
+	}
+	if best < alike {
+		return q.ctx.Err()
+	}
+	p := problemf(reasonDuplicate, "%s is %.0f%% the same, so nothing was written; update that, or pass allowDuplicate", twin, math.Floor(100*best))
+	if e, ok := q.Entity(kb.DocumentKey(twin, "")); ok {
+		p.Candidates = []entityRef{q.ref(&e)}
+	}
+	return p
+}
+
+// suggestLinks searches the documents with a new one's title and first words.
+func (q *query) suggestLinks(file, content string) (links []suggestedLink, err error) {
+	const most = 5
+	found, err := q.rank(searchArgs{Query: "documentation " + text.Clip(docedit.Body(content), 400), Mode: "lexical"})
+	var best float64
+	for _, hit := range found.hits {
+		e := q.entity(hit.Entity)
+		if !docedit.IsMarkdown(e.File) || q.gone(e) || slices.ContainsFunc(links, func(l suggestedLink) bool { return l.Path == e.File }) {
+			continue
+		}
+		if best = max(best, hit.Score); len(links) == most || hit.Score < best/2 {
+			break
+		}
+		if whole, ok := q.Entity(kb.DocumentKey(e.File, "")); ok && !strings.Contains(content, docedit.Link(file, docedit.Place{File: e.File})) {
+			links = append(links, suggestedLink{e.File, docedit.Linked(whole.Summary, file, docedit.Place{File: e.File})})
+		}
+	}
+	return links, err
+}
