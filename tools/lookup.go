@@ -214,6 +214,9 @@ func (q *query) byName(given string) (db.Entity, error) {
 			})
 		}
 	}
+	if len(matches) == 0 {
+		matches = slices.DeleteFunc(q.EntitiesNamed(lastName(given)), func(e db.Entity) bool { return !hasQualifiedName(&e, given) })
+	}
 	// A tombstone, a heading or the title of a test counts only when nothing else has the name.
 	for _, lesser := range []func(db.Entity) bool{
 		func(e db.Entity) bool { return e.Deleted || q.gone(&e) },
@@ -224,6 +227,14 @@ func (q *query) byName(given string) (db.Entity, error) {
 		}
 	}
 	return q.theOne(given, matches)
+}
+
+// hasQualifiedName reports whether a name is a symbol's after its folder or its file, as Go and Python write it: "cart.Cart.total".
+func hasQualifiedName(e *db.Entity, given string) bool {
+	file, name, _ := kb.SplitKey(e.Key)
+	qualifier, ok := strings.CutSuffix(given, "."+name)
+	end := "/" + strings.ReplaceAll(qualifier, ".", "/")
+	return ok && e.Type == kb.Symbol && (strings.HasSuffix("/"+path.Dir(file), end) || strings.HasSuffix("/"+strings.TrimSuffix(file, path.Ext(file)), end))
 }
 
 // theOne returns the only one of some matches, or else an error that lists them.
