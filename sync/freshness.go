@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/bunner-kb/bunner-kb/db"
@@ -197,6 +198,25 @@ func (v *View) Absence(ctx context.Context, path string) (why string, exists boo
 	}
 	v.notice(path)
 	return "not indexed yet; it is queued, so ask again in a moment", true
+}
+
+// WouldLeaveOut says why a file would not be indexed, whether or not it exists yet, or nothing.
+func (e *Engine) WouldLeaveOut(path string) (why string) {
+	s := e.setup.Load().scanner
+	dir := folder{disk: s.root}
+	for name := range strings.SplitSeq(path, "/") {
+		if dir, why = s.enter(dir, true, true); why != "" {
+			return dir.path + " is " + why
+		}
+		dir = folder{join(dir.path, name), filepath.Join(dir.disk, name), dir.ignores}
+		if why = s.leftOut(dir, dir.path != path, true); why != "" {
+			return dir.path + " is " + why
+		}
+	}
+	if info, err := os.Lstat(dir.disk); err == nil {
+		why = s.rules.tooLarge(info.Size())
+	}
+	return cmp.Or(s.rules.excludedFile(path), why)
 }
 
 // WhyLeftOut says why the scan passes over a path on disk, or nothing if it does not.

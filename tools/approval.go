@@ -62,7 +62,7 @@ type outcome struct {
 	Next       string `json:"next,omitempty"`
 	Diff       string `json:"diff,omitempty"`
 	DiffIsCut  bool   `json:"diffIsCut,omitempty"`
-	// Written lists the files that were changed, and BrokenLinks is of those.
+	// Written lists the files that were changed, and BrokenLinks those in them or to the document.
 	Written          []string `json:"written,omitempty"`
 	TotalWritten     int      `json:"totalWritten,omitempty"`
 	BrokenLinks      []site   `json:"brokenLinks,omitzero"`
@@ -116,7 +116,7 @@ func (e *editor) carryOut(p *Proposal, more ...workfile.Change) (outcome, error)
 	}
 	o.Written, o.TotalWritten = first(replyBudget/8, written), len(written)
 	return o, e.look(func(q *query) error {
-		o.BrokenLinks, o.TotalBrokenLinks, _ = q.sites(paging{}, replyBudget/4, q.brokenLinks(written))
+		o.BrokenLinks, o.TotalBrokenLinks, _ = q.sites(paging{}, replyBudget/4, q.brokenLinks(written, p.Path))
 		return nil
 	})
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/docedit"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -62,7 +63,13 @@ func deleteDocument(e *editor, args docDeleteArgs) (any, error) {
 			}
 		}
 		var cleanUp []workfile.Change
-		for _, file := range q.linkedDocuments(d.path, true) {
+		linking, lines := q.linking(d.path)
+		for _, file := range linking {
+			for _, line := range lines[file] {
+				if !slices.ContainsFunc(incoming, func(l incomingLink) bool { return l.File == file && l.Line == line }) {
+					incoming = append(incoming, incomingLink{file, line, kb.ViaLink, kb.DocumentKey(d.path, "")})
+				}
+			}
 			change, changed, err := q.rewritten(file, func(text string) (string, error) { return docedit.Unlink(text, file, d.path) })
 			if err != nil && args.CleanUp {
 				return fmt.Errorf("the links in %s cannot be cleaned up: %w", file, err)

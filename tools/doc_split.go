@@ -66,7 +66,8 @@ func splitDocument(e *editor, args docSplitArgs) (any, error) {
 			p.Changes = append(p.Changes, workfile.Change{Path: part.File, After: workfile.Restyle(part.Document, d.data)})
 			parts, longest = append(parts, splitPart{part.File, part.Anchor, part.Title, docedit.Lines(part.Document)}), max(longest, docedit.Lines(part.Document))
 		}
-		for _, file := range q.linkedDocuments(d.path, true) {
+		linking, _ := q.linking(d.path)
+		for _, file := range linking {
 			change, changed, err := q.rewritten(file, func(text string) (string, error) { return docedit.Repair(text, file, file, d.path, split.Moved) })
 			if err != nil {
 				return fmt.Errorf("the links in %s cannot be repaired: %w", file, err)

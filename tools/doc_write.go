@@ -20,13 +20,14 @@ var docWriteTool = editing(Tool{
 	Params: []Param{
 		documentParam, {Name: "content", Type: "string", Required: true, long: true, Description: "The whole text; front matter is optional"},
 		{Name: "hash", Type: "string", Description: "To update: the hash that doc_read gave"}, {Name: "tags", Type: "array"},
+		{Name: "removeKeys", Type: "array", Description: "Keys of the front matter to drop; others that content lacks are kept"},
 		{Name: "allowDuplicate", Type: "boolean", Description: "Create it although another is nearly the same"},
 	},
 }, writeDocument)
 
 type docWriteArgs struct {
 	Path, Content, Hash string
-	Tags                []string
+	Tags, RemoveKeys    []string
 	AllowDuplicate      bool
 }
 
@@ -96,7 +97,7 @@ func updated(d document, args docWriteArgs, content string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if content, err = docedit.Update(old, content, args.Tags, today()); err != nil {
+	if content, err = docedit.Update(old, content, args.Tags, args.RemoveKeys, today()); err != nil {
 		err = workfile.Refusef("%s: %v", d.path, err)
 	}
 	return content, err
@@ -107,7 +108,7 @@ func (q *query) checkReadable(c workfile.Change, content string) error {
 	if limit := q.engine.Config().Scan.MaxFileSizeBytes; len(c.After) > limit {
 		return workfile.Refusef("%s would have %d bytes, and scan.maxFileSizeBytes is %d", c.Path, len(c.After), limit)
 	}
-	if err := docedit.Check(content); err != nil {
+	if err := docedit.Check(c.Path, content); err != nil {
 		return workfile.Refusef("%s: %v", c.Path, err)
 	}
 	return nil

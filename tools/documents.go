@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/docedit"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/internal/workfile"
 )
 
@@ -38,12 +38,8 @@ func (q *query) document(given string) (d document, err error) {
 	if slices.ContainsFunc(strings.Split(d.path, "/"), workfile.IsOwn) {
 		return d, workfile.Refusef("%s is in a folder that bunner-kb keeps", d.path)
 	}
-	for nearest := d.path; nearest != "."; nearest = path.Dir(nearest) {
-		if why, exists := q.engine.WhyLeftOut(q.ctx, nearest); why != "" {
-			return d, problemf(reasonExcluded, "%s is not indexed (%s)", d.path, why)
-		} else if exists {
-			break
-		}
+	if why := q.engine.WouldLeaveOut(d.path); why != "" {
+		return d, problemf(reasonExcluded, "%s is not indexed (%s)", d.path, why)
 	}
 	return d, nil
 }
@@ -94,6 +90,22 @@ func (q *query) linkedDocuments(file string, incoming bool) (files []string) {
 	return files
 }
 
-func (q *query) brokenLinks(files []string) []db.Unresolved {
-	return slices.DeleteFunc(q.Faults(), func(u db.Unresolved) bool { return u.Fault != kb.BrokenLink || !slices.Contains(files, u.File) })
+// linking returns the other documents that have a link to a file, with its lines. It reads them, since the graph has
+// no edge for a link whose anchor is missing, nor for a label that nothing uses.
+func (q *query) linking(file string) (files []string, lines map[string][]int) {
+	lines = map[string][]int{}
+	for _, f := range q.markdownFiles() {
+		decoded, _ := text.Decode(q.indexedContent(f.Path)) // what is no text has no link
+		if lines[f.Path] = docedit.LinesLinking(decoded.Text, f.Path, file); f.Path != file && lines[f.Path] != nil {
+			files = append(files, f.Path)
+		}
+	}
+	return files, lines
+}
+
+// brokenLinks returns those in some files, and those to one.
+func (q *query) brokenLinks(in []string, to string) []db.Unresolved {
+	return slices.DeleteFunc(q.Faults(), func(u db.Unresolved) bool {
+		return u.Fault != kb.BrokenLink || !slices.Contains(in, u.File) && !docedit.LeadsTo(u.Name, u.File, to)
+	})
 }

@@ -117,13 +117,14 @@ func TestAnAlteredProposalIsNotCarriedOut(t *testing.T) {
 
 func TestNoPathLeadsOutOfTheDocuments(t *testing.T) {
 	outside := kbtest.NewTree(t, "a.md", "# Outside\n\n## Part\n\nText.\n")
-	w := atAutonomy(t, 3, "a.ts", "export {}", ".gitignore", "private/", "private/a.md", "# Private", "latin.md", "# Caf\xe9\n")
+	w := atAutonomy(t, 3, "a.ts", "export {}", ".gitignore", "private/\nsecret.md", "private/a.md", "# Private", "latin.md", "# Caf\xe9\n")
 	kbtest.Must(t, os.Symlink(outside.Root, w.Path("linked")))
 	kbtest.Must(t, os.Symlink(outside.Path("a.md"), w.Path("link.md")))
 	before := contents(t, outside.Root)
 	for path, cause := range map[string]string{
 		"../a.md": "outside the workspace", outside.Path("a.md"): "outside the workspace", "linked/a.md": "link", "linked/new.md": "link", "link.md": "link",
-		"a.ts": "not Markdown", "private/a.md": "not indexed", ".planote/a.md": "bunner-kb keeps", ".git/a.md": ".git",
+		"a.ts": "not Markdown", "private/a.md": "not indexed", "secret.md": "not indexed", "docs/node_modules/a.md": "not indexed",
+		".planote/a.md": "bunner-kb keeps", ".git/a.md": ".git",
 	} {
 		refused(w, "doc_write", args{"path": path, "content": "# New"}, cause)
 		for _, tool := range []string{"doc_read", "doc_split", "doc_delete"} {
@@ -158,6 +159,13 @@ func TestAnUpdateKeepsWhatItIsNotGiven(t *testing.T) {
 		"\uFEFF---\r\n# mine\r\nowner:\r\n  - team\r\ncreated: 2001-01-01\r\nupdated: TODAY\r\n---\r\n\r\n# A\r\n\r\n[New](gone.md).\r\n")
 	kbtest.Equal(t, "line of the broken link", written.List("brokenLinks")[0].Int("line"), 11)
 	refused(w, "doc_write", args{"path": "a.md", "hash": read["hash"], "content": "# Late"}, "has changed")
+}
+
+func TestLinksToAMissingAnchorAreReported(t *testing.T) {
+	w := atAutonomy(t, 1, "a.md", "# A\n\n## Old\n", "b.md", "[x](a.md#old)\n", "c.md", "[unused]: a.md\n")
+	written := must(w, "doc_write", args{"path": "a.md", "hash": must(w, "doc_read", args{"path": "a.md"})["hash"], "content": "# A\n\n## New\n"})
+	kbtest.Equal(t, "broken", written.List("brokenLinks")[0].Text("file"), "b.md")
+	expect(w, "doc_delete", `{"path":"a.md","dryRun":true}`, "incoming[0] file=b.md line=1\nincoming[1] file=c.md line=1")
 }
 
 func TestCreatingWritesFrontMatterAndSuggestsLinks(t *testing.T) {

@@ -40,7 +40,7 @@ func (b *notebook) anchor(given, quote string) (review.Anchor, error) {
 	return b.texts.Quote(place, quote)
 }
 
-// textOf returns the first place of an entity, and a hash of the words in all of them.
+// textOf returns the first place of an entity, and a hash of the words in all of them but its own name.
 func (b *notebook) textOf(e *db.Entity) (first review.Place, hash string) {
 	var words []string
 	for i, p := range b.placesOf(e) {
@@ -48,7 +48,7 @@ func (b *notebook) textOf(e *db.Entity) (first review.Place, hash string) {
 			first = p
 		}
 	}
-	return first, workfile.Hash([]byte(strings.Join(words, " ")))
+	return first, workfile.Hash([]byte(strings.Replace(strings.Join(words, " "), e.Name, "", 1)))
 }
 
 var repeatSuffix = text.Pattern(`~[0-9]+(/|$)`)
@@ -80,10 +80,48 @@ func (b *notebook) withText(hash string, all []*db.Entity) []*db.Entity {
 func (b *notebook) entityAnchor(e *db.Entity) review.Anchor {
 	place, hash := b.textOf(e)
 	inFile, elsewhere := b.namesakes(e.Key, e.Name, e.File)
-	return review.Anchor{
+	a := review.Anchor{
 		Kind: review.OnEntity, Path: e.File, EntityKey: e.Key, EntityName: e.Name, TextHash: hash, Line: place.Line, EndLine: place.EndLine, MatchState: review.OK,
 		Twins: review.Twins{Similar: max(0, len(inFile)-1), InFile: max(0, len(b.withText(hash, inFile))-1), Elsewhere: len(b.withText(hash, elsewhere))},
 	}
+	a.Twins.Renamed = len(b.renamings(&a, e))
+	b.texts.Stamp(&a)
+	return a
+}
+
+func isWholeFile(e *db.Entity) bool { return e.Type == kb.Module || e.Type == kb.Document }
+
+// renamings returns the entities that have an anchor's text under another name: beside an entity, or of a whole file, elsewhere.
+func (b *notebook) renamings(a *review.Anchor, e *db.Entity) (all []*db.Entity) {
+	if isWholeFile(e) {
+		for _, file := range b.texts.Copies(a) {
+			stored, _ := b.File(file)
+			if other, ok := b.outermost(stored); ok && !b.texts.Alike(file, e.File) {
+				all = append(all, &other)
+			}
+		}
+		return all
+	}
+	stored, _ := b.File(e.File)
+	kind, _, _ := strings.Cut(e.Key, ":")
+	for _, other := range b.EntitiesOfFile(stored.ID) {
+		if !other.Deleted && other.Name != e.Name && strings.HasPrefix(other.Key, kind+":") {
+			all = append(all, &other)
+		}
+	}
+	return b.withText(a.TextHash, all)
+}
+
+// inHome returns the entity of an anchor on a whole file that has been renamed.
+func (b *notebook) inHome(a *review.Anchor) (db.Entity, bool) {
+	home := b.texts.Home(a)
+	switch a.EntityKey {
+	case kb.ModuleKey(a.Path):
+		return b.Entity(kb.ModuleKey(home))
+	case kb.DocumentKey(a.Path, ""):
+		return b.Entity(kb.DocumentKey(home, ""))
+	}
+	return db.Entity{}, false
 }
 
 // findEntity takes a key for the same entity unless its name is repeated in its file. A repeat, or one that has moved, is known by its text.
@@ -99,22 +137,32 @@ func (b *notebook) findEntity(a *review.Anchor) (match review.Match, key string)
 	if now, renamed := b.RenamedTo(e.ID); known && renamed {
 		e = now
 	}
+	if now, ok := b.inHome(a); ok {
+		e, known = now, true
+	}
 	live := known && !e.Deleted && !b.gone(&e)
 	if !live {
 		e = db.Entity{Key: a.EntityKey, Name: a.EntityName, File: a.Path}
 	}
 	rivals, elsewhere := b.namesakes(e.Key, e.Name, e.File)
 	twins := a.Twins.InFile
-	if live && len(rivals) <= 1 && a.Twins.Similar == 0 {
+	// Its text under another name may be itself, and what has its name a newcomer.
+	var renamed []*db.Entity
+	if _, hash := b.textOf(&e); hash != a.TextHash {
+		if renamed = b.renamings(a, &e); len(renamed) <= a.Twins.Renamed {
+			renamed = nil
+		}
+	}
+	if live && len(rivals) <= 1 && a.Twins.Similar == 0 && renamed == nil {
 		return sure(&e)
 	} else if rivals == nil {
 		rivals, twins = elsewhere, twins+a.Twins.Elsewhere
 	}
-	if same := b.withText(a.TextHash, rivals); len(same) == 1 && twins == 0 {
+	if same := b.withText(a.TextHash, rivals); len(same) == 1 && twins == 0 && renamed == nil {
 		return sure(same[0])
 	}
 	var candidates []review.Place
-	for _, rival := range rivals {
+	for _, rival := range slices.Concat(rivals, renamed) {
 		candidates = append(candidates, review.Place{File: rival.File, Line: rival.Line})
 	}
 	return review.Doubt(candidates...), ""

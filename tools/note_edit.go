@@ -159,7 +159,9 @@ func (q *query) scope(given string) (string, error) {
 	}
 	scope, err := pathIn(q.engine, given)
 	if _, known := q.File(scope); err == nil && !known && scope != "" && len(q.FilesUnder(scope)) == 0 {
-		err = q.missingInFile(given, scope, "")
+		if why, exists := q.engine.WhyLeftOut(q.ctx, scope); why != "" || !exists {
+			err = q.missingInFile(given, scope, "")
+		}
 	}
 	return scope, err
 }

@@ -18,11 +18,12 @@ type notebook struct {
 	store   review.Store
 	texts   *review.Texts
 	sources map[string]*sync.Source
+	byHash  map[string][]string
 }
 
 func (q *query) notebook() *notebook {
 	b := &notebook{query: q, store: review.Store{Root: q.files()}, sources: map[string]*sync.Source{}}
-	b.texts = &review.Texts{Read: b.indexedContent, Documents: func() []string { return b.documentsUnder("") }, Successor: b.successor}
+	b.texts = &review.Texts{Read: b.indexedContent, Documents: func() []string { return b.documentsUnder("") }, Successor: b.successor, WithContent: b.withContent}
 	return b
 }
 
@@ -55,6 +56,18 @@ func (q *query) successor(file string) string {
 		return now.File
 	}
 	return ""
+}
+
+func (b *notebook) withContent(hash string) []string {
+	if b.byHash == nil {
+		b.byHash = map[string][]string{}
+		for _, f := range b.FilesUnder("") {
+			if f.Status != kb.Deleted && f.Status != kb.Skipped {
+				b.byHash[f.Hash] = append(b.byHash[f.Hash], f.Path)
+			}
+		}
+	}
+	return b.byHash[hash]
 }
 
 // placed is a note, and where it is now.

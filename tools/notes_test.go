@@ -87,6 +87,33 @@ func TestANoteOnAnEntityFollowsItAndNoNamesake(t *testing.T) {
 	step("* body=test * matchState=ambiguous", "a.test.ts", "it('works', () => { zero() })\nit('works', () => { one() })\n")
 }
 
+func TestANoteDoesNotPassToWhatTakesItsName(t *testing.T) {
+	w := atAutonomy(t, 0, "a.ts", "export function parse(s) { return JSON.parse(s) }\n", "a.md", delivery, "b.md", "# Other\n\nNothing alike.\n")
+	addNote(w, "parse", "function")
+	addNote(w, "a.md", "document")
+	w.Write("a.ts", "export function parseJson(s) { return JSON.parse(s) }\nexport function parse(p) { return Number(p) }\n", "copy.md", delivery, "a.md", delivery+"More.\n")
+	w.Sync()
+	expect(w, "note_list", `{}`, "* body=function * matchState=ambiguous\n* body=document * matchState=ok file=a.md")
+	w.Move("b.md", "a.md")
+	w.Sync()
+	expect(w, "note_list", `{}`, "* body=document * matchState=ambiguous")
+}
+
+func TestNotesFollowARenamedFileWithoutTheDatabase(t *testing.T) {
+	w := atAutonomy(t, 0, "a.md", "# A\r\n", "a.ts", "export const a = 1 + 2\n", "twin.md", "# Twin\n", "other.md", "# Twin\n")
+	for _, file := range []string{"a.md", "a.ts", "twin.md"} {
+		addNote(w, file, file)
+	}
+	must(w, "note_add", args{"target": "a.ts", "quote": "1 + 2", "body": "quote"})
+	var files []string
+	for path, content := range contents(t, w.Root) {
+		if path != "twin.md" {
+			files = append(files, regexp.MustCompile(`^a\.`).ReplaceAllString(path, "b."), content)
+		}
+	}
+	expect(atAutonomy(t, 0, files...), "note_list", `{}`, "3x * matchState=ok file=b.*\n* body=twin.md * matchState=not_found")
+}
+
 func TestANoteFollowsASplitAndAMove(t *testing.T) {
 	w := atAutonomy(t, 2, "a.md", delivery)
 	addNote(w, "a.md#delivery", "section")
@@ -111,9 +138,10 @@ func TestABundleHasItsChecksumsAndAPatchApplies(t *testing.T) {
 	kbtest.Equal(t, "fenced", strings.Contains(bundle.Text("prompt"), "````\n```\n# Not a heading\n````"), true)
 
 	w.Remove("gone.md")
-	w.Write("a.md", strings.Replace(delivery, "three", "two", 1), "dos.md", "# Dos\r\n\r\nTwo.", "new page.md", "# New\n")
+	w.Write("a.md", delivery+"\nAn example.\n", "dos.md", "# Dos\r\n\r\nTwo.", "new page.md", "# New\n")
 	revision := must(w, "review_revision", args{})
 	kbtest.Equal(t, "files", revision.Int("totalFiles"), 4)
+	kbtest.Equal(t, "confidence", revision.List("suggestions")[0].Text("confidence"), "high")
 	git(t, w.Root, "apply", "--reverse", "--whitespace=nowarn", revision.Text("patchFile"))
 	for _, file := range []string{"a.md", "gone.md", "dos.md", "new page.md"} {
 		kbtest.Equal(t, file, contents(t, w.Root)[file], base[file])

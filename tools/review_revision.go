@@ -144,7 +144,7 @@ func (b *notebook) answers(n placed, rows []review.Row, base *review.Texts) (rev
 	switch {
 	case distance == 0 && slices.ContainsFunc(n.Candidates, func(p review.Place) bool { return slices.Equal(base.Lines(was.Place), b.texts.Lines(p)) }):
 		return suggest("low", "its passage moved, or went while a copy stays")
-	case distance == 0 && !sameText:
+	case !sameText && (distance == 0 || was.State == review.OK && n.State == review.OK && n.Anchor.Kind == review.OnSection && was.File == n.Place.File):
 		return suggest("high", "its passage changed")
 	case n.State != review.OK && was.State != review.OK && changed(n.Anchor.Path):
 		return suggest("low", "its file changed, and its passage is no longer found")

@@ -37,6 +37,7 @@ func (a *app) docCommand() *cobra.Command {
 		"bunner-kb doc write docs/tax.md --tag money < draft.md\nbunner-kb doc write docs/tax.md --hash HASH --autonomy 1 < draft.md", one,
 		[]option{
 			{"hash", "hash", "to update: the `HASH` that doc read gave", ""}, {"tag", "tags", "its `TAGS`, with commas between", []string{}},
+			{"remove-key", "removeKeys", "`KEYS` of the front matter to drop; others that the text lacks are kept", []string{}},
 			{"allow-duplicate", "allowDuplicate", "create it although another is nearly the same", false},
 		},
 		func(q *asking) answers.Answer {

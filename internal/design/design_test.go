@@ -16,7 +16,7 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, s string) {
 		s = strings.ToValidUTF8(s, "?")
 		written := design.Section("x"+s+"x", design.Content(s, []design.Item{{Signature: "x" + s, Doc: s}}))
-		p, err := page.Read(written)
+		p, err := page.Read("", written)
 		if err != nil {
 			t.Skip(err)
 		}

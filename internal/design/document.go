@@ -55,7 +55,7 @@ func Read(data []byte) (d *Document, err error) {
 	if d.decoded, err = text.Decode(data); err != nil {
 		return nil, err
 	}
-	if d.page, err = page.Read(d.decoded.Text); err != nil {
+	if d.page, err = page.Read("", d.decoded.Text); err != nil {
 		return nil, err
 	}
 	source, lines := d.decoded.Text, lineCounter{text: d.decoded.Text}

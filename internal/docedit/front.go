@@ -4,11 +4,11 @@ package docedit
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -23,7 +23,11 @@ type front struct {
 
 type field struct{ name, lines string }
 
-var topLevelKey = text.Pattern(`^(?:["']([^"']+)["']|([^\s#\-\[\]{}"':=][^:=]*?))\s*(?::(?:\s|$)|=)|^(\[)[\w\[]`)
+var (
+	topLevelKey = text.Pattern(`^(?:["']([^"']+)["']|([^\s#\-\[\]{}"':=][^:=]*?))\s*(?::(?:\s|$)|=)`)
+	tableHeader = text.Pattern(`^\s*(\[)\[?\s*["']?([\w-]+)`)
+	startsOddly = text.Pattern(`\A(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|\{)`)
+)
 
 func cutFront(document string) (f front, body string) {
 	length := page.FrontLength(document)
@@ -32,20 +36,64 @@ func cutFront(document string) (f front, body string) {
 	}
 	lines := slices.Collect(strings.Lines(strings.TrimLeft(document[:length], " \n")))
 	f.open, f.close = lines[0], strings.TrimSuffix(lines[len(lines)-1], "\n")+"\n"
-	inTable := false
-	for _, line := range lines[1 : len(lines)-1] {
-		m := topLevelKey().FindStringSubmatch(line)
+	inner := strings.Join(lines[1:len(lines)-1], "")
+	if !f.isTOML() && startsOddly().MatchString(inner) {
+		inner = inBlockStyle(inner)
+	}
+	comments := "" // they belong to a field if more of it follows
+	for line := range strings.Lines(inner) {
+		name, starts := f.starts(line)
 		switch {
-		case m != nil && !inTable && (m[3] == "" || f.isTOML()):
-			inTable = m[3] != ""
-			f.fields = append(f.fields, field{m[1] + m[2] + m[3], line})
-		case len(f.fields) == 0 || line[0] == '#' && !inTable:
-			f.fields = append(f.fields, field{"", line})
+		case starts:
+			f.fields, comments = append(f.withComments(comments), field{name, line}), ""
+		case len(f.fields) == 0 || line[0] == '#' || line == "\n":
+			comments += line
 		default:
-			f.fields[len(f.fields)-1].lines += line
+			f.fields[len(f.fields)-1].lines, comments = f.fields[len(f.fields)-1].lines+comments+line, ""
 		}
 	}
+	f.fields = f.withComments(comments)
 	return f, document[length:]
+}
+
+func (f *front) withComments(comments string) []field {
+	for line := range strings.Lines(comments) {
+		f.fields = append(f.fields, field{"", line})
+	}
+	return f.fields
+}
+
+// starts reports whether a line begins a field. A table of TOML is one, named by a bracket and its first word.
+func (f *front) starts(line string) (name string, ok bool) {
+	var last field
+	if len(f.fields) > 0 {
+		last = f.fields[len(f.fields)-1]
+	}
+	m := topLevelKey().FindStringSubmatch(line)
+	if f.isTOML() && (m == nil || isTable(last)) {
+		m = tableHeader().FindStringSubmatch(line)
+	}
+	if m == nil || isTable(last) && last.name == m[1]+m[2] || f.isTOML() && toml.Unmarshal([]byte(last.lines), new(any)) != nil { // within a string or a list
+		return "", false
+	}
+	return m[1] + m[2], true
+}
+
+func isTable(f field) bool { return strings.HasPrefix(f.name, "[") }
+
+// inBlockStyle rewrites YAML that is indented or in braces so that each key begins a line.
+func inBlockStyle(inner string) string {
+	var root yaml.Node
+	var out strings.Builder
+	if yaml.Unmarshal([]byte(inner), &root) != nil || len(root.Content) == 0 {
+		return inner
+	}
+	root.Content[0].Style = 0
+	encoder := yaml.NewEncoder(&out)
+	if encoder.SetIndent(2); encoder.Encode(&root) != nil {
+		return inner
+	}
+	return out.String()
 }
 
 func (f *front) isTOML() bool { return strings.HasPrefix(f.open, "+++") }
@@ -57,7 +105,7 @@ func (f *front) index(name string) int {
 func (f *front) put(new field) {
 	if i := f.index(new.name); i >= 0 {
 		f.fields[i] = new
-	} else if i = f.index("["); i >= 0 { // after a table of TOML it would belong to that
+	} else if i = slices.IndexFunc(f.fields, isTable); i >= 0 && !isTable(new) { // after a table of TOML it would belong to that
 		f.fields = slices.Insert(f.fields, i, new)
 	} else {
 		f.fields = append(f.fields, new)
@@ -101,84 +149,4 @@ func (f *front) before(body string) string {
 		body += "\n"
 	}
 	return out.String() + f.close + body
-}
-
-// apart leaves a blank line between new front matter and a body.
-func apart(body string) string { return "\n" + strings.TrimLeft(body, "\n") }
-
-// Create gives a new document its front matter. Keys that the content has already stay, but for the dates.
-func Create(file, content string, tags []string, today string) string {
-	f, body := cutFront(content)
-	if f.index("created") < 0 {
-		f.set("created", today)
-	}
-	if f.set("updated", today); tags != nil || f.index("tags") < 0 {
-		f.setTags(tags)
-	}
-	layer := path.Base(path.Dir(file))
-	if layer == "." {
-		layer = "root"
-	}
-	f.set("layer", f.scalar(layer))
-	return f.before(apart(body))
-}
-
-// Update returns a document with a new content. It keeps the keys of its front matter that the content does not
-// give anew, and always its date of creation. If nothing else changes, neither does its date of update.
-func Update(old, content string, tags []string, today string) (string, error) {
-	f, oldBody := cutFront(old)
-	given, body := cutFront(content)
-	if len(f.fields) == 0 {
-		f.open, f.close = given.open, given.close
-	} else if len(given.fields) > 0 && given.isTOML() != f.isTOML() {
-		return "", fmt.Errorf("the front matter is fenced by %s, and the content's by %s", strings.TrimSpace(f.open), strings.TrimSpace(given.open))
-	}
-	if len(given.fields) == 0 && strings.HasPrefix(oldBody, "\n") {
-		body = apart(body)
-	}
-	unchanged := f.before(oldBody)
-	for _, field := range given.fields {
-		switch {
-		case field.name == "" && !slices.Contains(f.fields, field):
-			f.fields = append(f.fields, field)
-		case field.name != "" && field.name != "updated" && (field.name != "created" || f.index("created") < 0):
-			f.put(field)
-		}
-	}
-	if tags != nil {
-		f.setTags(tags)
-	}
-	if f.before(body) == unchanged {
-		return old, nil
-	}
-	if len(f.fields) == 0 {
-		body = apart(body)
-	}
-	f.set("updated", today)
-	return f.before(body), nil
-}
-
-// Touch sets the date of update of a document that has one.
-func Touch(document, today string) string {
-	f, body := cutFront(document)
-	if f.index("updated") < 0 {
-		return document
-	}
-	f.set("updated", today)
-	return f.before(body)
-}
-
-// Body returns a document without its front matter.
-func Body(document string) string { return document[page.FrontLength(document):] }
-
-// IsMarkdown reports whether a file is, by its name.
-func IsMarkdown(file string) bool { return page.IsMarkdown(file) }
-
-// Check returns what would keep a document from being indexed whole.
-func Check(document string) error {
-	p, err := page.Read(document)
-	if err == nil && p.Problem != "" {
-		err = errors.New(p.Problem)
-	}
-	return err
 }

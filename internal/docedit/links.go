@@ -14,17 +14,45 @@ import (
 // Place is a file and, if not empty, an anchor in it.
 type Place struct{ File, Anchor string }
 
-// destination matches where a link leads: after its text, in the definition of a label, or in HTML.
-var destination = text.Pattern(`(?m)\]\(\s*(?:<([^<>\n]*)>|((?:[^\s()<>]|\([^\s()]*\))+))|^ {0,3}\[[^\]^\n][^\]\n]*\]:[ \t]*(?:<([^<>\n]*)>|(\S+))|\s(?:href|src)=["']([^"'\n]+)["']`)
+// destination matches where a link leads: after its text, or in HTML.
+var destination = text.Pattern(`\]\(\s*(?:<([^<>\n]*)>|((?:[^\s()<>]|\([^\s()]*\))+))|<[a-zA-Z](?:[^<>]*?\s)??(?i:href|src)\s*=\s*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'<>{}]+))`)
 
-// eachLink visits the start and end of each destination that is not in code, with the start of its match.
-func eachLink(document string, p *page.Page, visit func(match, start, end int)) {
-	for _, m := range destination().FindAllStringSubmatchIndex(document, -1) {
-		if i := slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 }); i >= 0 && !p.InCode(m[2+i]) {
-			visit(m[0], m[2+i], m[3+i])
+// link is where a destination is written. An inline one has the place of the bracket that ends its text, and any other -1.
+type link struct{ bracket, start, end int }
+
+// linksOf returns those that are not in code, in their order.
+func linksOf(p *page.Page) (links []link) {
+	for _, m := range destination().FindAllStringSubmatchIndex(p.Text, -1) {
+		if i := slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 }); !p.InCode(m[2+i]) {
+			if p.Text[m[0]] != ']' {
+				m[0] = -1
+			}
+			links = append(links, link{m[0], m[2+i], m[3+i]})
 		}
 	}
+	for _, d := range p.Definitions {
+		if at := d.Destination.At; !strings.HasPrefix(d.Label, "^") {
+			links = append(links, link{-1, at, at + len(d.Destination.Text)})
+		}
+	}
+	slices.SortFunc(links, func(a, b link) int { return a.start - b.start })
+	return links
 }
+
+// LinesLinking returns those of a document on which a link to a file is written, whether or not its anchor exists.
+func LinesLinking(document, from, file string) (lines []int) {
+	if p, err := page.Read(from, document); err == nil {
+		for _, l := range linksOf(p) {
+			if LeadsTo(document[l.start:l.end], from, file) {
+				lines = append(lines, Lines(document[:l.end]))
+			}
+		}
+	}
+	return slices.Compact(lines)
+}
+
+// LeadsTo reports whether a destination in one file names another.
+func LeadsTo(written, from, file string) bool { _, ok := leadsTo(written, from, file); return ok }
 
 // leadsTo returns the anchor that a destination in one file names in another, and whether it leads to that file at all.
 func leadsTo(written, from, file string) (anchor string, ok bool) {
@@ -75,58 +103,62 @@ func Linked(title, from string, to Place) string {
 // Repair makes the links of a document follow the anchors of a file, given in lower case, to their new places.
 // The document was written as the file was, and is to be the file now.
 func Repair(document, was, now, file string, moved map[string]Place) (string, error) {
-	p, err := page.Read(document)
+	p, err := page.Read(now, document)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
 	done := 0
-	eachLink(document, p, func(_, start, end int) {
-		written := document[start:end]
+	for _, l := range linksOf(p) {
+		written := document[l.start:l.end]
 		anchor, ok := leadsTo(written, was, file)
 		to, known := moved[anchor]
 		if !known && strings.HasPrefix(written, "#") {
 			to = Place{file, written[1:]}
 		}
-		if stays := to.File == file && strings.EqualFold(to.Anchor, anchor); ok && to.File != "" && (!stays || was != now && strings.HasPrefix(written, "#")) {
-			out.WriteString(document[done:start] + Link(now, to))
-			done = end
+		if stays := to.File == file && strings.EqualFold(to.Anchor, anchor); ok && l.start >= done && to.File != "" && (!stays || was != now && strings.HasPrefix(written, "#")) {
+			out.WriteString(document[done:l.start] + Link(now, to))
+			done = l.end
 		}
-	})
+	}
 	return out.String() + document[done:], nil
 }
 
 // Unlink leaves the bare text of each inline link to a file. Links of other forms stay.
 func Unlink(document, from, file string) (string, error) {
-	p, err := page.Read(document)
+	p, err := page.Read(from, document)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
 	done := 0
-	eachLink(document, p, func(match, start, end int) {
-		if _, ok := leadsTo(document[start:end], from, file); !ok {
-			return
+	for _, l := range linksOf(p) {
+		if !LeadsTo(document[l.start:l.end], from, file) {
+			continue
 		}
-		opening, rest := openingBracket(document[done:max(done, match)]), linkEnd().FindString(document[end:])
-		if document[match] != ']' || opening < 0 || rest == "" {
-			return
+		opening, rest := openingBracket(p, l.bracket), linkEnd().FindString(document[l.end:])
+		if opening < done || rest == "" {
+			continue
 		}
-		out.WriteString(strings.TrimSuffix(document[done:done+opening], "!") + document[done+opening+1:match])
-		done = end + len(rest)
-	})
+		before := document[done:opening]
+		if !strings.HasSuffix(before, `\!`) {
+			before = strings.TrimSuffix(before, "!")
+		}
+		out.WriteString(before + document[opening+1:l.bracket])
+		done = l.end + len(rest)
+	}
 	return out.String() + document[done:], nil
 }
 
-var linkEnd = text.Pattern(`^>?\s*(?:"[^"]*"|'[^']*')?\s*\)`)
+var linkEnd = text.Pattern(`^>?\s*(?:"[^"]*"|'[^']*'|\([^()]*\))?\s*\)`)
 
-// openingBracket returns where the bracket is that the end of a text is inside of, or -1.
-func openingBracket(s string) int {
-	for i, depth := len(s)-1, 0; i >= 0 && !strings.HasPrefix(s[i:], "\n\n"); i-- {
-		if i > 0 && s[i-1] == '\\' {
+// openingBracket returns where the bracket is that another closes, or -1.
+func openingBracket(p *page.Page, closing int) int {
+	for i, depth := closing-1, 0; i >= 0 && !strings.HasPrefix(p.Text[i:], "\n\n"); i-- {
+		if i > 0 && p.Text[i-1] == '\\' || p.InCode(i) {
 			continue
 		}
-		if depth += map[byte]int{']': 1, '[': -1}[s[i]]; depth < 0 {
+		if depth += map[byte]int{']': 1, '[': -1}[p.Text[i]]; depth < 0 {
 			return i
 		}
 	}

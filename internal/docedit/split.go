@@ -46,7 +46,7 @@ const frontLines, stubLines = 7, 4
 
 // Plan works out a split. Each part leaves its heading behind, with a link, so that the original keeps its outline.
 func (s Splitting) Plan() (split Split, err error) {
-	p, err := page.Read(s.Document)
+	p, err := page.Read(s.File, s.Document)
 	if err != nil {
 		return split, err
 	}
@@ -59,14 +59,23 @@ func (s Splitting) Plan() (split Split, err error) {
 	done := 0
 	for _, h := range chosen {
 		part := Part{File: s.nameFor(h, split.Parts), Title: h.Title, Anchor: h.Anchor, heading: h}
-		part.Document = Create(part.File, withDefinitions(promoted(p, h), s.Document, p), tagsOf(p), s.Today)
+		body, err := withDefinitions(s.File, promoted(p, h), p)
+		if err != nil {
+			return split, err
+		}
+		part.Document = Create(part.File, lackedImports(s.File, body, p)+body, tagsOf(p), s.Today)
 		rest.WriteString(s.Document[done:headingEnd(s.Document, h)] + "\nSee " + Linked(h.Title, s.File, Place{File: part.File}) + ".\n")
 		if done = h.End; done < len(s.Document) {
 			rest.WriteString("\n")
 		}
 		split.Parts = append(split.Parts, part)
 	}
-	split.Rest = Touch(withDefinitions(rest.String()+s.Document[done:], s.Document, p), s.Today)
+	if split.Rest, err = withDefinitions(s.File, rest.String()+s.Document[done:], p); err != nil {
+		return split, err
+	} else if imports := lackedImports(s.File, split.Rest, p); imports != "" {
+		split.Rest = strings.TrimSuffix(split.Rest, "\n") + "\n\n" + strings.TrimSuffix(imports, "\n")
+	}
+	split.Rest = Touch(split.Rest, s.Today)
 	if err := split.followAnchors(s.File, p); err != nil {
 		return split, err
 	}
@@ -81,6 +90,7 @@ func (s Splitting) choose(p *page.Page) (chosen []page.Heading, err error) {
 	size := func(h page.Heading) int { return Lines(s.Document[h.Start:h.End]) }
 	var boundaries []page.Heading
 	var anchors []string
+	isEntangled := entangled(s.File, p)
 	for _, h := range p.Headings {
 		if (h.Level == 2 || h.Level == 3) && !h.Nested {
 			boundaries, anchors = append(boundaries, h), append(anchors, h.Anchor)
@@ -94,6 +104,9 @@ func (s Splitting) choose(p *page.Page) (chosen []page.Heading, err error) {
 		if i < 0 {
 			return nil, fmt.Errorf("%s has no heading of level 2 or 3 with the anchor %q.%s", s.File, anchor, text.DidYouMean(anchor, anchors))
 		}
+		if isEntangled(boundaries[i]) {
+			return nil, fmt.Errorf("the section %q cannot stand alone: it begins or ends inside an element, or names an export of %s", anchor, s.File)
+		}
 		chosen = append(chosen, boundaries[i])
 	}
 	if s.At == nil {
@@ -102,7 +115,7 @@ func (s Splitting) choose(p *page.Page) (chosen []page.Heading, err error) {
 			first := Lines(s.Document[:h.Start] + "x")
 			hasParts := i+1 < len(boundaries) && within(boundaries[i+1])(h)
 			pinned := slices.ContainsFunc(s.Pinned, func(line int) bool { return first <= line && line < first+size(h) })
-			if !pinned && size(h) > stubLines && (size(h)+frontLines <= s.MaxLines || !hasParts) && !slices.ContainsFunc(units, within(h)) {
+			if !pinned && !isEntangled(h) && size(h) > stubLines && (size(h)+frontLines <= s.MaxLines || !hasParts) && !slices.ContainsFunc(units, within(h)) {
 				units = append(units, h)
 			}
 		}
@@ -112,6 +125,7 @@ func (s Splitting) choose(p *page.Page) (chosen []page.Heading, err error) {
 		}
 	}
 	slices.SortFunc(chosen, func(a, b page.Heading) int { return a.Start - b.Start })
+	chosen = slices.Compact(chosen)
 	for i := 1; i < len(chosen); i++ {
 		if within(chosen[i])(chosen[i-1]) {
 			return nil, fmt.Errorf("the section %q lies in %q; name only one of them", chosen[i].Anchor, chosen[i-1].Anchor)
@@ -172,20 +186,6 @@ func promoted(p *page.Page, section page.Heading) string {
 	return strings.TrimRight(out.String()+p.Text[done:section.End], "\n") + "\n"
 }
 
-var definition = text.Pattern(`(?m)^ {0,3}(\[[^\]\n]+\]):.*(?:\n[ \t]+\S.*)*`)
-
-// withDefinitions adds to a piece of a document the definitions of the labels and footnotes that it uses and lacks.
-func withDefinitions(piece, whole string, p *page.Page) string {
-	gap := "\n"
-	for _, m := range definition().FindAllStringSubmatchIndex(whole, -1) {
-		label, lowered := strings.ToLower(whole[m[2]:m[3]]), strings.ToLower(piece)
-		if !p.InCode(m[2]) && strings.Count(lowered, label) > strings.Count(lowered, label+"(") && !strings.Contains(lowered, label+":") {
-			piece, gap = strings.TrimSuffix(piece, "\n")+"\n"+gap+whole[m[0]:m[1]]+"\n", ""
-		}
-	}
-	return piece
-}
-
 func tagsOf(p *page.Page) (tags []string) {
 	for _, value := range page.Find(p.Front, "tags").Values {
 		tags = append(tags, value.Text)
@@ -196,7 +196,7 @@ func tagsOf(p *page.Page) (tags []string) {
 // followAnchors pairs the old headings with the new in their order, since the anchor of a repeated title depends on those before it.
 func (split *Split) followAnchors(file string, old *page.Page) error {
 	follow := func(file, document string, has func(at int, stub bool) bool) error {
-		now, err := page.Read(document)
+		now, err := page.Read(file, document)
 		if err != nil {
 			return err
 		}

@@ -122,7 +122,7 @@ func Fields(lines []Line) (fields []Field) {
 }
 
 var (
-	frontMatter = text.Pattern(`\A\s*(?:---[ \t]*\n((?:#.*\n|\n)*["']?[\pL_$][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)`)
+	frontMatter = text.Pattern(`\A\s*(?:---[ \t]*\n((?:[ \t]*#.*\n|[ \t]*\n)*[ \t]*(?:\{\s*)?["']?[\pL_$][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)`)
 	yamlError   = text.Pattern(`^yaml: (?:line (\d+): )?`)
 )
 

@@ -33,6 +33,7 @@ type Page struct {
 	Links, Codes, Anchors []Word
 	// Comments holds those of HTML, and Blocks the text of code blocks.
 	Comments, Blocks []Word
+	Definitions      []Definition
 
 	// code holds the start and end of each code block and code span.
 	code [][2]int
@@ -42,6 +43,12 @@ type Page struct {
 type Word struct {
 	Text string
 	At   int
+}
+
+// Definition gives a label of links its destination. Text is all of it, without the marks of a list or a quotation.
+type Definition struct {
+	Label, Text string
+	Destination Word
 }
 
 // Heading begins a section, which ends before the next heading that is as high.
@@ -120,19 +127,20 @@ func checkLimits(text string) error {
 }
 
 // Read reads a file. Any text within the limits is Markdown.
-func Read(text string) (*Page, error) {
+func Read(file, text string) (*Page, error) {
 	if err := checkLimits(text); err != nil {
 		return nil, err
 	}
 	p := &Page{Text: text}
 	source := []byte(text)
-	for i := range p.readFront() {
-		if source[i] != '\n' {
-			source[i] = ' '
-		}
+	blank(source[:p.readFront()])
+	reader := markdown.Parser()
+	if IsMDX(file) {
+		reader = mdxParser()
+		p.hideComments(source)
 	}
 	taken := map[string]int{}
-	_ = ast.Walk(markdown.Parser().Parse(mdtext.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(reader.Parse(mdtext.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {
 			p.visit(n, source, taken)
 		}
@@ -158,6 +166,8 @@ func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
 		if at := p.place(n); !strings.HasPrefix(p.Text[at:], "[^") { // a footnote
 			p.Links = append(p.Links, Word{string(util.UnescapePunctuations(n.Destination)), at})
 		}
+	case *ast.LinkReferenceDefinition:
+		p.definition(n)
 	case *ast.Image:
 		p.Links = append(p.Links, Word{string(util.UnescapePunctuations(n.Destination)), p.place(n)})
 	case *ast.CodeSpan:
@@ -186,7 +196,19 @@ func (p *Page) visit(n ast.Node, source []byte, taken map[string]int) {
 
 func (p *Page) place(n ast.Node) int { return min(max(n.Pos(), 0), len(p.Text)) }
 
-var htmlAttribute = text.Pattern(`\s(id|name|href|src)\s*=\s*["']([^"']+)["']`)
+func (p *Page) definition(n *ast.LinkReferenceDefinition) {
+	var lines []string
+	for i := range n.Lines().Len() {
+		lines = append(lines, strings.TrimSpace(p.Text[n.Lines().At(i).Start:n.Lines().At(i).Stop]))
+	}
+	start := p.place(n)
+	start += max(0, strings.Index(p.Text[start:], "]:"))
+	if i := strings.Index(p.Text[start:], string(n.Destination)); i >= 0 {
+		p.Definitions = append(p.Definitions, Definition{string(n.Label), strings.Join(lines, "\n"), Word{string(n.Destination), start + i}})
+	}
+}
+
+var htmlAttribute = text.Pattern(`(?i)\s(id|name|href|src)\s*=\s*["']([^"']+)["']`)
 
 func (p *Page) html(start, end int) {
 	html := p.Text[start:max(start, end)]
@@ -195,7 +217,7 @@ func (p *Page) html(start, end int) {
 		return
 	}
 	for _, m := range htmlAttribute().FindAllStringSubmatchIndex(html, -1) {
-		if word, name := (Word{html[m[4]:m[5]], start + m[4]}), html[m[2]:m[3]]; name == "id" || name == "name" {
+		if word, name := (Word{html[m[4]:m[5]], start + m[4]}), strings.ToLower(html[m[2]:m[3]]); name == "id" || name == "name" {
 			p.Anchors = append(p.Anchors, word)
 		} else {
 			p.Links = append(p.Links, word)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -44,12 +45,14 @@ type Anchor struct {
 	// Reach is how many more bytes than usual those two have, so as to get past a paragraph that is repeated.
 	Reach int `json:"reach,omitempty"`
 	// Paragraph is the one around the quote.
-	Paragraph  string `json:"paragraph,omitempty"`
-	Line       int    `json:"line,omitempty"`
-	EndLine    int    `json:"endLine,omitempty"`
-	FileHash   string `json:"fileHash,omitempty"`
-	Twins      Twins  `json:"twins"`
-	MatchState string `json:"matchState"`
+	Paragraph string `json:"paragraph,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	EndLine   int    `json:"endLine,omitempty"`
+	// FileHash is of the file's text, and ContentHash of its bytes where that is another.
+	FileHash    string `json:"fileHash,omitempty"`
+	ContentHash string `json:"contentHash,omitempty"`
+	Twins       Twins  `json:"twins"`
+	MatchState  string `json:"matchState"`
 }
 
 // Twins counts the other places that could be taken for an anchor's. When its text is gone, one of them is all that is left to find.
@@ -66,6 +69,10 @@ type Twins struct {
 	// Before and After are the sections with the same title.
 	Before int `json:"before,omitempty"`
 	After  int `json:"after,omitempty"`
+	// Renamed are entities with the same text under another name.
+	Renamed int `json:"renamed,omitempty"`
+	// Files are copies of the whole file.
+	Files int `json:"files,omitempty"`
 }
 
 // Place is some lines of a file.
@@ -97,6 +104,8 @@ type Texts struct {
 	// Documents lists the files to which text may have moved, and Successor the one that a missing file was renamed to.
 	Documents func() []string
 	Successor func(file string) string
+	// WithContent, if set, returns the files whose bytes have a SHA-256.
+	WithContent func(hash string) []string
 
 	read  map[string]*document
 	names []string
@@ -104,7 +113,7 @@ type Texts struct {
 
 // document is a file, with its text flattened so that wrapping and indentation do not count.
 type document struct {
-	path, text, hash, flat string
+	path, text, hash, contentHash, flat string
 	// starts holds where each line begins in flat.
 	starts   []int
 	sections []section
@@ -123,7 +132,7 @@ func (t *Texts) document(file string) *document {
 	}
 	data := t.Read(file)
 	if decoded, err := text.Decode(data); data != nil && err == nil {
-		d = &document{path: file, text: decoded.Text, hash: workfile.Hash([]byte(decoded.Text))}
+		d = &document{path: file, text: decoded.Text, hash: workfile.Hash([]byte(decoded.Text)), contentHash: workfile.Hash(data)}
 		var flat strings.Builder
 		for line := range strings.Lines(d.text) {
 			if d.starts = append(d.starts, flat.Len()); strings.TrimSpace(line) != "" {
@@ -165,12 +174,43 @@ func (d *document) place(start, end int) Place {
 	return Place{d.path, sort.SearchInts(d.starts, start+1), sort.SearchInts(d.starts, end), start}
 }
 
+// Stamp records in an anchor the present content of its file, by which that is known if it is renamed.
+func (t *Texts) Stamp(a *Anchor) {
+	if d := t.document(a.Path); d != nil {
+		if a.FileHash = d.hash; d.contentHash != d.hash {
+			a.ContentHash = d.contentHash
+		}
+		a.Twins.Files = len(t.Copies(a))
+	}
+}
+
+// Copies returns the other files that are as an anchor's was.
+func (t *Texts) Copies(a *Anchor) []string {
+	if t.WithContent == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.WithContent(cmp.Or(a.ContentHash, a.FileHash))), func(file string) bool { return file == a.Path })
+}
+
+// Home returns the present name of an anchor's file, or nothing.
+func (t *Texts) Home(a *Anchor) string {
+	if t.document(a.Path) != nil {
+		return a.Path
+	} else if copies := t.Copies(a); len(copies) == 1 && a.Twins.Files == 0 {
+		return copies[0]
+	}
+	return t.Successor(a.Path)
+}
+
+// Alike reports whether one file may be an edit of another.
+func (t *Texts) Alike(one, other string) bool {
+	a, b := t.document(one), t.document(other)
+	return a != nil && b != nil && text.PairsOf(a.flat).Likeness(text.PairsOf(b.flat)) >= alike
+}
+
 // Find looks for the text of an anchor on a quote or a section.
 func (t *Texts) Find(a *Anchor) Match {
-	own := t.document(a.Path)
-	if own == nil {
-		own = t.document(t.Successor(a.Path))
-	}
+	own := t.document(t.Home(a))
 	if own == nil {
 		own = &document{path: a.Path}
 	}

@@ -58,6 +58,24 @@ func (a *Anchor) countOneSide(all []occurrence) int {
 	return len(slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return (o.prefix == a.Prefix) == (o.suffix == a.Suffix) }))
 }
 
+var (
+	wordBefore = text.Pattern(`([\pL\pN_]|\pN[.,])$`)
+	wordAfter  = text.Pattern(`^([\pL\pN_]|[.,]\pN)`)
+)
+
+// endsLike is false where a quote has become part of a longer word or number.
+func (a *Anchor) endsLike(o occurrence) bool {
+	return wordBefore().MatchString(a.Prefix) == wordBefore().MatchString(o.prefix) && wordAfter().MatchString(a.Suffix) == wordAfter().MatchString(o.suffix)
+}
+
+// inOwnParagraph reports whether an occurrence has all of the anchor's paragraph around it, where that stood only once.
+func (t *Texts) inOwnParagraph(a *Anchor, o occurrence) bool {
+	quote := flatten(a.Quote)
+	start := o.at - strings.Index(a.Paragraph, quote)
+	return a.Reach == 0 && len(a.Paragraph) >= max(len(quote)+1, distinctBytes*2/3) && strings.Count(a.Paragraph, quote) == 1 &&
+		start >= 0 && strings.HasPrefix(t.document(o.File).flat[start:], a.Paragraph+" ")
+}
+
 var startsParagraph = text.Pattern(`^\s*($|[-*+|#]|\d+[.)]\s)`)
 
 // eachParagraph visits the ranges of the flat text between blank lines, headings, items of lists and rows of tables.
@@ -127,7 +145,7 @@ func (t *Texts) Quote(within Place, quote string) (Anchor, error) {
 }
 
 func (t *Texts) quoteAt(d *document, quote string, at int) Anchor {
-	a := Anchor{Kind: OnQuote, Path: d.path, Quote: quote, FileHash: d.hash, MatchState: OK}
+	a := Anchor{Kind: OnQuote, Path: d.path, Quote: quote, MatchState: OK}
 	d.eachParagraph(func(start, end int) {
 		if start <= at && at < end {
 			a.Paragraph = excerpt(d.flat[start:end])
@@ -145,6 +163,7 @@ func (t *Texts) quoteAt(d *document, quote string, at int) Anchor {
 		all := other.occurrences(quote, a.Reach)
 		a.Twins.Elsewhere, a.Twins.ElsewhereInContext = a.Twins.Elsewhere+len(all), a.Twins.ElsewhereInContext+len(a.inContext(all))
 	}
+	t.Stamp(&a)
 	return a
 }
 
@@ -174,11 +193,14 @@ func (t *Texts) findQuote(a *Anchor, own *document) Match {
 	copied := len(all) > 1+twins && len(quote) >= distinctBytes || a.countOneSide(all) > a.Twins.OneSide
 	unrivalled := edited == nil || !moved && twins+a.Twins.Elsewhere == 0 && strings.Count(own.flat, a.Prefix) <= 1 && strings.Count(own.flat, a.Suffix) <= 1
 	distinct := len(quote) >= distinctBytes && a.Twins.Elsewhere == 0
+	whole := slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return !t.inOwnParagraph(a, o) })
 	switch {
 	case len(same) == 1 && twinsInContext == 0 && !copied && unrivalled:
 		return Match{State: OK, Place: same[0].Place}
-	case len(all) == 1 && twins == 0 && edited == nil && (distinct || all[0].prefix == a.Prefix || all[0].suffix == a.Suffix):
+	case len(all) == 1 && twins == 0 && edited == nil && a.endsLike(all[0]) && (distinct || all[0].prefix == a.Prefix || all[0].suffix == a.Suffix):
 		return Match{State: OK, Place: all[0].Place}
+	case len(whole) == 1 && len(all) <= 1+twins && edited == nil:
+		return Match{State: OK, Place: whole[0].Place}
 	case moved && (edited != nil || len(all) <= a.Twins.Elsewhere): // those in other files were there before
 		return Doubt(edited...)
 	}

@@ -24,7 +24,7 @@ func (d *document) outline() []section {
 		return d.sections
 	}
 	d.parsed = true
-	p, err := page.Read(d.text)
+	p, err := page.Read(d.path, d.text)
 	if err != nil || !page.IsMarkdown(d.path) {
 		return nil
 	}
@@ -105,7 +105,7 @@ func (t *Texts) Section(file string, line int) (Anchor, error) {
 
 func (t *Texts) sectionAt(d *document, i int) Anchor {
 	s := d.outline()[i]
-	a := Anchor{Kind: OnSection, Path: d.path, SectionID: s.id, SectionTitle: s.title, ParentTitle: s.parent, Quote: s.body, Line: s.Line, EndLine: s.EndLine, FileHash: d.hash, MatchState: OK}
+	a := Anchor{Kind: OnSection, Path: d.path, SectionID: s.id, SectionTitle: s.title, ParentTitle: s.parent, Quote: s.body, Line: s.Line, EndLine: s.EndLine, MatchState: OK}
 	if s.id == "" {
 		a.SectionID = "h:" + page.Anchor(s.title) + ":" + workfile.Hash(fmt.Append(nil, s.Line, d.path))[:6]
 	}
@@ -113,6 +113,7 @@ func (t *Texts) sectionAt(d *document, i int) Anchor {
 	a.Twins = Twins{InFile: len(l.both) - 1, InContext: len(l.sameParent) - 1, Similar: len(l.similar) - 1, Elsewhere: len(t.elsewhere(&a, d.path))}
 	a.Twins.Before = slices.Index(l.titled, s.Place)
 	a.Twins.After = len(l.titled) - 1 - a.Twins.Before
+	t.Stamp(&a)
 	return a
 }
 
@@ -131,24 +132,38 @@ func (t *Texts) findSection(a *Anchor, own *document) Match {
 		i := slices.Index(l.titled, p)
 		return i == a.Twins.Before && len(l.titled)-1-i == a.Twins.After && !copied && (named == nil || named[0] == p)
 	}
+	// A section with another title and other words may be another, however alike: only text that came or went is allowed for.
+	renamed := func(p Place) bool {
+		body := own.sections[p.at].body
+		return len(a.Quote) >= distinctBytes && (strings.Contains(body, a.Quote) || strings.Contains(a.Quote, body))
+	}
 	switch {
 	case len(l.both) == 1 && a.Twins.InFile == 0 && inTurn(l.both[0]):
 		return Match{State: OK, Place: l.both[0]}
 	case len(l.sameParent) == 1 && a.Twins.InContext == 0 && len(l.both) == 1+a.Twins.InFile && inTurn(l.sameParent[0]):
 		return Match{State: OK, Place: l.sameParent[0]}
-	case len(l.similar) == 1 && a.Twins.Similar == 0 && l.titled == nil && named == nil && len(a.Quote) >= distinctBytes: // its heading was renamed
+	case len(l.similar) == 1 && a.Twins.Similar == 0 && l.titled == nil && named == nil && renamed(l.similar[0]):
 		return Match{State: OK, Place: l.similar[0]}
 	}
-	var moved []Place
-	if l.similar == nil && a.Twins.InFile+a.Twins.Elsewhere == 0 && len(a.Quote) >= distinctBytes {
+	var moved, split []Place
+	if l.similar == nil {
 		moved = t.elsewhere(a, own.path)
 	}
-	// A split leaves the heading behind, with a link to where its text went.
-	leadsThere := func(p Place) bool {
-		return strings.Contains(own.sections[p.at].body, strings.ReplaceAll(path.Base(moved[0].File), " ", "%20"))
+	// A split leaves the heading behind, with only a link to where its text went.
+	for _, p := range l.titled {
+		for _, to := range moved {
+			if body := own.sections[p.at].body; inTurn(p) && strings.Count(body, "](") == 1 && strings.HasSuffix(body, "]("+strings.ReplaceAll(path.Base(to.File), " ", "%20")+").") {
+				split = append(split, to)
+			}
+		}
+	}
+	if a.Twins.InFile+a.Twins.Elsewhere > 0 || len(a.Quote) < distinctBytes {
+		moved = split
 	}
 	switch {
-	case len(moved) == 1 && (l.titled == nil && named == nil || slices.ContainsFunc(l.titled, leadsThere)):
+	case len(split) == 1:
+		return Match{State: OK, Place: split[0]}
+	case len(moved) == 1 && l.titled == nil && named == nil:
 		return Match{State: OK, Place: moved[0]}
 	case len(named) == 1:
 		return Match{State: OK, Place: named[0]}

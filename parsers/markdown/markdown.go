@@ -22,7 +22,7 @@ var isMarkdown = page.IsMarkdown
 // newReader begins on a file, which is parsed once for both parsers.
 func newReader(file *parsers.File, out *parsers.Output, ids idForm) (*reader, error) {
 	read, _ := file.Shared("markdown", func() any {
-		return sync.OnceValues(func() (*page.Page, error) { return page.Read(file.Text) })
+		return sync.OnceValues(func() (*page.Page, error) { return page.Read(file.Path, file.Text) })
 	}).(func() (*page.Page, error))
 	p, err := read()
 	return &reader{file: file, page: p, out: out, ids: ids}, err

@@ -61,7 +61,7 @@ func FuzzExtractAndLink(f *testing.F) {
 	registry := builtin.Registry()
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\r", "\n")
-		for _, path := range []string{"adr/1-a.spec.md", "invariants.md", "a.test.ts"} {
+		for _, path := range []string{"adr/1-a.spec.md", "invariants.md", "a.mdx", "a.test.ts"} {
 			_, out, err := registry.Extract(path, text)
 			if err != nil {
 				if strings.Contains(err.Error(), "internal error") {
