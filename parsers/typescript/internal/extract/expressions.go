@@ -138,7 +138,9 @@ func (w *walker) access(receiver *ir.Term, name string, at *node, via kb.Via, fl
 	if receiver.Op == ir.Opaque {
 		return receiver
 	}
-	if name == "" || receiver.Op == ir.Unknown && via != kb.ViaCall {
+	if receiver.Op == ir.Unknown && via != kb.ViaCall {
+		return receiver
+	} else if name == "" {
 		return w.unknown
 	}
 	t := w.named(ir.Member, name, receiver)

@@ -116,6 +116,8 @@ func (w *walker) parameter(signature *ir.Term, p *node, context *ir.Term, keep b
 		}
 		param.Flags, signature.Flags = ir.Contextual, signature.Flags|ir.Contextual
 		w.expr(p.Expr, nil)
+	case p.Expr == nil:
+		param.Kids[0] = w.any
 	default:
 		param.Kids[0] = w.expr(p.Expr, nil)
 	}

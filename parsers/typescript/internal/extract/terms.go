@@ -14,7 +14,7 @@ type terms struct {
 	freeKids []*ir.Term
 	scratch  *scratch
 
-	unknown, opaque, empty            *ir.Term
+	unknown, any, opaque, empty       *ir.Term
 	text, number, boolean, void, some *ir.Term // some is a primitive of unknown kind
 	array, promise                    *ir.Term
 }
@@ -40,7 +40,8 @@ func (t *terms) init() {
 	t.unknown, t.opaque, t.empty = t.term(ir.Unknown), t.term(ir.Opaque), t.term(ir.List)
 	t.text, t.number = t.named(ir.Primitive, "string"), t.named(ir.Primitive, "number")
 	t.boolean, t.void = t.named(ir.Primitive, "boolean"), t.named(ir.Primitive, "void")
-	t.some = t.term(ir.Primitive)
+	t.some, t.any = t.term(ir.Primitive), t.term(ir.Unknown)
+	t.any.Flags = ir.Any
 	t.array, t.promise = t.named(ir.Global, "Array"), t.named(ir.Global, "Promise")
 }
 

@@ -79,6 +79,8 @@ func (w *walker) lowerType(n *node) *ir.Term {
 
 func (w *walker) keywordType(keyword syntax.Token) *ir.Term {
 	switch keyword {
+	case syntax.KwAny:
+		return w.any
 	case syntax.KwString:
 		return w.text
 	case syntax.KwNumber:

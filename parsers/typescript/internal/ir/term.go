@@ -86,6 +86,7 @@ const (
 	Enum
 	CommonJS
 	Fresh // an object literal
+	Any   // an Unknown that is so to the compiler too
 )
 
 // Term is a node of a graph that may have cycles. A kid is never nil.

@@ -11,7 +11,7 @@ import (
 func (l *linker) eval(t *ir.Term, e *env) *typ {
 	switch t.Op {
 	case ir.Unknown:
-		return unknown
+		return unknownOf(t)
 	case ir.Opaque:
 		return opaque
 	case ir.Primitive, ir.Ref, ir.Import, ir.Global:

@@ -44,6 +44,8 @@ func (l *linker) member(receiver *typ, name string) member {
 	case unknownKind:
 		if universal(name) {
 			return member{typ: opaque}
+		} else if receiver == anything {
+			return member{typ: anything}
 		}
 		return unknownMember
 	case opaqueKind:
@@ -222,7 +224,7 @@ type collector struct {
 }
 
 func (c *collector) add(prop *ir.Term, e *env) {
-	if c.typ == nil || c.typ == unknown {
+	if c.typ == nil || c.typ == unknown || c.typ == anything {
 		c.typ, c.certain = lazy(prop.Kids[0], e), true
 	}
 	if prop.Text != "" && (len(c.declarations) == 0 || c.declarations[0].Text != prop.Text) {

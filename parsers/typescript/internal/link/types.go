@@ -43,6 +43,7 @@ type typ struct {
 // These are shared by all goroutines, and never written to.
 var (
 	unknown   = &typ{}
+	anything  = &typ{} // "any": unlike a type that we cannot work out, it absorbs the rest of a union
 	opaque    = &typ{kind: opaqueKind}
 	never     = &typ{kind: unionKind}
 	boolean   = primitive("boolean")
@@ -50,6 +51,13 @@ var (
 	number    = primitive("number")
 	enumValue = primitive("")
 )
+
+func unknownOf(t *ir.Term) *typ {
+	if t.Has(ir.Any) {
+		return anything
+	}
+	return unknown
+}
 
 func primitive(name string) *typ {
 	return &typ{kind: primitiveKind, term: &ir.Term{Op: ir.Primitive, Name: name}}
@@ -95,7 +103,7 @@ type closure struct {
 
 func lazy(t *ir.Term, e *env) *typ {
 	if t.Op == ir.Unknown {
-		return unknown
+		return unknownOf(t)
 	}
 	if t.Op == ir.TypeParam && e != nil { // passed on as it is, so that what is known of it is shared
 		if i := slices.Index(e.params, t); i >= 0 && i < len(e.args) && e.args[i] != nil {
@@ -192,6 +200,8 @@ func (l *linker) union(types []*typ) *typ {
 	for _, t := range types {
 		for _, item := range l.force(t).alternatives() {
 			switch {
+			case item == anything:
+				return item
 			case item.isVoid():
 				empty = item
 			case len(items) == maxUnion:
