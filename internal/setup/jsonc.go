@@ -130,7 +130,8 @@ func jsonEditor(top, entry string) editor {
 			return text, nil
 		case !remove:
 			return servers.insert(text, step, ours), nil
-		case strings.TrimSpace(text[servers.open+1:servers.members[i].start]+text[servers.members[i].end:servers.close]) != "":
+		case strings.TrimSpace(text[servers.open+1:servers.members[i].start]+text[servers.members[i].end:servers.close]) != "",
+			strings.Contains(text[root.members[at].start:servers.open], "/"): // a comment
 			return servers.without(text, i), nil
 		}
 		if text = root.without(text, at); strings.Join(strings.Fields(text), "") == "{}" {

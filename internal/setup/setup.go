@@ -14,6 +14,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/atomicfile"
 	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 )
 
 const serverName = "bunner-kb"
@@ -79,7 +80,7 @@ type Change struct {
 // Plan works out every change, or says why one cannot be made. It writes nothing.
 func Plan(r Request) (changes []Change, err error) {
 	add := func(name string, edit editor) {
-		change, failure := plan(r.Root, name, edit, r.Remove)
+		change, failure := plan(r.Root, name, edit, r.Remove, changes)
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
 		}
@@ -106,7 +107,7 @@ func Plan(r Request) (changes []Change, err error) {
 		add(config.SchemaFileName, func(text string, remove bool) (string, error) {
 			if !remove {
 				return r.Schema, nil
-			} else if strings.Contains(changes[len(changes)-1].After, config.SchemaFileName) {
+			} else if text != r.Schema || strings.Contains(changes[len(changes)-1].After, config.SchemaFileName) {
 				return text, nil
 			}
 			return "", nil
@@ -115,7 +116,8 @@ func Plan(r Request) (changes []Change, err error) {
 	return changes, err
 }
 
-func plan(root, name string, edit editor, remove bool) (c Change, err error) {
+// plan builds on the earlier changes, since links may make one file of several.
+func plan(root, name string, edit editor, remove bool, earlier []Change) (c Change, err error) {
 	if c.path, err = within(root, name); err != nil {
 		return c, err
 	}
@@ -125,6 +127,11 @@ func plan(root, name string, edit editor, remove bool) (c Change, err error) {
 	data, err := os.ReadFile(c.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
+	}
+	for _, other := range earlier {
+		if other.path == c.path {
+			data = []byte(other.After)
+		}
 	}
 	if c.Name, c.Before = name, string(data); !utf8.Valid(data) {
 		return c, errors.New("it is not UTF-8")
@@ -137,10 +144,20 @@ func plan(root, name string, edit editor, remove bool) (c Change, err error) {
 	if c.After, err = edit(text, remove); crlf {
 		c.After = strings.ReplaceAll(c.After, "\n", "\r\n")
 	}
+	if c.After == "" && c.Before != "" && isLinkedTo(root, c.path) { // it is emptied, so that the link leads somewhere
+		c.After = map[bool]string{true: "{}\n", false: "\n"}[strings.HasSuffix(name, ".json")]
+	}
 	if hadMark && c.After != "" {
 		c.After = "\uFEFF" + c.After
 	}
 	return c, err
+}
+
+func isLinkedTo(root, path string) bool {
+	return slices.ContainsFunc(append(slices.Clone(clients), client{file: "AGENTS.md"}, client{file: "CLAUDE.md"}), func(c client) bool {
+		target, _ := within(root, c.file)
+		return target == path && target != filepath.Join(root, c.file)
+	})
 }
 
 // within returns where a file of the project really is, following links that stay inside it.
@@ -201,7 +218,24 @@ func cutBlock(text string, start, end int) string {
 }
 
 func editNote(text string, remove bool) (string, error) {
-	start, end := strings.Index(text, strings.TrimSpace(noteStart)), strings.Index(text, strings.TrimSpace(noteEnd))
+	p, err := page.Read("", text)
+	if err != nil {
+		return "", err
+	}
+	// A mark counts only where it has a line of its own, outside code.
+	find := func(mark string) (at []int) {
+		for _, c := range p.Comments {
+			if strings.TrimSpace(c.Text) == strings.TrimSpace(mark) && (c.At == 0 || text[c.At-1] == '\n') {
+				at = append(at, c.At+strings.Index(c.Text, "<"))
+			}
+		}
+		return append(at, -1)
+	}
+	starts, ends := find(noteStart), find(noteEnd)
+	start, end := starts[0], ends[0]
+	if len(starts) > 2 || len(ends) > 2 {
+		return "", errors.New("a mark of the note is there twice; remove one")
+	}
 	switch {
 	case start < 0 && end < 0 && remove:
 		return text, nil

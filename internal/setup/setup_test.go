@@ -2,6 +2,7 @@ package setup
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ func TestAddingAndRemovingKeepsEveryOtherByte(t *testing.T) {
 			"{\n\t// mine\n\t\"mcpServers\": { // theirs\n\t\t\"other\": {\"args\": [\"}\", \"//\"]}, /* , */\n\t},\n\t\"n\": 12345678901234567890\n}\n",
 			"\uFEFF{\r\n    \"theme\": \"dark\"\r\n}\r\n",
 			`{"mcpServers":{"other":{}}}`,
+			"{\n  \"mcpServers\": // mine\n  {\n  }\n}",
 			"// a comment\n{\n  \"mcpServers\": {\n    // none yet\n  }\n}",
 		},
 		"codex": {"", "# mine\nmodel = \"x\"\n\n[mcp_servers.other]\ncommand = \"o\" # theirs\n", "a = 1\r\n"},
@@ -43,6 +45,36 @@ func TestAddingAndRemovingKeepsEveryOtherByte(t *testing.T) {
 			kbtest.Equal(t, "removed", edit(true).After, before)
 		}
 	}
+}
+
+func TestAMarkInProseOrCodeIsNoMark(t *testing.T) {
+	const own = "Leave `" + "<!-- bunner-kb:start -->` alone.\n\n```\n" + noteStart + noteEnd + "```\n\nImportant.\n"
+	added, err := editNote(own, false)
+	kbtest.Must(t, err)
+	kbtest.Equal(t, "added", added, own+"\n"+note)
+	removed, err := editNote(added, true)
+	kbtest.Must(t, err)
+	kbtest.Equal(t, "removed", removed, own)
+}
+
+func TestClientsThatShareAFileByALink(t *testing.T) {
+	tree := kbtest.NewTree(t, ".mcp.json", "{}\n", ".vscode/settings.json", "{}", "bunner.kb.schema.json", "mine")
+	kbtest.Must(t, os.Symlink("../.mcp.json", tree.Path(".vscode/mcp.json")))
+	run := func(r Request) string {
+		r.Root, r.Clients = tree.Root, []string{"claude", "vscode"}
+		changes, err := Plan(r)
+		kbtest.Must(t, err)
+		for _, c := range changes {
+			kbtest.Must(t, c.Apply())
+		}
+		data, err := os.ReadFile(tree.Path(".vscode/mcp.json"))
+		kbtest.Must(t, err)
+		return string(data)
+	}
+	kbtest.Equal(t, "entries", strings.Count(run(Request{}), `"bunner-kb":`), 2)
+	kbtest.Equal(t, "removed", run(Request{Remove: true, Schema: "ours"}), "{}\n")
+	_, err := os.Stat(tree.Path("bunner.kb.schema.json"))
+	kbtest.Must(t, err)
 }
 
 func TestRemovingAnEntryThatWasWrittenByHand(t *testing.T) {
