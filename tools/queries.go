@@ -160,6 +160,8 @@ type storedQuery struct {
 	id, file string
 	// others are the other files that have its ID.
 	others []string
+	// schema is the statement before it that chose its database or schema, if any.
+	schema string
 }
 
 func (q *query) readQuery(args queryIDArgs) (s storedQuery, err error) {
@@ -184,6 +186,11 @@ func (q *query) readQuery(args queryIDArgs) (s storedQuery, err error) {
 	i := slices.Index(script.IDs(s.file), s.id)
 	if q.stale(s.file); i < 0 {
 		return s, problemf(reasonUnknown, "the present version of %s has no query %s", s.file, s.id)
+	}
+	for _, earlier := range script.Statements[:i] {
+		if earlier.Schema != "" {
+			s.schema = earlier.SQL()
+		}
 	}
 	if s.Statement = script.Statements[i]; s.Problem != "" {
 		return s, problemf(reasonRefused, "%s is not understood: %s, %s", s.id, s.file, s.Complaint())

@@ -157,6 +157,9 @@ func (q *query) derivedFile(parent storedQuery, rebuilt *sqltext.Rebuilt, args m
 	if err != nil {
 		return id, c, problemf(reasonArguments, "%v", err)
 	}
+	if parent.schema != "" {
+		content = parent.schema + ";\n\n" + content
+	}
 	folder := path.Dir(parent.file)
 	if args.Folder != "" {
 		if folder, err = pathIn(q.engine, args.Folder); err != nil {
@@ -189,6 +192,9 @@ func (q *query) doubtsAbout(parent storedQuery, rebuilt *sqltext.Rebuilt, edit s
 	}
 	if !slices.Equal(parent.Parameters, rebuilt.Parameters) {
 		notes = append(notes, "The placeholders are no longer those of the original, and were not renumbered.")
+	}
+	if parent.schema != "" {
+		notes = append(notes, "Like the original, it runs after: "+text.Clip(parent.schema, 200))
 	}
 	if len(parent.others) > 0 {
 		notes = append(notes, fmt.Sprintf("Several files have the ID %s; this is from %s.", parent.id, parent.file))

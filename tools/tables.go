@@ -43,14 +43,18 @@ func (q *query) shapeOf(table *db.Entity, renamed ...int64) (columns []sqltext.C
 			Position int
 		}
 		var changes []placed
+		var added []string // after the removals, which may make way for them
 		for _, f := range q.OwnFacts(e.ID) {
 			var c placed
-			if strings.HasPrefix(f.Key, kb.ConstraintFact) {
-				constraints = append(constraints, f.Text)
+			if isConstraint := strings.HasPrefix(f.Key, kb.ConstraintFact); isConstraint && sqltext.IsRemoval(f.Text) {
+				constraints = sqltext.Constrain(constraints, f.Text)
+			} else if isConstraint {
+				added = append(added, f.Text)
 			} else if strings.HasPrefix(f.Key, kb.ColumnFact) && json.Unmarshal([]byte(f.JSON), &c) == nil {
 				changes = append(changes, c)
 			}
 		}
+		constraints = append(constraints, added...)
 		slices.SortFunc(changes, func(a, b placed) int { return a.Position - b.Position })
 		for _, c := range changes {
 			columns = sqltext.Change(columns, c.Column)

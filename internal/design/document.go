@@ -14,6 +14,8 @@ import (
 
 var marker = text.Pattern(`^\s*<!--\s*design:(begin|end|covers|ignore)\b\s*((?s).*?)\s*-->\s*$`)
 
+var misspelt = text.Pattern(`^\s*<!--\s*(design:\w+)`)
+
 // IsDocument reports whether a page has a marker.
 func IsDocument(p *page.Page) bool {
 	return slices.ContainsFunc(p.Comments, func(c page.Word) bool { return strings.Contains(c.Text, "design:") && marker().MatchString(c.Text) })
@@ -67,6 +69,9 @@ func Read(data []byte) (d *Document, err error) {
 	}
 	for _, c := range d.page.Comments {
 		m := marker().FindStringSubmatch(c.Text)
+		if odd := misspelt().FindStringSubmatch(c.Text); m == nil && odd != nil {
+			d.Mistakes = append(d.Mistakes, Note{odd[1] + " is none of design:begin, end, covers and ignore", lines.at(c.At)})
+		}
 		if m == nil {
 			continue
 		}

@@ -27,7 +27,7 @@ type Quote struct {
 const (
 	identifier = `[\pL_$#][\pL\pN_$]*`
 	modifiers  = `(?:(?:export|default|declare|abstract|public|private|protected|static|async)\s+)*`
-	keywords   = `(?:(def|function\*?|class|interface|func)\s+(?:\(\s*(?:\w+\s+)?\*?(\w+)(?:\[[^\]]*\])?\s*\)\s*)?)?`
+	keywords   = `(?:(def|function\*?|class|interface|enum|type|func)\s+(?:\(\s*(?:\w+\s+)?\*?(\w+)(?:\[[^\]]*\])?\s*\)\s*)?)?`
 )
 
 var (
@@ -83,11 +83,11 @@ func quoteOf(written string) (q Quote, rest string) {
 	if q.Name = m[3]; receiver != "" {
 		q.Name = receiver + "." + q.Name
 	}
-	isType := keyword == "class" || keyword == "interface"
+	isType := slices.Contains([]string{"class", "interface", "enum", "type"}, keyword)
 	if !isType && rest != "" && strings.ContainsAny(rest[:1], "(<[") {
 		q.signature = readSignature(tokens(rest))
 	}
-	q.Declared = q.signature != nil || isType && LooksLikeCode(q.Name) || keyword != "" && rest == ""
+	q.Declared = q.signature != nil || isType && LooksLikeCode(q.Name) || keyword != "" && keyword != "type" && rest == ""
 	return q, rest
 }
 

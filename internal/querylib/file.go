@@ -64,9 +64,15 @@ func (f *file) alone(i int) []byte {
 	return slices.Concat(f.byteOrderMark(), f.bytes(dialect.Start, dialect.End), f.bytes(s.Start, f.lineEnd(s.End)))
 }
 
-// lineEnd returns the offset past the end of a line that has nothing more in it, or else the offset given.
+// lineEnd returns the offset past the end of a line that has nothing more in it but a comment on its code, or else the offset given.
 func (f *file) lineEnd(at int) int {
-	if rest := strings.TrimLeft(f.decoded.Text[at:], " \t"); strings.HasPrefix(rest, "\n") {
+	rest := strings.TrimLeft(f.decoded.Text[at:], " \t")
+	if strings.HasPrefix(rest, "--") && f.decoded.Text[at-1] != '\n' {
+		rest = rest[strings.IndexByte(rest+"\n", '\n'):]
+	}
+	if rest == "" {
+		return len(f.decoded.Text)
+	} else if strings.HasPrefix(rest, "\n") {
 		return len(f.decoded.Text) - len(rest) + 1
 	}
 	return at

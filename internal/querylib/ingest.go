@@ -189,10 +189,12 @@ func (l *library) plan(arriving *file) (*plan, error) {
 	for _, name := range slices.Sorted(maps.Keys(l.files)) {
 		old, overwritten := l.files[name], name == arriving.path
 		var gone []int
+		// A query that stays still needs the USE or SET before it.
+		stays := slices.ContainsFunc(old.Statements, func(s *sqltext.Statement) bool { _, replaced := arrives[s.Name]; return s.Name != "" && !replaced })
 		for i, id := range old.ids {
 			// What has no name belongs to its file, and goes with it.
 			at, replaced := arrives[id]
-			if !replaced && (!overwritten || old.Statements[i].Name != "") {
+			if !replaced && (!overwritten || old.Statements[i].Name != "" || stays && old.Statements[i].Session) {
 				continue
 			}
 			if gone = append(gone, i); id != "" && (!replaced || arriving.written(at) != old.written(i)) {

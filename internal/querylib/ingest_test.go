@@ -28,6 +28,7 @@ func TestWhatIsReplacedIsArchivedByteForByte(t *testing.T) {
 	}{
 		"UTF-16, with a dialect":  {"old.sql", wide(dialect + a + b), wide(dialect + b), []string{wide(dialect + a)}},
 		"a legacy code page":      {"old.sql", legacy + b, b, []string{legacy}},
+		"a comment on its line":   {"old.sql", "-- name: A\nSELECT 1; -- of A\n" + b, b, []string{"-- name: A\nSELECT 1; -- of A\n"}},
 		"the last query of all":   {"old.sql", "-- Ours.\n\n" + a, "", []string{"-- Ours.\n\n" + a}},
 		"a table of the old file": {"new.sql", table + a, "-- name: A\nSELECT 3", []string{a, table + a}},
 	} {
@@ -48,6 +49,16 @@ func TestWhatIsReplacedIsArchivedByteForByte(t *testing.T) {
 			kbtest.Equal(t, "left", string(left), c.left)
 		})
 	}
+}
+
+func TestAQueryThatMakesWayKeepsItsDatabase(t *testing.T) {
+	const stays = "USE archive;\n-- name: A\nDELETE FROM t WHERE old;\n"
+	root := workfile.Root(kbtest.NewTree(t, "success/u.sql", stays+"-- name: B\nSELECT 1;\n", "inbox/u.sql", "-- name: B\nSELECT 2;").Root)
+	_, err := querylib.Ingest(t.Context(), root, "inbox", nil)
+	kbtest.Must(t, err)
+	left, err := root.Read("success/u-2.sql")
+	kbtest.Must(t, err)
+	kbtest.Equal(t, "left", string(left), stays)
 }
 
 func TestAFileThatCannotBeMovedStaysAndCostsNoOther(t *testing.T) {

@@ -205,11 +205,15 @@ func (p *parser) element(t *Table) {
 		for start = p.i; !p.atElementEnd() && !afterType[p.peek(0).text]; {
 			p.step()
 		}
-		column.Type, own, start = strings.ToLower(p.normal(start, p.i)), []string{column.Name}, p.i
+		column.Type, own, start = p.typeText(start), []string{column.Name}, p.i
 	}
-	keys := len(t.ForeignKeys)
+	keys, named := len(t.ForeignKeys), ""
 	for !p.atElementEnd() {
 		switch at := p.peek(0).Start; {
+		case p.take("CONSTRAINT"):
+			if p.atName() && !p.at("FOREIGN") {
+				named = p.normal(p.i, p.i+1)
+			}
 		case p.take("FOREIGN", "KEY"):
 			if p.atName() && !p.at("REFERENCES") {
 				p.i++
@@ -218,7 +222,14 @@ func (p *parser) element(t *Table) {
 				own = p.names()
 			}
 		case p.take("REFERENCES"):
-			t.ForeignKeys = append(t.ForeignKeys, ForeignKey{own, p.table(References), p.names(), at})
+			key := ForeignKey{Columns: own, Table: p.table(References), To: p.names(), Name: named, At: at}
+			actions := p.i
+			for p.take("ON", "DELETE") || p.take("ON", "UPDATE") {
+				p.takeAny("SET", "NO")
+				p.takeAny("NULL", "DEFAULT", "ACTION", "CASCADE", "RESTRICT")
+			}
+			key.Actions = p.normal(actions, p.i)
+			t.ForeignKeys = append(t.ForeignKeys, key)
 		case p.at("CREATE"):
 			p.fail(")")
 		default:
@@ -245,7 +256,10 @@ func (p *parser) alteration() {
 			p.list(func() { p.element(t) })
 			p.need(")")
 		} else if !p.at("PARTITION", "GENERATED") {
-			p.element(t)
+			// SQL Server says ADD once for a list.
+			for p.element(t); !alterations[p.peek(1).text] && p.peek(2).kind == word && p.take(","); {
+				p.element(t)
+			}
 		}
 	case p.take("CHANGE"):
 		column()
@@ -262,17 +276,55 @@ func (p *parser) alteration() {
 			p.need("TO")
 			t.Columns = append(t.Columns, Column{Name: p.name(), Was: was, At: at})
 		}
+	case p.take("DROP", "CONSTRAINT"), p.take("DROP", "FOREIGN", "KEY"):
+		column()
+		p.name()
+		t.Constraints = append(t.Constraints, dropsConstraint+p.normal(p.i-1, p.i))
 	case p.take("DROP"):
 		if column(); !p.atConstraint() && !p.at("INDEX", "PARTITION", "DEFAULT", "NOT", "IDENTITY", "EXPRESSION", "(") && (!p.at("KEY") || p.tokens[p.i-1].text == "COLUMN") {
 			t.Columns = append(t.Columns, Column{Was: p.name(), At: at})
 		}
 	case p.take("ALTER"):
 		column()
-		name := p.name()
-		if p.take("SET", "DATA", "TYPE") || p.take("TYPE") {
-			start := p.i
-			p.typeName()
-			t.Columns = append(t.Columns, Column{Name: name, Type: strings.ToLower(p.normal(start, p.i)), At: at})
-		}
+		p.amendment(Column{Name: p.name(), Amends: true, At: at})
 	}
+}
+
+// alterations holds the words that begin an action of ALTER TABLE.
+var alterations = set(`ADD MODIFY CHANGE RENAME DROP ALTER ENABLE DISABLE OWNER SET RESET CONVERT ORDER VALIDATE CHARACTER DEFAULT CLUSTER REPLICA FORCE NO`)
+
+// amendment reads what follows ALTER COLUMN and a name.
+func (p *parser) amendment(c Column) {
+	switch start := p.i; {
+	case p.take("SET", "DATA", "TYPE"), p.take("TYPE"):
+		start = p.i
+		p.typeName()
+		c.Type = p.typeText(start)
+	case p.take("SET", "NOT", "NULL"):
+		c.Without, c.Rest = "NOT NULL", "NOT NULL"
+	case p.take("DROP", "NOT", "NULL"):
+		c.Without = "NOT NULL"
+	case p.take("SET", "DEFAULT"):
+		p.expression()
+		c.Without, c.Rest = "DEFAULT", p.normal(start+1, p.i)
+	case p.take("DROP", "DEFAULT"):
+		c.Without = "DEFAULT"
+	case p.atName() && !p.at("ADD", "DROP", "RESET", "RESTART", "VISIBLE", "INVISIBLE", "OPTIONS") && p.tokens[p.i-2].text == "COLUMN": // SQL Server's
+		p.typeName()
+		if c.Type, c.Without = p.typeText(start), "NOT NULL"; p.take("NOT", "NULL") {
+			c.Rest = "NOT NULL"
+		}
+	default:
+		return
+	}
+	p.Alters.Columns = append(p.Alters.Columns, c)
+}
+
+// typeText returns the type that has just been read in lower case, apart from its strings.
+func (p *parser) typeText(start int) string {
+	parts := strings.Split(p.normal(start, p.i), "'")
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = strings.ToLower(parts[i])
+	}
+	return strings.Join(parts, "'")
 }

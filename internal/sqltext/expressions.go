@@ -30,7 +30,7 @@ type term struct {
 }
 
 var (
-	comparisons = set(`= <> != ^= < > <= >= <=> ~ ~* !~ !~* ~~ ~~* !~~ !~~* @> <@ @@`)
+	comparisons = set(`= == <> != ^= < > <= >= <=> ~ ~* !~ !~* ~~ ~~* !~~ !~~* @> <@ @@`)
 	operators   = set(`+ - * / % || & | ^ # << >> -> ->> #> #>> #- ?| ?& @? <-> <#> -|- <<= >>= &< &> ^@ && := => DIV MOD OVERLAPS ESCAPE`)
 	matchers    = set(`LIKE ILIKE RLIKE REGEXP GLOB MATCH`)
 	constants   = set(`TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP SYSDATE SYSTIMESTAMP ROWNUM`)
@@ -75,7 +75,14 @@ func (p *parser) term() term {
 			t.bars = p.sum() || t.bars
 		}
 		if left < right && right < len(seen.qualifiers) {
-			seen.ties = append(seen.ties, tie{seen.qualifiers[left], seen.qualifiers[right], p.tokens[at].text == "="})
+			seen.ties = append(seen.ties, tie{seen.qualifiers[left], seen.qualifiers[right], strings.Trim(p.tokens[at].text, "=") == ""})
+		}
+	}
+	// Columns of two tables are tied wherever they stand in it, as in a.id - b.id = 0.
+	named := slices.DeleteFunc(slices.Clone(seen.qualifiers[left:]), func(q string) bool { return q == "" })
+	for _, other := range slices.Compact(named) {
+		if other != named[0] {
+			seen.ties = append(seen.ties, tie{left: named[0], right: other})
 		}
 	}
 	t.to, t.ties = p.i, seen.ties[ties:]
@@ -211,7 +218,7 @@ func (p *parser) column() {
 	qualifier, last := "", p.name()
 	for p.at(".") && (p.peek(1).kind == word || p.peek(1).kind == quoted) {
 		p.i++
-		qualifier, last = last, p.name()
+		qualifier, last = strings.TrimPrefix(qualifier+"."+last, "."), p.name()
 	}
 	if qualifier == "sqlc" && p.at("(") { // its argument names a parameter
 		seen := p.seen

@@ -51,6 +51,10 @@ func parseStatement(s *scanner, tokens []token) (*Statement, int) {
 	}
 	p.Normalized = p.normal(0, p.i)
 	for i, t := range tokens[:p.i] {
+		// Where no temporary table of SQL Server can stand, #word may be a comment of MySQL.
+		if t.kind == word && t.text[0] == '#' && i > 0 && !beforeTable[tokens[i-1].text] && (i+1 == p.i || tokens[i+1].text != ".") {
+			p.hasHash = true
+		}
 		if t.kind == parameter && !p.inRoutine {
 			p.Parameters = append(p.Parameters, s.text[t.Start:t.End])
 		} else if t.text == "SQLC" && i+5 < p.i && tokens[i+1].text == "." && tokens[i+2].text != "EMBED" {
@@ -73,6 +77,8 @@ func resumption(tokens []token, source string, failedAt int) int {
 	}
 	return len(tokens)
 }
+
+var beforeTable = set(`FROM JOIN INTO UPDATE TABLE INSERT DELETE USING`)
 
 // leadsOn holds what cannot end a statement.
 var leadsOn = set(`, AS ON FOR OR UNION ALL EXCEPT INTERSECT MINUS GRANT REVOKE DENY DO THEN BEFORE AFTER OF`)

@@ -132,6 +132,36 @@ func TestAConditionIsNeverPutWhereItMayBeAComment(t *testing.T) {
 	kbtest.Equal(t, "the statement", r.SQL(), "DELETE FROM t WHERE old = 1 AND n IS NULL")
 }
 
+func TestRebuildingKeepsTheMeaningOrRefuses(t *testing.T) {
+	add, replace := sqltext.Edit{Add: []sqltext.Filter{{Column: "n", Operator: "IS NULL"}}}, sqltext.Edit{Replace: true}
+	for _, c := range []struct {
+		source string
+		edit   sqltext.Edit
+		want   string
+	}{
+		{"SELECT 1 FROM t WHERE a > 0\n  -- Name: Smith\n  AND b > 1;", add, "WHERE a > 0 AND b > 1 AND n IS NULL"},
+		{"SELECT 1 FROM t WHERE a\n/\n2 > 1;", add, "WHERE a / 2 > 1 AND n IS NULL"},
+		{"SELECT a\ngo\nFROM t;", add, "FROM t WHERE n IS NULL"},
+		{"SELECT 1 FROM t WHERE a\n/\nb(1) > 1;", add, "no semicolon"},
+		{"SELECT 1 FROM t WHERE a == 1", add, "WHERE a == 1 AND n IS NULL"},
+		{"SELECT 1 FROM t #all\n;", add, "give the dialect"},
+		{"SELECT #t.a FROM #t", add, "FROM #t WHERE n IS NULL"},
+		{"SELECT 1 FROM t WHERE a /*!50000 AND b */;", add, "MySQL runs"},
+		{"-- dialect: mysql\nSELECT 1 FROM t WHERE a > 5--1 AND b\n;", add, "WHERE a > 5--1 AND b AND n IS NULL"},
+		{"SELECT 1 FROM t WHERE a = 'caf\uFFFD'", add, "not UTF-8"},
+		{"SELECT 1 FROM a, b WHERE a.i - b.i = 0 AND instr(a.s, b.s) AND a.n > 1", replace, "WHERE a.i - b.i = 0 AND instr(a.s, b.s)"},
+		{"SELECT 1 FROM x.t, y.t WHERE x.t.i = y.t.i AND x.t.a = x.t.b", replace, "WHERE x.t.i = y.t.i"},
+		{"INSERT INTO a SELECT 1 FROM b WHERE n ON CONFLICT DO NOTHING", replace, "WHERE TRUE ON CONFLICT DO NOTHING"},
+	} {
+		r, err := sqltext.Read(c.source, "").Statements[0].Rebuild(c.edit)
+		if err != nil {
+			kbtest.Fails(t, err, c.want)
+		} else if got := strings.Join(strings.Fields(r.SQL()), " "); !strings.HasSuffix(got, c.want) {
+			t.Errorf("%s\n got: %s\nwant: %s", c.source, got, c.want)
+		}
+	}
+}
+
 // FuzzRead holds that any text is read, and that a value added to a statement is one more condition and nothing else.
 func FuzzRead(f *testing.F) {
 	for _, c := range statements[:len(statements)-1] {

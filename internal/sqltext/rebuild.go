@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
@@ -53,6 +54,14 @@ func (s *Statement) Rebuild(edit Edit) (*Rebuilt, error) {
 		return nil, errors.New("the statement was not understood: " + s.Complaint())
 	case len(s.Blocks) == 0 || !slices.Contains([]string{"select", "insert", "update", "delete", "merge"}, s.Kind):
 		return nil, fmt.Errorf("this %s statement has no WHERE clause to change", s.Kind)
+	case s.mayGoOn:
+		return nil, errors.New("it has no semicolon, and what follows is not understood and may be part of it; end it with one")
+	case strings.ContainsRune(s.SQL(), utf8.RuneError):
+		return nil, errors.New("it has text that is not UTF-8, which a copy would spoil; save its file as UTF-8")
+	case strings.Contains(s.text[s.Code.Start:s.End], "/*!"):
+		return nil, errors.New("it has a /*! comment, whose text MySQL runs; write that as plain SQL")
+	case number == 0 && len(s.Blocks) == 1:
+		return nil, errors.New("its only WHERE that can be changed is that of a subquery; to mean that one, give block 1")
 	case number < 1 || number > len(s.Blocks):
 		return nil, fmt.Errorf("say which of the statement's blocks to change, from 1 to %d", len(s.Blocks))
 	case s.hasHash && s.Dialect == "":
@@ -73,6 +82,8 @@ func (s *Statement) Rebuild(edit Edit) (*Rebuilt, error) {
 		return nil, errors.New("that would change nothing; give conditions to add, or some to remove")
 	case parts == nil && b.writes:
 		return nil, errors.New("without a condition the statement would change every row, so its last one is not removed")
+	case parts == nil && upsert().MatchString(s.text[b.where.End:s.Code.End]): // SQLite would take the ON for a join's
+		parts = []string{"TRUE"}
 	}
 	script := Read(s.splice(b, parts), s.Dialect)
 	// Reading the result again guards against any way in which a value could have become SQL.
@@ -127,6 +138,8 @@ func (s *Statement) splice(b *Block, parts []string) string {
 	}
 	return before + "WHERE " + strings.Join(parts, and) + after
 }
+
+var upsert = text.Pattern(`(?i)^\s*ON\s+CONFLICT\b`)
 
 var validName = text.Pattern(`^[\pL\pN_][\pL\pN_.-]{0,99}$`)
 

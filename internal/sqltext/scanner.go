@@ -126,7 +126,7 @@ func (s *scanner) classify(first bool) (tokenKind, int) {
 	switch {
 	case s.atDelimiter(at):
 		return mark, at + len(s.delimiter)
-	case c == '-' && after == '-', c == '#' && (s.dialect == MySQL || s.dialect == "" && (first || s.previous.text == ";") && !isWordByte(after) && after != '>' && (after != '#' || !isWordByte(s.byteAt(at+2)))):
+	case c == '-' && after == '-' && (s.dialect != MySQL || first || s.byteAt(at+2) <= ' '), c == '#' && (s.dialect == MySQL || s.dialect == "" && (first || s.previous.text == ";") && !isWordByte(after) && after != '>' && (after != '#' || !isWordByte(s.byteAt(at+2)))):
 		return comment, s.lineEnd(at)
 	case c == '/' && after == '*':
 		return comment, s.commentEnd(at)
@@ -172,7 +172,7 @@ func (s *scanner) classify(first bool) (tokenKind, int) {
 	return mark, at + 1
 }
 
-var longOperators = strings.Fields(`(+) ->> #>> <=> <-> <#> !~~* !~~ !~* ~~* -|- <<= >>= :: := => -> #> #- <= >= <> != ^= || && @> <@ @@ @? ?| ?& << >> ~* !~ ~~ += -= &< &> ^@`)
+var longOperators = strings.Fields(`(+) ->> #>> <=> <-> <#> !~~* !~~ !~* ~~* -|- <<= >>= :: := == => -> #> #- <= >= <> != ^= || && @> <@ @@ @? ?| ?& << >> ~* !~ ~~ += -= &< &> ^@`)
 
 // beginsName tells SQL Server's [name] from a subscript or an array.
 func (s *scanner) beginsName() bool {

@@ -54,7 +54,13 @@ func read(s scanner) *Script {
 			retries--
 			s, b = retry(start, s, b)
 		}
-		script.Statements = append(script.Statements, b.statements...)
+		for _, next := range b.statements {
+			if n := len(script.Statements); n > 0 && next.Problem != "" {
+				last := script.Statements[n-1]
+				last.mayGoOn = !strings.Contains(s.text[last.Code.End:last.End], ";")
+			}
+			script.Statements = append(script.Statements, next)
+		}
 		for _, t := range b.comments {
 			script.Comments = append(script.Comments, t.Span)
 		}
@@ -114,7 +120,7 @@ func retry(start, after scanner, b batch) (scanner, batch) {
 var (
 	separatorLine = text.Pattern(`(?i)^(go(\s+\d+)?\s*;?|/)\s*(--.*)?$`)
 	clientLine    = text.Pattern(`(?i)^(\\|\.[a-z]|@@?[\w./]+\.sql|:(setvar|r|on)\s|(prompt|rem|spool|whenever|source)(\s|$))`)
-	nameLine      = text.Pattern(`(?i)^(?:--|#|/\*)\s*name\s*:\s*([\pL\pN_][\pL\pN_.-]*)[!<^$*#]*(?:\([\w, ]*\))?(?:\s+:\w+)*\s*(?:\*/)?$`)
+	nameLine      = text.Pattern(`(?i)^(?:--|#|/\*)\s*name\s*:\s*([\pL\pN_][\pL\pN_.-]*)[!<^$*#]*(?:\([\w, ]*\))?(?:\s+:\w+)*(?:\s+--.*)?\s*(?:\*/)?$`)
 )
 
 func (s *scanner) batch() (b batch) {
@@ -123,7 +129,7 @@ func (s *scanner) batch() (b batch) {
 	for {
 		t := s.next()
 		if t.kind == comment {
-			if t.first && len(b.tokens) > 0 && nameLine().MatchString(s.text[t.Start:t.End]) {
+			if t.first && len(b.tokens) > 0 && nameLine().MatchString(s.text[t.Start:t.End]) && !s.goesOn() {
 				s.at = t.Start
 				break
 			}
@@ -166,11 +172,31 @@ func (s *scanner) clientCommand(t token, between bool) bool {
 		}
 	case t.text == "SELECT" || t.text == "INSERT" || !separatorLine().MatchString(line) && !clientLine().MatchString(line):
 		return false
-	case t.text == "/" && !between && s.previous.text == "/" && s.continuesDivision(t):
+	case t.text == "/" && !between && s.previous.text == "/" && s.continuesDivision(t), !between && t.text != `\` && s.goesOn():
 		return false
 	}
 	s.at = t.Start + len(line)
 	return true
+}
+
+// goesOn reports whether what follows can only be more of the statement, so that the line before it ends nothing.
+func (s *scanner) goesOn() bool {
+	ahead := *s
+	code := func() (t token) {
+		for t = ahead.next(); t.kind == comment; {
+			t = ahead.next()
+		}
+		return t
+	}
+	t, next := code(), code()
+	line := s.text[t.Start:s.lineEnd(t.Start)]
+	switch {
+	case t.kind == end, t.text == ";", !t.first, startsStatement[t.text], sessionVerbs[t.text] && t.text != "END", otherVerbs[t.text], separatorLine().MatchString(line), clientLine().MatchString(line):
+		return false
+	case t.kind == word:
+		return reserved[t.text] || noAlias[t.text] || comparisons[next.text] || operators[next.text] && next.text != "*" || next.text == "."
+	}
+	return t.text != "(" || !startsStatement[next.text]
 }
 
 // continuesDivision tells a division on a line of its own from Oracle's terminator, by what follows.

@@ -307,9 +307,11 @@ func (p *parser) where(b *Block) {
 }
 
 func (b *Block) sourceNamed(name string) int {
-	return slices.IndexFunc(b.Sources, func(s Source) bool {
-		return name != "" && name == cmp.Or(s.Alias, s.Table[strings.LastIndexByte(s.Table, '.')+1:])
-	})
+	last := func(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+	if i := slices.IndexFunc(b.Sources, func(s Source) bool { return name != "" && name == cmp.Or(s.Alias, s.Table) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(b.Sources, func(s Source) bool { return name != "" && s.Alias == "" && last(name) == last(s.Table) })
 }
 
 // isJoin reports whether a comparison of two columns ties together tables that nothing else does, or a subquery to the
@@ -319,7 +321,8 @@ func (b *Block) isJoin(t tie) bool {
 	if t.left == "" || t.right == "" {
 		return t.equal && (untied || b.Role == "subquery")
 	}
-	return t.left != t.right && (untied || b.sourceNamed(t.left) < 0 || b.sourceNamed(t.right) < 0)
+	left, right := b.sourceNamed(t.left), b.sourceNamed(t.right)
+	return t.left != t.right && (untied && left != right || left < 0 || right < 0)
 }
 
 // clauses reads those that follow WHERE, in any order.

@@ -67,6 +67,8 @@ type Statement struct {
 	text string
 	// hasHash says that # was read as PostgreSQL's operator. To MySQL it begins a comment.
 	hasHash bool
+	// mayGoOn says that it has no semicolon, and that what follows is not understood.
+	mayGoOn bool
 }
 
 // Header is what the leading comment of a statement says.
@@ -148,59 +150,6 @@ type Condition struct {
 	at Span
 	// loose says that it needs parentheses to stand beside AND.
 	loose bool
-}
-
-// Table is the definition of a table or view, or a change to one.
-type Table struct {
-	Name            string
-	View, Temporary bool
-	Columns         []Column
-	ForeignKeys     []ForeignKey
-	// Constraints are the others of the table as a whole.
-	Constraints []string
-}
-
-// Column is the definition of a column. In a change, Was is the column that it replaces, and no Name means none does.
-type Column struct {
-	Name string `json:"name,omitempty"`
-	Type string `json:"type,omitempty"`
-	// Rest has the constraints and the default.
-	Rest string `json:"rest,omitempty"`
-	Was  string `json:"was,omitempty"`
-	At   int    `json:"-"`
-}
-
-func (c Column) String() string {
-	return strings.Join(slices.DeleteFunc([]string{c.Name, c.Type, c.Rest}, func(s string) bool { return s == "" }), " ")
-}
-
-// Change returns columns after one change to them. What the change does not state stays.
-func Change(columns []Column, c Column) []Column {
-	i := slices.IndexFunc(columns, func(old Column) bool { return old.Name == c.Was || c.Was == "" && old.Name == c.Name })
-	switch c.Was = ""; {
-	case c.Name == "" && i >= 0:
-		return slices.Delete(columns, i, i+1)
-	case c.Name == "":
-	case i < 0:
-		return append(columns, c)
-	case c.Type == "":
-		columns[i].Name = c.Name
-	default:
-		columns[i] = c
-	}
-	return columns
-}
-
-// ForeignKey is one of a table.
-type ForeignKey struct {
-	Columns []string `json:"columns"`
-	Table   string   `json:"table"`
-	To      []string `json:"to,omitempty"`
-	At      int      `json:"-"`
-}
-
-func (k ForeignKey) String() string {
-	return strings.TrimSuffix("FOREIGN KEY ("+strings.Join(k.Columns, ", ")+") REFERENCES "+k.Table+" ("+strings.Join(k.To, ", ")+")", " ()")
 }
 
 // Classes lists those of statements with no inner join, with one, and with more.

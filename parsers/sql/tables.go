@@ -59,11 +59,17 @@ func (t *table) change(by *sqltext.Table, place func(int) int) {
 		c.At = place(c.At)
 		t.Columns = sqltext.Change(t.Columns, c)
 	}
+	for _, constraint := range by.Constraints {
+		if i := slices.IndexFunc(t.ForeignKeys, func(key sqltext.ForeignKey) bool { return key.DroppedBy(constraint) }); i >= 0 {
+			t.ForeignKeys = slices.Delete(t.ForeignKeys, i, i+1)
+		} else {
+			t.Constraints = sqltext.Constrain(t.Constraints, constraint)
+		}
+	}
 	for _, key := range by.ForeignKeys {
 		key.At = place(key.At)
 		t.ForeignKeys = append(t.ForeignKeys, key)
 	}
-	t.Constraints = append(t.Constraints, by.Constraints...)
 }
 
 func (x *extractor) declare(t *table) {
@@ -127,6 +133,8 @@ func tableFacts(t *sqltext.Table, changes bool) (facts []parsers.Fact) {
 		written := c.String()
 		if changes && c.Was != "" {
 			written = c.Was + " becomes " + cmp.Or(written, "nothing")
+		} else if c.Without != "" && c.Rest == "" {
+			written += " without " + c.Without
 		}
 		add(kb.ColumnFact+cmp.Or(c.Name, c.Was), written, placedColumn{c, i + 1}, c.At)
 	}

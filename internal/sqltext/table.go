@@ -1,0 +1,109 @@
+package sqltext
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Table is the definition of a table or view, or a change to one.
+type Table struct {
+	Name            string
+	View, Temporary bool
+	Columns         []Column
+	ForeignKeys     []ForeignKey
+	// Constraints are the others of the table as a whole. In a change, one may be the removal of another.
+	Constraints []string
+}
+
+// Column is the definition of a column. In a change, Was is the column that it replaces, and no Name means none does.
+type Column struct {
+	Name string `json:"name,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Rest has the constraints and the default.
+	Rest string `json:"rest,omitempty"`
+	Was  string `json:"was,omitempty"`
+	// Amends says that a change leaves the other constraints, and Without names one that it drops: NOT NULL or DEFAULT.
+	Amends  bool   `json:"amends,omitempty"`
+	Without string `json:"without,omitempty"`
+	At      int    `json:"-"`
+}
+
+func (c Column) String() string {
+	return strings.Join(slices.DeleteFunc([]string{c.Name, c.Type, c.Rest}, func(s string) bool { return s == "" }), " ")
+}
+
+// Change returns columns after one change to them. What the change does not state stays.
+func Change(columns []Column, c Column) []Column {
+	i := slices.IndexFunc(columns, func(old Column) bool { return old.Name == c.Was || c.Was == "" && old.Name == c.Name })
+	switch c.Was = ""; {
+	case c.Name == "" && i >= 0:
+		return slices.Delete(columns, i, i+1)
+	case c.Name == "", c.Amends && i < 0:
+	case c.Amends:
+		columns[i].Type, columns[i].Rest = cmp.Or(c.Type, columns[i].Type), strings.TrimSpace(withoutClause(columns[i].Rest, c.Without)+" "+c.Rest)
+	case i < 0:
+		return append(columns, c)
+	case c.Type == "":
+		columns[i].Name = c.Name
+	default:
+		columns[i] = c
+	}
+	return columns
+}
+
+// ForeignKey is one of a table.
+type ForeignKey struct {
+	Columns []string `json:"columns"`
+	Table   string   `json:"table"`
+	To      []string `json:"to,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	// Actions are its ON DELETE and the like.
+	Actions string `json:"actions,omitempty"`
+	At      int    `json:"-"`
+}
+
+func (k ForeignKey) String() string {
+	written := strings.TrimSuffix("FOREIGN KEY ("+strings.Join(k.Columns, ", ")+") REFERENCES "+k.Table+" ("+strings.Join(k.To, ", ")+")", " ()")
+	if k.Name != "" {
+		written = "CONSTRAINT " + k.Name + " " + written
+	}
+	return strings.TrimSpace(written + " " + k.Actions)
+}
+
+// withoutClause returns the constraints of a column without its NOT NULL or its DEFAULT.
+func withoutClause(rest, clause string) string {
+	s, start := scanner{text: rest}, -1
+	for t, depth, seen := s.next(), 0, 0; clause != ""; t = s.next() {
+		if seen++; start >= 0 && (t.kind == end || depth == 0 && seen > 1 && afterType[t.text]) {
+			return strings.TrimSpace(rest[:start] + rest[t.Start:])
+		} else if t.kind == end {
+			break
+		}
+		if depth += depthChange(t); depth == 0 && start < 0 && strings.HasPrefix(rest[t.Start:]+" ", clause+" ") && !strings.HasSuffix(strings.ToUpper(rest[:t.Start]), "SET ") {
+			start, seen = t.Start, 0
+		}
+	}
+	return rest
+}
+
+const dropsConstraint = "DROP CONSTRAINT "
+
+// Constrain returns the constraints of a table with one more, which may be the removal of another. A removal that
+// matches none by name stays in the list, since the database may have named one itself.
+func Constrain(constraints []string, next string) []string {
+	if name, drops := strings.CutPrefix(next, dropsConstraint); drops {
+		if i := slices.IndexFunc(constraints, func(c string) bool { return strings.HasPrefix(c, "CONSTRAINT "+name+" ") }); i >= 0 {
+			return slices.Delete(constraints, i, i+1)
+		}
+	}
+	return append(constraints, next)
+}
+
+// IsRemoval reports whether one of the Constraints of a change is.
+func IsRemoval(constraint string) bool { return strings.HasPrefix(constraint, dropsConstraint) }
+
+// DroppedBy reports whether one of the Constraints of a change removes the key.
+func (k ForeignKey) DroppedBy(constraint string) bool {
+	return k.Name != "" && constraint == dropsConstraint+k.Name
+}
