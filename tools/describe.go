@@ -36,7 +36,8 @@ type describeReply struct {
 		Incoming int `json:"incoming"`
 		Outgoing int `json:"outgoing"`
 	} `json:"relationSummary"`
-	Unresolved int `json:"unresolved,omitempty"`
+	Unresolved int    `json:"unresolved,omitempty"`
+	Note       string `json:"note,omitempty"`
 	openNotes
 	outline
 	Children      []childItem `json:"children,omitempty"`
@@ -88,7 +89,7 @@ func (q *query) describe(key string, offset, budget int) (*describeReply, error)
 	if len(reply.Facts) < len(all) {
 		reply.TotalFacts = len(all)
 	}
-	if offset == 0 {
+	if reply.Note = q.alsoAFolder(key); offset == 0 {
 		reply.openNotes = q.board().brief(budget/5, q.board().on(t.Entity))
 	}
 	if t.Deleted {

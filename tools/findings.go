@@ -31,7 +31,7 @@ func unreadableSpecs(q *query) ([]Finding, error) {
 		specFiles[spec.File] = true
 	}
 	for _, file := range q.ProblemFiles() {
-		if file.Reason == kb.NothingRecognised || specFiles[file.Path] || strings.Contains(file.Path, ".spec.md") && file.Status != kb.Skipped {
+		if file.Reason == kb.NothingRecognised || specFiles[file.Path] || strings.Contains(file.Path, ".spec.md") && !strings.HasPrefix(file.Reason, "excluded") && file.Reason != kb.NoParser && !strings.Contains(file.Reason, "symbolic link") {
 			all = append(all, Finding{File: file.Path, Line: 1, Message: strings.TrimPrefix(file.Reason, "line 1: ")})
 		}
 	}

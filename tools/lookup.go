@@ -251,7 +251,18 @@ func (q *query) theOne(given string, matches []db.Entity) (db.Entity, error) {
 	if len(p.Candidates) < len(matches) {
 		p.Message += "; search lists them all"
 	}
+	if hint := q.alsoAFolder(given); hint != "" {
+		p.Message += ". " + hint
+	}
 	return db.Entity{}, p
+}
+
+// alsoAFolder returns a hint if a word that was taken for a name is a folder too.
+func (q *query) alsoAFolder(given string) string {
+	if given == "" || strings.ContainsAny(given, "./:") || len(q.indexedUnder(given)) == 0 {
+		return ""
+	}
+	return "For the folder of that name, describe " + given + "/"
 }
 
 func isMember(e *db.Entity) bool {

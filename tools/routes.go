@@ -52,7 +52,7 @@ func (q *query) fullPaths(route db.Stated, mounts []db.Stated, depth int) (paths
 	}
 	for _, r := range q.Incoming(router.ID) {
 		for _, mount := range mounts {
-			if r.Via != kb.ViaRoute || mount.Entity != r.Src || depth == deepest || !q.isOnLinesOf(r, mount) {
+			if r.Via != kb.ViaRoute || mount.Entity != r.Src || depth == deepest || !q.isOnLinesOf(r, mount) || !q.isOfMount(r, mount) {
 				continue
 			}
 			for _, prefix := range q.fullPaths(mount, mounts, depth+1) {
@@ -64,6 +64,13 @@ func (q *query) fullPaths(route db.Stated, mounts []db.Stated, depth int) (paths
 		return []string{own}
 	}
 	return paths
+}
+
+// isOfMount tells apart the mounts on one line. A line's evidence names only the first path under which a router is mounted.
+func (q *query) isOfMount(r db.Relation, mount db.Stated) bool {
+	return lastName(mount.Handler) == lastName(q.entity(r.Dst).Name) || slices.ContainsFunc(q.Evidence(r.ID), func(f db.Fact) bool {
+		return strings.HasSuffix(f.Text, " USE "+strings.Fields(mount.Key)[1])
+	})
 }
 
 func (q *query) isOnLinesOf(r db.Relation, route db.Stated) bool {

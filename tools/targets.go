@@ -29,6 +29,12 @@ func (q *query) changeOf(targets []string) (c changeSet, err error) {
 		t, err := q.find(given)
 		file, inside := q.engine.Relative(given)
 		var p *problem
+		// A word that is a folder and a name too stands for both, since a test left out costs more than one too many.
+		if _, isFile := q.File(file); inside && !isFile && file != "" && len(q.indexedUnder(file)) > 0 && (err != nil || t.Type != kb.Package) {
+			if q.addPath(&c, file); err != nil {
+				continue
+			}
+		}
 		switch {
 		case err == nil || t.Entity != nil: // a file that was just deleted is a change like any other
 			file = t.File

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bunner-kb/bunner-kb/internal/answers"
 	"github.com/bunner-kb/bunner-kb/internal/report"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/sync"
@@ -61,6 +62,8 @@ func (f *checkFlags) settle(scope string) error {
 		}
 	}
 	switch {
+	case f.kinds != nil && len(f.kinds) == 0:
+		return errors.New("--kinds names none, so the check could not fail")
 	case !slices.Contains(report.Formats, f.format):
 		return fmt.Errorf("--format %q is not one of %s", f.format, strings.Join(report.Formats, ", "))
 	case f.update && f.baseline == "":
@@ -108,6 +111,9 @@ func (a *app) check(ctx context.Context, scope string, flags checkFlags) error {
 		}
 		if len(fresh) > 0 {
 			return errors.New("check failed: " + summary)
+		}
+		if files := answers.Ask(ctx, engine, "kb_health", nil).Get("files"); files != nil && files.Int("indexed")+files.Int("partial") == 0 {
+			return errors.New("no file is indexed, so nothing was checked; look at --root and watch.include")
 		}
 		fmt.Fprintf(os.Stderr, "Passed: %s.\n", summary)
 		return nil

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -129,7 +130,7 @@ var (
 // FrontLength returns the length of a document's front matter, which is 0 if it has none.
 func FrontLength(text string) int { return (&Page{Text: text}).readFront() }
 
-// readFront reads the front matter, and returns its length. TOML is passed over.
+// readFront reads the front matter, and returns its length.
 func (p *Page) readFront() int {
 	if start := strings.TrimLeft(p.Text, " \n"); !strings.HasPrefix(start, "---") && !strings.HasPrefix(start, "+++") {
 		return 0
@@ -138,6 +139,7 @@ func (p *Page) readFront() int {
 	if m == nil {
 		return 0
 	} else if m[2] < 0 {
+		p.readTOML(m[1])
 		return m[1]
 	}
 	starts := []int{m[2], m[2]} // of each line, counted from 1
@@ -167,4 +169,29 @@ func (p *Page) readFront() int {
 		p.Front = append(p.Front, f)
 	}
 	return m[1]
+}
+
+// readTOML reads the strings and lists of strings at the top of front matter that ends at an offset.
+func (p *Page) readTOML(end int) {
+	var values map[string]any
+	at := strings.Index(p.Text, "+++") + len("+++")
+	inner := p.Text[at:strings.LastIndex(p.Text[:end], "+++")]
+	if err := toml.Unmarshal([]byte(inner), &values); err != nil {
+		p.FrontError, p.Problem = at, "the front matter is not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: ")
+		return
+	}
+	for line := range strings.Lines(inner) {
+		key, _, _ := strings.Cut(line, "=")
+		f := Field{Name: strings.Trim(key, " \t\"'")}
+		list, _ := values[f.Name].([]any)
+		for _, value := range append(list, values[f.Name]) {
+			if s, ok := value.(string); ok {
+				f.Values = append(f.Values, Word{s, at})
+			}
+		}
+		if delete(values, f.Name); f.Values != nil {
+			p.Front = append(p.Front, f)
+		}
+		at += len(line)
+	}
 }

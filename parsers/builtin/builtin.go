@@ -16,6 +16,7 @@ import (
 func Registry() *parsers.Registry {
 	return parsers.NewRegistry(
 		packagejson.New(),
+		typescript.NewConfigs(),
 		typescript.New(),
 		typescript.NewTests(),
 		golang.NewModules(),

@@ -117,16 +117,18 @@ func (c *code) subject(comment int) *parsers.Entity {
 
 var (
 	onlyWords = text.Pattern(`^[a-z ]*$`)
-	tagStart  = text.Pattern(`(?:^|[\s*/#;!-])@(implements|spec|tests):?[ \t]+`)
-	tagTarget = text.Pattern(`^([ \t]*,(?:[ \t]*\n[ \t*/#]*)?|[ \t]+(?:and|&))?[ \t]*(\{)?([\pL\pN](?:[\pL\pN_.~:/@#-]*[\pL\pN])?)\}?`)
-	tracedTag = text.Pattern(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
+	tagStart  = text.Pattern(`(?:^|[\s*/#;!-])@(implements|spec|tests)(?::?[ \t]+|\()`)
+	// commentedOut matches a line of a comment that has itself been commented out, with the code that it was about.
+	commentedOut = text.Pattern(`^//\s*(/\*|\*\s|//\s)`)
+	tagTarget    = text.Pattern(`^([ \t]*,(?:[ \t]*\n[ \t*/#]*)?|[ \t]+(?:and|&))?[ \t]*(\{)?([\pL\pN](?:[\pL\pN_.~:/@#-]*[\pL\pN])?)\}?`)
+	tracedTag    = text.Pattern(`\[\s*([a-zA-Z]+)(?:~[^\s\]>]*)?\s*->([^\[\]>]+)(?:>>[^\]]*)?\]`)
 )
 
 func (c *code) comment(i int) {
 	at := c.out.Comments[i]
 	comment := page.Word{Text: c.file.Text[at.Start:at.End], At: at.Start}
 	subject := func() *parsers.Entity { return c.subject(i) }
-	if strings.Contains(comment.Text, "@implements") || strings.Contains(comment.Text, "@spec") || strings.Contains(comment.Text, "@tests") {
+	if (strings.Contains(comment.Text, "@implements") || strings.Contains(comment.Text, "@spec") || strings.Contains(comment.Text, "@tests")) && !commentedOut().MatchString(comment.Text) {
 		end := c.listEnd(i)
 		for _, m := range tagStart().FindAllStringSubmatchIndex(comment.Text, -1) {
 			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: c.file.Text[at.Start+m[1] : end], At: at.Start + m[1]})

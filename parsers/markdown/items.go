@@ -47,14 +47,20 @@ func (it item) status() string {
 		return strings.ToLower(m[1])
 	}
 	for _, value := range page.Find(it.fields, statusLabels...).Values {
-		return statusOf(page.Plain(struckOut().ReplaceAllString(value.Text, "")))
+		written := page.Plain(struckOut().ReplaceAllString(value.Text, ""))
+		if m := retiresNothing().FindStringSubmatch(written); m == nil || afterStatus().MatchString(m[1]) {
+			return statusOf(written)
+		}
 	}
 	return ""
 }
 
 var (
 	statusInTitle = text.Pattern(`(?i)[(\[](deprecated|retired|obsolete|superseded|withdrawn|removed|rejected)\b[^()]*[)\]]`)
-	struckOut     = text.Pattern(`~~.*?~~`)
+	// retiresNothing matches a sentence that only begins with such a word, as in "removed items return 410".
+	retiresNothing = text.Pattern(`^(?i:deprecated|retired|obsolete|superseded|withdrawn|removed|rejected) ([a-z]+) \S`)
+	afterStatus    = text.Pattern(`^(by|in|on|at|as|since|for|from|with|after|because|due|and|per|via|see|use|during|following|until)$`)
+	struckOut      = text.Pattern(`~~.*?~~`)
 	// standard is the ID of something that a spec cites and does not declare.
 	standard = text.Pattern(`^(ISO|IEC|RFC|IEEE|ECMA|ES|UTF|SHA|AES|CVE|CWE|PEP|HTTP|TLS|WCAG)-`)
 	// namedRequirement is a heading that gives a requirement a name or a number in place of an ID.

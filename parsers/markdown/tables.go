@@ -64,7 +64,9 @@ func (r *reader) ruleTables() (items []item, rows []tableRow) {
 		for _, row := range t.Rows {
 			tooLong := len(row.Cells) > len(t.Header.Cells)
 			ids := r.idsIn(row.Cell(id), named && !tooLong)
-			if tooLong || len(ids) == 0 && named && !isNone(page.Plain(row.Cell(id).Text)) {
+			// Under a header such as "ID", a cell without a digit may be the title of a group of rows.
+			cell := page.Plain(row.Cell(id).Text)
+			if tooLong || len(ids) == 0 && !isNone(cell) && (named || text >= 0 && !aboutRules && len(cell) < 20 && strings.ContainsAny(cell, "0123456789")) {
 				r.noteUnread(row, tooLong)
 			}
 			for _, name := range ids {

@@ -59,6 +59,7 @@ func (w *walker) imports(n *node) {
 		if name == "*" {
 			w.stars = append(w.stars, loaded)
 			w.extra[ir.StarsEntry] = &term{Op: ir.List, Kids: w.stars}
+			w.noteShadowed(n, loaded)
 			continue
 		}
 		b := w.scope.bind(name)
@@ -67,6 +68,19 @@ func (w *walker) imports(n *node) {
 			b.add(bound)
 		} else {
 			w.store(b, bound)
+		}
+	}
+}
+
+// noteShadowed records that a star import may take the place of what the module has imported or declared above it.
+func (w *walker) noteShadowed(statement *node, star *term) {
+	for name, b := range w.module.names {
+		if b.imported || b.entity != nil && len(b.entity.Spans) > 0 && b.entity.Spans[0].Start < int(statement.Start) {
+			if w.extra[ir.LaterStars(name)] == nil {
+				w.extra[ir.LaterStars(name)] = &term{Op: ir.List}
+			}
+			list := w.extra[ir.LaterStars(name)]
+			list.Kids = append(list.Kids, star)
 		}
 	}
 }

@@ -109,7 +109,17 @@ func (w *walker) makeTest(e *entity, n *node) {
 		body = nil
 	}
 	e.test = &test{marks: w.marksOf(n.List, body, outer)}
+	e.test.marks.skipped = e.test.marks.skipped || n.Kind == syntax.Def && w.skipsItself(n.Y)
 	e.Key, e.Type, e.decl.Text, e.Skipped = kb.TestKey(w.file.Path, slugs), kb.Test, slugs, e.test.marks.skipped
+}
+
+// skipsItself reports whether a body begins, after any docstring, with pytest.skip() or self.skipTest().
+func (w *walker) skipsItself(body *node) bool {
+	if body == nil {
+		return false
+	}
+	i := slices.IndexFunc(body.List, func(n *node) bool { return n.Kind != syntax.String })
+	return i >= 0 && body.List[i].Kind == syntax.Call && (w.qualified(body.List[i].X) == "pytest.skip" || lastName(body.List[i].X) == "skipTest")
 }
 
 func (e *entity) finishTest() {

@@ -77,6 +77,9 @@ const (
 	OnSelf          // an attribute that only methods assign
 )
 
+// LaterStars names the entry with a List of the modules that are imported with * after a name is bound.
+func LaterStars(name string) string { return "<later>" + name }
+
 // The entries of a module's interface, besides one for each name. No name is spelled like them.
 const (
 	ModuleEntry  = "<module>"  // present for every module

@@ -105,6 +105,14 @@ func (l *linker) global(file, name string) []target {
 	l.globals[named{file, name}], l.open[named{file, name}] = nil, true
 	if t := l.entry(file, name); t != nil {
 		found = l.resolve(t)
+		// As with two imports of one name, either may be the one in force.
+		if l.entry(file, ir.StarsEntry) != nil {
+			for _, star := range l.list(file, ir.LaterStars(name)) {
+				if m := l.module(file, star.Text); m.Path != "" {
+					found = slices.Concat(found, slices.DeleteFunc(slices.Clone(l.starred(m, name)), func(t target) bool { return slices.Contains(found, t) }))
+				}
+			}
+		}
 	} else {
 		for _, star := range slices.Backward(l.list(file, ir.StarsEntry)) {
 			if m := l.module(file, star.Text); m.Path != "" {

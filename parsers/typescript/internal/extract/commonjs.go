@@ -8,10 +8,19 @@ import (
 
 func (w *walker) isRequire(n *node) bool {
 	if !n.Is(syntax.Call) || n.List == nil || n.List.Next != nil || !w.isName(n.Expr, "require") {
-		return false
+		return w.isCallOf(n, "jest", "requireActual")
 	}
 	b := w.lookup("require", valueMeaning)
 	return b == nil || b.loader
+}
+
+func (w *walker) isImportCall(n *node) bool {
+	return n.Is(syntax.ImportCall) || w.isCallOf(n, "vi", "importActual")
+}
+
+// isCallOf reports whether n is object.method(…) with an argument.
+func (w *walker) isCallOf(n *node, object, method string) bool {
+	return n.Is(syntax.Call) && n.List != nil && n.Expr.Is(syntax.Member) && w.isName(n.Expr.Name, method) && w.isName(n.Expr.Expr, object)
 }
 
 // moduleValue returns the Import that require("x"), await import("x") or one member of either stands for.
@@ -23,7 +32,7 @@ func (w *walker) moduleValue(n *node) *ir.Term {
 	if w.isRequire(n) && n.List.Kind == syntax.String {
 		return w.imported(w.tree.Value(n.List), name, ir.Require)
 	}
-	if n.Is(syntax.Await) && n.Expr.Is(syntax.ImportCall) && n.Expr.List.Is(syntax.String) {
+	if n.Is(syntax.Await) && w.isImportCall(n.Expr) && n.Expr.List.Is(syntax.String) {
 		return w.imported(w.tree.Value(n.Expr.List), name, 0)
 	}
 	return nil

@@ -179,6 +179,8 @@ func takesContext(n *node) bool {
 func (w *walker) call(n *node) *ir.Term {
 	if w.isRequire(n) {
 		return w.require(n, false)
+	} else if w.isImportCall(n) {
+		return w.importCall(n)
 	}
 	if w.tests.enabled && n.Kind == syntax.Call && w.testCall(n) {
 		return w.opaque

@@ -205,6 +205,11 @@ func (w *walker) routeChain(receiver *node) (prefix string, path, root *node) {
 			path = root.List
 		}
 	}
+	if root.Is(syntax.Ident) {
+		if b := w.lookup(w.tree.Value(root), valueMeaning); b != nil && b.basePath != "" {
+			prefix = joinPaths(b.basePath, prefix)
+		}
+	}
 	return prefix, path, root
 }
 

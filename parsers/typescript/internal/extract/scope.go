@@ -33,10 +33,11 @@ type binding struct {
 	blocks []*node // the bodies of a namespace
 
 	used     bool
-	evolving bool  // declared with neither type nor value, so that assignments tell its type
-	loader   bool  // it is "require", made by createRequire or declared
-	router   bool  // its value is an HTTP application or router
-	text     *node // its value, if that is a string
+	evolving bool   // declared with neither type nor value, so that assignments tell its type
+	loader   bool   // it is "require", made by createRequire or declared
+	basePath string // of a router
+	router   bool   // its value is an HTTP application or router
+	text     *node  // its value, if that is a string
 	runner   runner
 }
 

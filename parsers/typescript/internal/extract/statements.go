@@ -136,6 +136,8 @@ func (w *walker) variable(b *binding, v *node, e *entity) {
 	}
 	if b.router = w.isRouter(v.Expr); uncast(v.Expr).Is(syntax.String) {
 		b.text = uncast(v.Expr)
+	} else if b.router {
+		b.basePath, _, _ = w.routeChain(v.Expr)
 	}
 	switch value := unwrap(v.Expr); {
 	case v.Type != nil:

@@ -64,6 +64,7 @@ func (w *walker) testCall(n *node) bool {
 		if !ok {
 			return false
 		}
+		r.skipped = r.skipped || w.skipsItself(body, r)
 		t := w.newTest(n, title, r)
 		w.tests.current = t
 		w.testCallee(n.Expr, t)
@@ -77,6 +78,24 @@ func (w *walker) testCall(n *node) bool {
 	}
 	w.tests.current, w.user = outer, user
 	return true
+}
+
+// skipsItself reports whether a function begins with t.skip(), this.skip() or test.fixme(), under no condition.
+func (w *walker) skipsItself(body *node, r runner) bool {
+	if !isFunction(body) || !body.Expr.Is(syntax.Block) || body.Expr.List == nil {
+		return false
+	}
+	call := body.Expr.List
+	if !call.Is(syntax.Call) {
+		call = call.Expr
+	}
+	if body.Expr.List.Is(syntax.If) || !call.Is(syntax.Call) || !call.Expr.Is(syntax.Member) || call.List != nil && !call.List.Is(syntax.String) ||
+		!w.isName(call.Expr.Name, "skip") && !w.isName(call.Expr.Name, "fixme") || call.List != nil && call.List.Next != nil {
+		return false
+	}
+	receiver := call.Expr.Expr
+	return receiver.Is(syntax.This) || w.isName(receiver, "test") ||
+		!r.each && receiver.Is(syntax.Ident) && body.List != nil && w.isName(body.List.Name, w.tree.Value(receiver))
 }
 
 // testCallee walks what is called to declare a test, and makes the test the user from there on.
