@@ -28,6 +28,10 @@ func (p *parser) statement() {
 			p.skim()
 		}
 		p.query()
+	case p.take("ALTER", "SESSION"):
+		p.Session = true
+		p.take("SET")
+		p.rest()
 	case p.takeAny("CREATE", "ALTER", "DROP"):
 		p.definition(verb)
 	case p.take("TRUNCATE"), p.take("REFRESH", "MATERIALIZED", "VIEW"):

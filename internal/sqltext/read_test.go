@@ -49,6 +49,7 @@ var statements = [][2]string{
 	// Oracle
 	{"SELECT q'[it's]' FROM a, b WHERE a.id = b.id(+) CONNECT BY PRIOR a.id = a.up\n/\nSELECT 1 FROM dual", "select UnitA read:a read:b | select UnitA"},
 	{"MERGE INTO a USING b ON (a.id = b.id) WHEN MATCHED THEN UPDATE SET n = 1", "merge UnitA write:a read:b"},
+	{"ALTER SESSION SET CONTAINER = pdb;\nSELECT 1 FROM a", "alter | select UnitA read:a"},
 	// SQL Server
 	{"SELECT TOP 5 [x y] FROM [dbo].[A] WITH (NOLOCK) OUTER APPLY f(1)\nGO\nUPDATE x SET n = 1 FROM b x\nDELETE FROM c", "select UnitA read:a | update UnitA write:b | delete UnitA write:c"},
 
