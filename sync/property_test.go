@@ -234,6 +234,8 @@ func TestTheLiveGraphEqualsAFreshIndexAfterEveryStep(t *testing.T) {
 
 func TestAnEditInsideAFunctionBodyRelinksNoOtherFile(t *testing.T) {
 	eachSeed(t, func(t *testing.T, h *history) {
+		// Some seeds ignore every file that has a body. No generated rule ignores this one.
+		h.Sync(h.put("src/b.ts", h.written["src/b.ts"]+"export function added() { "+body+" }\n", kinds[0])...)
 		edited := 0
 		for _, file := range slices.Sorted(maps.Keys(h.written)) {
 			statement := h.fill("\n«const local = $value¦void new $class().$member()¦if (y) make()¦for (const i of [1]) x.$member(i)»;\n")
