@@ -46,8 +46,7 @@ type Result struct {
 }
 
 func (r *Result) note(o outcome) {
-	counts := func(f db.File) bool { return f.Status != "" && f.Status != kb.Deleted && f.Status != kb.Skipped }
-	switch before, after := counts(o.was), counts(o.file); {
+	switch before, after := o.was.Status.InGraph(), o.file.Status.InGraph(); {
 	case before && after:
 		r.Changed = append(r.Changed, o.file.Path)
 	case after:

@@ -98,7 +98,7 @@ func (q *query) reviewDesign(file string, data []byte) (*designReview, error) {
 
 func (q *query) designFindings(files []string) (all []Finding, _ error) {
 	for _, file := range files {
-		data, err := workfile.Root(q.engine.Root()).Read(file)
+		data, err := q.files().Read(file)
 		if err != nil {
 			return nil, err
 		} else if data == nil {

@@ -89,7 +89,7 @@ func (q *query) designItem(e *db.Entity) (item design.Item) {
 // uncovered returns the modules at a path that declare something and are not among those described. It adds them to those.
 func (q *query) uncovered(given string, described map[int64]bool) (modules []*db.Entity, err error) {
 	path, inside := q.engine.Relative(given)
-	files := slices.DeleteFunc(q.FilesUnder(path), func(f db.File) bool { return f.Status == kb.Deleted || f.Status == kb.Skipped })
+	files := slices.DeleteFunc(q.FilesUnder(path), func(f db.File) bool { return !f.Status.InGraph() })
 	if !inside || len(files) == 0 {
 		return nil, fmt.Errorf("no indexed file is at %s", given)
 	}

@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/bunner-kb/bunner-kb/internal/docedit"
@@ -70,8 +69,7 @@ func readDocument(q *query, args docReadArgs) (any, error) {
 	const forNotes = 350
 	reply := docReadReply{Path: d.path, Hash: workfile.Hash(d.data), Lines: docedit.Lines(decoded.Text), Linked: []linkedDocument{}, Hops: 1}
 	room := b.bytes - len(encode(reply)) - forNotes
-	lines, _, next := pageOf(paging{Offset: args.Offset}, room, slices.Collect(strings.Lines(decoded.Text)))
-	reply.Content, reply.NextOffset = strings.Join(lines, ""), next
+	reply.Content, reply.NextOffset = pageOfLines(paging{Offset: args.Offset}, room, decoded.Text)
 	room -= len(encode(reply.Content))
 
 	near := q.around([]string{d.path}, []string{d.path}, time.Time{})
@@ -89,7 +87,7 @@ func readDocument(q *query, args docReadArgs) (any, error) {
 	default:
 		reply.Hops, reply.Linked, reply.TotalLinked = 2, append(linked, second...), len(near)+len(farther)
 	}
-	if next > 0 {
+	if reply.NextOffset > 0 {
 		reply.Note = "The content is cut: get the rest before you update it. " + reply.Note
 	}
 	if q.files().Interrupted() {

@@ -61,9 +61,7 @@ func (d document) becomes(text string) workfile.Change {
 
 // markdownFiles lists those that are indexed.
 func (q *query) markdownFiles() []db.File {
-	return slices.DeleteFunc(q.FilesUnder(""), func(f db.File) bool {
-		return !docedit.IsMarkdown(f.Path) || f.Status == kb.Deleted || f.Status == kb.Skipped
-	})
+	return slices.DeleteFunc(q.indexedUnder(""), func(f db.File) bool { return !docedit.IsMarkdown(f.Path) })
 }
 
 // crossing returns the relations that lead into a file from other files, or out of it, in the order of their places.

@@ -31,7 +31,7 @@ func (b *notebook) anchor(given, quote string) (review.Anchor, error) {
 		return b.entityAnchor(t.Entity), nil
 	}
 	place := review.Place{File: t.File, Line: line, EndLine: line}
-	if places := b.placesOf(t.Entity); line == 0 && places != nil && t.Type != kb.Document && t.Type != kb.Module {
+	if places := b.placesOf(t.Entity); line == 0 && places != nil && !isWholeFile(t.Entity) {
 		place.Line, place.EndLine = places[0].Line, places[len(places)-1].EndLine
 	}
 	if t.File == "" {

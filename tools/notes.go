@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
-	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/review"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/sync"
@@ -29,7 +28,7 @@ func (q *query) notebook() *notebook {
 
 // indexedContent is nil for a file that the index leaves out, so that a note cannot be made to show one.
 func (q *query) indexedContent(file string) []byte {
-	if stored, ok := q.File(file); !ok || stored.Status == kb.Skipped || stored.Status == kb.Deleted {
+	if stored, _ := q.File(file); !stored.Status.InGraph() {
 		return nil
 	}
 	data, _ := q.files().Read(file) // nothing is found in what cannot be read
@@ -61,10 +60,8 @@ func (q *query) successor(file string) string {
 func (b *notebook) withContent(hash string) []string {
 	if b.byHash == nil {
 		b.byHash = map[string][]string{}
-		for _, f := range b.FilesUnder("") {
-			if f.Status != kb.Deleted && f.Status != kb.Skipped {
-				b.byHash[f.Hash] = append(b.byHash[f.Hash], f.Path)
-			}
+		for _, f := range b.indexedUnder("") {
+			b.byHash[f.Hash] = append(b.byHash[f.Hash], f.Path)
 		}
 	}
 	return b.byHash[hash]
@@ -187,7 +184,7 @@ func (b *board) on(entities ...*db.Entity) []placed {
 				return true
 			case n.file() != e.File || e.File == "":
 				return false
-			case e.Type == kb.Document || e.Type == kb.Module:
+			case isWholeFile(e):
 				return true
 			}
 			return n.State == review.OK && slices.ContainsFunc(b.placesOf(e), func(p review.Place) bool {

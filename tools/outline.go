@@ -42,7 +42,7 @@ func childOf(e *db.Entity) childItem {
 }
 
 func (q *query) indexedUnder(folder string) []db.File {
-	return slices.DeleteFunc(q.FilesUnder(folder), func(f db.File) bool { return f.Path == folder || f.Status == kb.Deleted || f.Status == kb.Skipped })
+	return slices.DeleteFunc(q.FilesUnder(folder), func(f db.File) bool { return f.Path == folder || !f.Status.InGraph() })
 }
 
 // describeFolder returns nil unless the words name the workspace, or a folder with indexed files and no entity has that name.

@@ -1,5 +1,10 @@
 package tools
 
+import (
+	"slices"
+	"strings"
+)
+
 const (
 	// replyBudget keeps a default reply under 8 KB, with room for a warning.
 	replyBudget = 7400
@@ -57,6 +62,12 @@ func pageUnchecked[T any](p paging, budget, n int, render func(i int) (T, bool))
 // pageOf is page for elements that are ready.
 func pageOf[T any](p paging, budget int, all []T) (items []T, total, next int) {
 	return pageUnchecked(p, budget, len(all), func(i int) (T, bool) { return all[i], true })
+}
+
+// pageOfLines is pageOf for the lines of a text.
+func pageOfLines(p paging, budget int, whole string) (part string, next int) {
+	lines, _, next := pageOf(p, budget, slices.Collect(strings.Lines(whole)))
+	return strings.Join(lines, ""), next
 }
 
 // first returns as many leading elements as fit a budget.

@@ -7,7 +7,6 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/querylib"
 	"github.com/bunner-kb/bunner-kb/internal/sqltext"
 	"github.com/bunner-kb/bunner-kb/internal/text"
-	"github.com/bunner-kb/bunner-kb/internal/workfile"
 )
 
 var queryDetailsTool = reading(Tool{
@@ -99,7 +98,7 @@ func queryDetails(q *query, args queryDetailsArgs) (any, error) {
 	slices.Sort(derived)
 	reply.Derived, reply.TotalDerived = first(room/20, derived), len(derived)
 
-	versions, err := querylib.Versions(workfile.Root(q.engine.Root()), s.id)
+	versions, err := querylib.Versions(q.files(), s.id)
 	if err != nil {
 		return nil, err
 	}

@@ -63,8 +63,7 @@ func makeBundle(b *notebook, args struct {
 		changes = slices.Concat(changes, meta.Save(prompt, data), c.Save())
 	}
 	reply := bundleReply{BundleID: meta.ID, CycleID: c.ID, Files: meta.Paths(), Checksums: meta.Checksums, TotalNotes: len(notes)}
-	lines, _, next := pageOf(paging{Offset: args.Offset}, replyBudget-len(encode(reply)), slices.Collect(strings.Lines(string(prompt))))
-	reply.Prompt, reply.NextOffset = strings.Join(lines, ""), next
+	reply.Prompt, reply.NextOffset = pageOfLines(paging{Offset: args.Offset}, replyBudget-len(encode(reply)), string(prompt))
 	return reply, changes, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/review"
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -52,8 +51,7 @@ func (b *notebook) replyOfRevision(r *review.Revision, patch string, p paging, s
 		reply.Rows, reply.TotalRows, reply.NextOffset = pageOf(p, p.budget(reply), review.Rows(patch))
 		return reply
 	}
-	lines, _, next := pageOf(p, p.budget(reply), slices.Collect(strings.Lines(patch)))
-	reply.Patch, reply.NextOffset = strings.Join(lines, ""), next
+	reply.Patch, reply.NextOffset = pageOfLines(p, p.budget(reply), patch)
 	return reply
 }
 

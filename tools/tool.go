@@ -102,10 +102,12 @@ func (t *Tool) Call(ctx context.Context, engine *sync.Engine, args []byte) Reply
 	} else {
 		lag, _ = engine.View(ctx, "", func(*sync.View) error { return nil }) // the wrong argument is the error to report
 	}
-	if edit, ok := reply.(interface{ proposal() *Proposal }); ok && err == nil {
-		return Reply{JSON: joinObjects(encode(reply), encode(lag)), Waiting: edit.proposal()}
-	} else if err == nil {
-		return Reply{JSON: joinObjects(encode(reply), encode(lag))}
+	if err == nil {
+		answer := Reply{JSON: joinObjects(encode(reply), encode(lag))}
+		if edit, ok := reply.(interface{ proposal() *Proposal }); ok {
+			answer.Waiting = edit.proposal()
+		}
+		return answer
 	}
 	p := asProblem(err)
 	return Reply{JSON: joinObjects(encode(p), encode(lag)), Error: p.Message, BadArguments: p.Reason == reasonArguments}

@@ -79,7 +79,12 @@ func (a *app) questionCommand(q question) *cobra.Command {
 			values[o.parameter] = func() any { return *p }
 		case []string:
 			p := command.Flags().StringSlice(o.flag, nil, o.usage)
-			values[o.parameter] = func() any { return map[bool]any{true: *p, false: ""}[command.Flags().Changed(o.flag)] }
+			values[o.parameter] = func() any {
+				if !command.Flags().Changed(o.flag) {
+					return "" // which is left out, unlike an empty list
+				}
+				return *p
+			}
 		}
 	}
 	command.RunE = a.runs(slog.LevelWarn, func(ctx context.Context, words []string) error {

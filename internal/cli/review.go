@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bunner-kb/bunner-kb/internal/answers"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // onWord returns the asking of a tool with the command's words, if it has any, as a parameter.
@@ -102,7 +103,7 @@ func (p *printer) notes(list []answers.Object) {
 		if n.Is("isDeleted") {
 			status = "deleted"
 		}
-		p.row(shortID(n.Text("id")), status, place, strings.Join(strings.Fields(n.Text("body")), " "))
+		p.row(shortID(n.Text("id")), status, place, text.Flatten(n.Text("body")))
 		for _, candidate := range n.List("candidates") {
 			p.row("", "", p.place(candidate), "may be meant")
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
@@ -32,7 +33,7 @@ func Content(doc string, items []Item) string {
 
 func writeItems(out *strings.Builder, indent string, items []Item) {
 	for _, item := range items {
-		out.WriteString(indent + "- " + code(item.Signature))
+		out.WriteString(indent + "- " + page.CodeSpan(item.Signature))
 		if doc := prose(item.Doc); doc != "" {
 			out.WriteString(": " + doc)
 		}
@@ -43,7 +44,7 @@ func writeItems(out *strings.Builder, indent string, items []Item) {
 
 // Section returns a heading for a file, and its region.
 func Section(file, content string) string {
-	return fmt.Sprintf("\n## %s\n\n<!-- design:begin %s -->\n\n%s\n<!-- design:end -->\n", code(file), inMarker(file), content)
+	return fmt.Sprintf("\n## %s\n\n<!-- design:begin %s -->\n\n%s\n<!-- design:end -->\n", page.CodeSpan(file), inMarker(file), content)
 }
 
 // Cover returns the marker that asks for a region for every source file at a path.
@@ -61,18 +62,7 @@ func inMarker(s string) string {
 	return out.String()
 }
 
-func oneLine(s string) string { return text.Printable(strings.Join(strings.Fields(s), " ")) }
-
-func code(s string) string {
-	s, fence := oneLine(s), "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	if fence != "`" {
-		s = " " + s + " "
-	}
-	return fence + s + fence
-}
+func oneLine(s string) string { return text.Printable(text.Flatten(s)) }
 
 var (
 	// active matches a plain code span, which may stay one, or a character that Markdown would act on.

@@ -15,7 +15,7 @@ var (
 )
 
 // folded is a text as the labels of links are compared.
-func folded(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
+func folded(s string) string { return strings.ToLower(text.Flatten(s)) }
 
 // withDefinitions adds to a piece of a document the definitions of the footnotes and labels that it uses and lacks.
 func withDefinitions(file, piece string, whole *page.Page) (string, error) {

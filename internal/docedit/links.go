@@ -158,8 +158,14 @@ func openingBracket(p *page.Page, closing int) int {
 		if i > 0 && p.Text[i-1] == '\\' || p.InCode(i) {
 			continue
 		}
-		if depth += map[byte]int{']': 1, '[': -1}[p.Text[i]]; depth < 0 {
-			return i
+		switch p.Text[i] {
+		case ']':
+			depth++
+		case '[':
+			if depth == 0 {
+				return i
+			}
+			depth--
 		}
 	}
 	return -1

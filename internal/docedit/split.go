@@ -177,7 +177,7 @@ func promoted(p *page.Page, section page.Heading) string {
 			end := headingEnd(p.Text, h)
 			title := hashes().ReplaceAllString(p.Text[h.Start:end], "")
 			if title == p.Text[h.Start:end] {
-				title = strings.Join(strings.Fields(underline().ReplaceAllString(title, "")), " ")
+				title = text.Flatten(underline().ReplaceAllString(title, ""))
 			}
 			out.WriteString(p.Text[done:h.Start] + strings.Repeat("#", h.Level-section.Level+1) + " " + strings.TrimSpace(title) + "\n")
 			done = end

@@ -163,6 +163,9 @@ const (
 	Deleted FileStatus = "deleted" // gone; the row stays for its tombstones
 )
 
+// InGraph reports whether a file with the status may have entities. The empty status is that of an unknown file.
+func (s FileStatus) InGraph() bool { return s != "" && s != Skipped && s != Deleted }
+
 // NoParser is the reason given for a skipped file of a kind that no enabled parser reads.
 const NoParser = "no parser reads this kind of file"
 

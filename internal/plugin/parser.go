@@ -108,7 +108,7 @@ func take(reply Reply, file *parsers.File, out *parsers.Output) error {
 
 func symbol(d Declaration, key string, span parsers.Span) *parsers.Entity {
 	name, kind := d.Name[len(d.Name)-1], text.Clip(cmp.Or(d.Kind, "declaration"), 40)
-	signature, doc := text.Clip(strings.Join(strings.Fields(cmp.Or(d.Signature, kind+" "+name)), " "), 300), text.Clip(strings.TrimSpace(d.Doc), 1500)
+	signature, doc := text.Clip(text.Flatten(cmp.Or(d.Signature, kind+" "+name)), 300), text.Clip(strings.TrimSpace(d.Doc), 1500)
 	summary, _, _ := strings.Cut(cmp.Or(doc, signature), "\n")
 	e := &parsers.Entity{
 		Key: key, Type: kb.Symbol, Name: name, Summary: summary, Meta: symbolMeta{kind, d.Exported}, Exported: d.Exported,

@@ -120,8 +120,6 @@ type document struct {
 	parsed   bool
 }
 
-func flatten(s string) string { return strings.Join(strings.Fields(s), " ") }
-
 // document returns nil for a file that is missing, or is no text.
 func (t *Texts) document(file string) *document {
 	d, known := t.read[file]
@@ -136,7 +134,7 @@ func (t *Texts) document(file string) *document {
 		var flat strings.Builder
 		for line := range strings.Lines(d.text) {
 			if d.starts = append(d.starts, flat.Len()); strings.TrimSpace(line) != "" {
-				flat.WriteString(flatten(line) + " ")
+				flat.WriteString(text.Flatten(line) + " ")
 			}
 		}
 		d.flat = flat.String()
@@ -228,7 +226,7 @@ func (t *Texts) Refresh(a Anchor, m Match) Anchor {
 	}
 	d := t.document(m.File)
 	if a.Kind == OnQuote {
-		return t.quoteAt(d, flatten(a.Quote), m.at)
+		return t.quoteAt(d, text.Flatten(a.Quote), m.at)
 	}
 	now := t.sectionAt(d, m.at)
 	if now.Aliases = a.Aliases; now.SectionTitle == a.SectionTitle && strings.HasPrefix(now.SectionID, "h:") {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 )
 
 // Bundle is the open notes of a cycle, for whoever is to answer them. It holds no time and no id of its own,
@@ -76,24 +76,6 @@ func NewItem(n *Note, m Match, texts *Texts) Item {
 	return item
 }
 
-// fenceFor returns more backticks than any run of them in a text, and at least so many.
-func fenceFor(s string, least int) string {
-	fence := strings.Repeat("`", least)
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	return fence
-}
-
-func block(s string) string { return fenceFor(s, 3) + "\n" + s + "\n" + fenceFor(s, 3) + "\n" }
-
-func span(s string) string {
-	if s = text.Printable(flatten(s)); strings.Contains(s, "`") {
-		s = " " + s + " "
-	}
-	return fenceFor(s, 1) + s + fenceFor(s, 1)
-}
-
 func (p Place) String() string {
 	if p.EndLine > p.Line {
 		return fmt.Sprintf("%s:%d-%d", p.File, p.Line, p.EndLine)
@@ -103,26 +85,26 @@ func (p Place) String() string {
 
 // Prompt returns the bundle as Markdown. All text of the workspace is in code spans or blocks, so none of it is markup.
 func (b Bundle) Prompt() []byte {
-	out := fmt.Appendf(nil, "# Review: %s\n\nAnswer each note by editing the files. Then record a revision of the cycle %s, and resolve the notes that it answers.\n", span(b.Title), span(b.CycleID))
+	out := fmt.Appendf(nil, "# Review: %s\n\nAnswer each note by editing the files. Then record a revision of the cycle %s, and resolve the notes that it answers.\n", page.CodeSpan(b.Title), page.CodeSpan(b.CycleID))
 	for i, n := range b.Notes {
-		out = fmt.Appendf(out, "\n## %d. Note %s\n\n%s\n", i+1, span(n.ID), block(n.Body))
-		on := span(cmp.Or(n.EntityKey, n.SectionTitle, n.Quote))
+		out = fmt.Appendf(out, "\n## %d. Note %s\n\n%s\n", i+1, page.CodeSpan(n.ID), page.CodeBlock(n.Body))
+		on := page.CodeSpan(cmp.Or(n.EntityKey, n.SectionTitle, n.Quote))
 		switch {
 		case n.State != OK:
-			out = fmt.Appendf(out, "Its place is not known (%s). It was on %s in %s.\n", n.State, on, span(n.WasIn))
+			out = fmt.Appendf(out, "Its place is not known (%s). It was on %s in %s.\n", n.State, on, page.CodeSpan(n.WasIn))
 		case n.File == "":
 			out = fmt.Appendf(out, "On %s.\n", on)
 		default:
-			out = fmt.Appendf(out, "On %s, at %s:\n", on, span(n.String()))
+			out = fmt.Appendf(out, "On %s, at %s:\n", on, page.CodeSpan(n.String()))
 		}
 		if n.Passage != "" {
-			out = append(out, "\n"+block(n.Passage)...)
+			out = append(out, "\n"+page.CodeBlock(n.Passage)...)
 		}
 		if n.OmittedLines > 0 {
 			out = fmt.Appendf(out, "\nThe passage has %d more lines.\n", n.OmittedLines)
 		}
 		for _, p := range n.Candidates {
-			out = fmt.Appendf(out, "\nIt may mean %s.\n", span(p.String()))
+			out = fmt.Appendf(out, "\nIt may mean %s.\n", page.CodeSpan(p.String()))
 		}
 		out = appendUses(appendUses(out, "Code", n.Code, n.TotalCode), "Tests", n.Tests, n.TotalTests)
 	}
@@ -134,7 +116,7 @@ func appendUses(out []byte, title string, list []Use, total int) []byte {
 		out = fmt.Appendf(out, "\n%s affected (%d of %d):\n\n", title, len(list), total)
 	}
 	for _, u := range list {
-		out = fmt.Appendf(out, "- %s, line %d\n", span(u.Key), u.Line)
+		out = fmt.Appendf(out, "- %s, line %d\n", page.CodeSpan(u.Key), u.Line)
 	}
 	return out
 }

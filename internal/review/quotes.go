@@ -70,7 +70,7 @@ func (a *Anchor) endsLike(o occurrence) bool {
 
 // inOwnParagraph reports whether an occurrence has all of the anchor's paragraph around it, where that stood only once.
 func (t *Texts) inOwnParagraph(a *Anchor, o occurrence) bool {
-	quote := flatten(a.Quote)
+	quote := text.Flatten(a.Quote)
 	start := o.at - strings.Index(a.Paragraph, quote)
 	return a.Reach == 0 && len(a.Paragraph) >= max(len(quote)+1, distinctBytes*2/3) && strings.Count(a.Paragraph, quote) == 1 &&
 		start >= 0 && strings.HasPrefix(t.document(o.File).flat[start:], a.Paragraph+" ")
@@ -95,7 +95,7 @@ func (d *document) eachParagraph(visit func(start, end int)) {
 
 // similar returns the paragraphs that are like an anchor's and lack its quote, as its own does once the quote is edited.
 func (d *document) similar(a *Anchor) (all []Place) {
-	pairs, quote := text.PairsOf(a.Paragraph), flatten(a.Quote)
+	pairs, quote := text.PairsOf(a.Paragraph), text.Flatten(a.Quote)
 	occurrences := d.occurrences(quote, 0)
 	d.eachParagraph(func(start, end int) {
 		hasQuote := slices.ContainsFunc(occurrences, func(o occurrence) bool { return o.at < end && start < o.at+len(quote) })
@@ -114,7 +114,7 @@ func (d *document) replaced(a *Anchor) (all []Place) {
 	for _, before := range d.occurrences(a.Prefix, 0) {
 		start := before.at + len(a.Prefix)
 		between, _, found := strings.Cut(d.flat[start:min(len(d.flat), start+4*len(a.Quote)+400)], a.Suffix)
-		if found && between != "" && !strings.Contains(between, flatten(a.Quote)) {
+		if found && between != "" && !strings.Contains(between, text.Flatten(a.Quote)) {
 			all = append(all, d.place(start, start+len(between)))
 		}
 	}
@@ -124,7 +124,7 @@ func (d *document) replaced(a *Anchor) (all []Place) {
 // Quote makes an anchor on words that stand once in a file, or once in some of its lines.
 func (t *Texts) Quote(within Place, quote string) (Anchor, error) {
 	d := t.document(within.File)
-	if quote = flatten(quote); d == nil || quote == "" {
+	if quote = text.Flatten(quote); d == nil || quote == "" {
 		return Anchor{}, workfile.Refusef("there is no text to attach a note to in %s:%d", within.File, within.Line)
 	}
 	all := d.occurrences(quote, 0)
@@ -168,7 +168,7 @@ func (t *Texts) quoteAt(d *document, quote string, at int) Anchor {
 }
 
 func (t *Texts) findQuote(a *Anchor, own *document) Match {
-	quote := flatten(a.Quote)
+	quote := text.Flatten(a.Quote)
 	all := own.occurrences(quote, a.Reach)
 	if own.hash == a.FileHash {
 		if same := slices.DeleteFunc(a.inContext(all), func(o occurrence) bool { return o.Line != a.Line }); len(same) == 1 {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -20,12 +21,12 @@ type section struct {
 }
 
 func (d *document) outline() []section {
-	if d.parsed {
+	if d.parsed || !page.IsMarkdown(d.path) {
 		return d.sections
 	}
 	d.parsed = true
 	p, err := page.Read(d.path, d.text)
-	if err != nil || !page.IsMarkdown(d.path) {
+	if err != nil {
 		return nil
 	}
 	var open []page.Heading
@@ -37,13 +38,13 @@ func (d *document) outline() []section {
 		s := section{Place: Place{d.path, line, line + strings.Count(whole, "\n"), i}, title: h.Title}
 		// Its own text tells it from its subsections, unless it has next to none.
 		if i+1 < len(p.Headings) && p.Headings[i+1].Start < h.End {
-			if _, own, _ := strings.Cut(d.text[h.Start:p.Headings[i+1].Start], "\n"); len(flatten(own)) >= distinctBytes {
+			if _, own, _ := strings.Cut(d.text[h.Start:p.Headings[i+1].Start], "\n"); len(text.Flatten(own)) >= distinctBytes {
 				body = own
 			} else {
 				s.borrows = true
 			}
 		}
-		if s.body = excerpt(flatten(body)); strings.Contains(heading, "#"+h.Anchor) && strings.HasSuffix(strings.TrimSpace(heading), "}") {
+		if s.body = excerpt(text.Flatten(body)); strings.Contains(heading, "#"+h.Anchor) && strings.HasSuffix(strings.TrimSpace(heading), "}") {
 			s.id = h.Anchor
 		}
 		for len(open) > 0 && open[len(open)-1].Level >= h.Level {
@@ -169,6 +170,6 @@ func (t *Texts) findSection(a *Anchor, own *document) Match {
 		return Match{State: OK, Place: named[0]}
 	}
 	candidates := slices.Concat(l.similar, l.titled, moved)
-	slices.SortFunc(candidates, func(p, q Place) int { return strings.Compare(p.File, q.File)*(1<<30) + p.Line - q.Line })
+	slices.SortFunc(candidates, func(p, q Place) int { return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line) })
 	return Doubt(slices.Compact(candidates)...)
 }

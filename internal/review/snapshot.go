@@ -43,8 +43,9 @@ func (s Store) Keep(c *Cycle, files []string) (changes []workfile.Change, err er
 			continue
 		}
 		c.BaseSnapshot.Put(file, data)
-		kept := contentPath(workfile.Hash(data))
-		if _, err := s.Content(workfile.Hash(data)); err == nil || slices.ContainsFunc(changes, func(c workfile.Change) bool { return c.Path == kept }) {
+		hash := c.BaseSnapshot.Files[file]
+		kept := contentPath(hash)
+		if _, err := s.Content(hash); err == nil || slices.ContainsFunc(changes, func(c workfile.Change) bool { return c.Path == kept }) {
 			continue
 		}
 		var packed bytes.Buffer

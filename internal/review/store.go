@@ -23,11 +23,17 @@ const (
 // Store reads the records of a workspace. It writes nothing itself: what saves returns the changes to make.
 type Store struct{ workfile.Root }
 
-func (s Store) load(file string, into record) error {
+// readExisting is Read for a file that must be there.
+func (s Store) readExisting(file string) ([]byte, error) {
 	data, err := s.Read(file)
 	if err == nil && data == nil {
 		err = workfile.Refusef("%s is missing", file)
 	}
+	return data, err
+}
+
+func (s Store) load(file string, into record) error {
+	data, err := s.readExisting(file)
 	if err == nil {
 		err = decode(file, data, into)
 	}
@@ -151,10 +157,7 @@ func (s Store) Revision(id string) (r *Revision, patch string, err error) {
 	if err := s.find("revision", id, r, revisionsFolder); err != nil {
 		return nil, "", err
 	}
-	data, err := s.Read(patchPath(r.ID))
-	if err == nil && data == nil {
-		err = workfile.Refusef("%s is missing", patchPath(r.ID))
-	}
+	data, err := s.readExisting(patchPath(r.ID))
 	return r, string(data), err
 }
 

@@ -145,7 +145,10 @@ func plan(root, name string, edit editor, remove bool, earlier []Change) (c Chan
 		c.After = strings.ReplaceAll(c.After, "\n", "\r\n")
 	}
 	if c.After == "" && c.Before != "" && isLinkedTo(root, c.path) { // it is emptied, so that the link leads somewhere
-		c.After = map[bool]string{true: "{}\n", false: "\n"}[strings.HasSuffix(name, ".json")]
+		c.After = "\n"
+		if strings.HasSuffix(name, ".json") {
+			c.After = "{}\n"
+		}
 	}
 	if hadMark && c.After != "" {
 		c.After = "\uFEFF" + c.After

@@ -274,7 +274,7 @@ func (s *Statement) readHeader(comments []token) {
 			}
 		}
 	}
-	s.Question = strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+	s.Question = text.Flatten(strings.Join(lines, " "))
 }
 
 // Line returns the line, counted from 1, that holds an offset of the statement's file.

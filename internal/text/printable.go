@@ -17,3 +17,6 @@ func Printable(s string) string {
 		return r
 	}, s)
 }
+
+// Flatten returns a text with one space for each run of white space, and none at its ends.
+func Flatten(s string) string { return strings.Join(strings.Fields(s), " ") }

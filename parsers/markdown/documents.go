@@ -31,7 +31,7 @@ func NewDocuments() parsers.Parser { return documentParser{} }
 
 func (documentParser) Name() string               { return documentParserName }
 func (documentParser) Language() string           { return documentParserName }
-func (documentParser) CanHandle(path string) bool { return isMarkdown(path) }
+func (documentParser) CanHandle(path string) bool { return page.IsMarkdown(path) }
 
 // Priority is above that of specs, whose parent is their document.
 func (documentParser) Priority() int { return 75 }

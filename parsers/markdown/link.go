@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 )
@@ -27,7 +28,7 @@ func (resolver) Link(path string, data []byte, host parsers.Host, out *parsers.L
 	if err != nil {
 		return fmt.Errorf("read the references of %s: %w", path, err)
 	}
-	if isMarkdown(path) {
+	if page.IsMarkdown(path) {
 		out.Container = packagejson.Container(host, path)
 	}
 	l := &linker{host: host, path: path, refs: refs}
@@ -148,7 +149,7 @@ func specOf(key string) string {
 
 // target returns what a spec's field or a tag names: by an ID, by a path, or by a link.
 func (l *linker) target(src, name string) (key, reason string) {
-	if file, id, ok := strings.Cut(name, "#"); ok && isMarkdown(file) {
+	if file, id, ok := strings.Cut(name, "#"); ok && page.IsMarkdown(file) {
 		if spec, _ := l.target(src, file); specOf(spec) != "" {
 			if rule, _ := l.byID(src, specOf(spec)+"/"+id); rule != "" {
 				return rule, ""
@@ -156,7 +157,7 @@ func (l *linker) target(src, name string) (key, reason string) {
 		}
 		return l.namedFile(strings.TrimPrefix(name, "path:"))
 	}
-	if written, ok := strings.CutPrefix(name, "path:"); ok || strings.HasPrefix(name, linkPrefix) || isMarkdown(name) {
+	if written, ok := strings.CutPrefix(name, "path:"); ok || strings.HasPrefix(name, linkPrefix) || page.IsMarkdown(name) {
 		return l.namedFile(written)
 	}
 	return l.byID(src, name)

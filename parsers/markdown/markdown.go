@@ -17,8 +17,6 @@ const (
 	specParserName     = "spec-markdown"
 )
 
-var isMarkdown = page.IsMarkdown
-
 // newReader begins on a file, which is parsed once for both parsers.
 func newReader(file *parsers.File, out *parsers.Output, ids idForm) (*reader, error) {
 	read, _ := file.Shared("markdown", func() any {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
@@ -37,7 +38,7 @@ func (l *linker) destination(written string) (key, reason string) {
 		}
 		found := l.page(file)
 		switch {
-		case relpath.Outside(file), found == "" && fromRoot && !isMarkdown(file): // a site's route, as a rule
+		case relpath.Outside(file), found == "" && fromRoot && !page.IsMarkdown(file): // a site's route, as a rule
 			return "", ""
 		case found == "":
 			return "", "there is no file " + file

@@ -149,7 +149,7 @@ func (r *reader) record(declared map[string]*parsers.Entity, kind kb.EntityType,
 	}
 	e := &parsers.Entity{
 		Key: string(kind) + ":" + it.scope + it.id, Type: kind, Name: it.id, Parent: kb.DocumentKey(r.file.Path, ""), Summary: it.summary(),
-		Meta: meta, Spans: []parsers.Span{it.span}, Content: strings.Join(strings.Fields(r.file.Text[it.span.Start:it.span.End]), " "),
+		Meta: meta, Spans: []parsers.Span{it.span}, Content: text.Flatten(r.file.Text[it.span.Start:it.span.End]),
 	}
 	if it.text != "" {
 		e.Facts = []parsers.Fact{{Type: kb.RuleDefinition, Key: "definition", Text: text.Clip(it.text, maxDefinition)}}

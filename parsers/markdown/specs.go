@@ -44,7 +44,7 @@ func matchesAny(globs []string, file string) bool {
 }
 
 func (p specParser) CanHandle(file string) bool {
-	return isMarkdown(file) && !matchesAny(p.settings.SpecExclude, file) && (len(p.settings.SpecInclude) == 0 || matchesAny(p.settings.SpecInclude, file))
+	return page.IsMarkdown(file) && !matchesAny(p.settings.SpecExclude, file) && (len(p.settings.SpecInclude) == 0 || matchesAny(p.settings.SpecInclude, file))
 }
 
 var (

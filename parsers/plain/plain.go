@@ -86,7 +86,7 @@ func leadingComment(file *parsers.File, comments []parsers.Span) (string, parser
 			i++
 			block.End = comments[i].End
 		}
-		words := strings.Join(strings.Fields(commentFrame().ReplaceAllString(file.Text[block.Start:block.End], "")), " ")
+		words := text.Flatten(commentFrame().ReplaceAllString(file.Text[block.Start:block.End], ""))
 		if words != "" && !notASummary().MatchString(words) {
 			return text.Clip(words, 300), block
 		}
