@@ -126,6 +126,10 @@ type Output struct {
 	// Program says that the text outside comments and strings is code, in which an unquoted word is a name.
 	// It is false for a shell script or a document, where such a word may be a value.
 	Program bool
+	// Explained has the offsets of the words in code that the file alone proves to be no use of any entity:
+	// keywords, locals, and the names in declarations. They may repeat, and are in any order.
+	// A word that neither this nor Links.Explained has is listed as a possible use of whatever has that name.
+	Explained []int
 
 	// Interface holds named entries, which are all that the resolvers of other files can see of this one (Host.Entry).
 	// A changed entry relinks the files that read it. So an entry holds no positions, and an edit

@@ -50,11 +50,14 @@ type Links struct {
 	Container  string
 	Edges      []Edge
 	Unresolved []Unresolved
+	// Explained has the offsets of the names that are proven to mean no entity but those that their edges lead to.
+	// A name without an edge means something outside the workspace, or something that is no entity.
+	Explained []int
 }
 
 // Edge is one occurrence of a relation. Its evidence is made from Name and Line.
 type Edge struct {
-	// Src is an entity that the linked file declares. An edge from an entity to itself is dropped.
+	// Src is an entity that the linked file declares. An edge from an entity to itself is always SiteOnly.
 	Src, Dst string
 	Type     kb.RelationType
 	Strength kb.Strength
@@ -62,6 +65,9 @@ type Edge struct {
 	// Name is the reference as written: "./tax.js", "tax", "api.load".
 	Name string
 	Line int
+	// SiteOnly says that the line names Dst without depending on it, as an import clause does.
+	// It gives a site and no relation.
+	SiteOnly bool
 	// External says that Dst is a package from outside the workspace, which exists for as long as an edge leads to it.
 	External bool
 	// TypeOnly says that the reference is erased before the code runs.

@@ -31,7 +31,7 @@ func (e Emitter) Edge(use *term.Use, dst string) *parsers.Edge {
 	user := e.users[use.User]
 	edge := parsers.Edge{
 		Src: user.Key, Dst: dst, Type: kb.DependsOn, Strength: kb.Implementation, Via: use.Via,
-		Name: use.Name, Line: use.Line, TypeOnly: use.Has(term.TypeOnly),
+		Name: use.Name, Line: use.Line, TypeOnly: use.Has(term.TypeOnly), SiteOnly: use.Has(term.SiteOnly),
 	}
 	switch {
 	case user.Tests:
@@ -43,6 +43,14 @@ func (e Emitter) Edge(use *term.Use, dst string) *parsers.Edge {
 	}
 	e.out.Edges = append(e.out.Edges, edge)
 	return &e.out.Edges[len(e.out.Edges)-1]
+}
+
+// Explain records that the word of a use means no entity but those that its edges lead to.
+// A linker calls it only with proof, because the line is then left out of the lists of every namesake.
+func (e Emitter) Explain(use *term.Use) {
+	if use.At != term.NoWord {
+		e.out.Explained = append(e.out.Explained, use.At)
+	}
 }
 
 // External records that a use leads into a package from outside the workspace.

@@ -72,7 +72,7 @@ func (g *Grammar) newDecoder(data []byte, home string) decoder {
 func (d *decoder) uses(users int) []Use {
 	uses := make([]Use, d.Len())
 	for i := range uses {
-		use := Use{Term: d.term(), Name: d.string(), User: d.Below(users), Line: d.Int()}
+		use := Use{Term: d.term(), Name: d.string(), User: d.Below(users), Line: d.Int(), At: d.Int() + NoWord}
 		packed := d.Int()
 		use.Via = vias[packed%len(vias)]
 		use.Flags = UseFlags(packed / len(vias))

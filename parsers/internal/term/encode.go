@@ -70,6 +70,7 @@ func (e *Encoder) uses(uses []Use) {
 		e.string(use.Name)
 		e.body.Int(use.User)
 		e.body.Int(use.Line)
+		e.body.Int(use.At - NoWord)
 		e.body.Int(int(use.Flags)*len(vias) + via)
 	}
 }

@@ -45,11 +45,17 @@ type Use struct {
 	// Name is the reference as written.
 	Name string
 	// User is an index into References.Users.
-	User  int
-	Line  int
+	User int
+	Line int
+	// At is the offset in the file of the word that names what is used: of "load" in api.load. It is NoWord
+	// where no word does, as when a call of a class uses its constructor.
+	At    int
 	Via   kb.Via
 	Flags UseFlags
 }
+
+// NoWord is the At of a use that no word of the file spells.
+const NoWord = -1
 
 // Has reports whether the use has any of the flags.
 func (u *Use) Has(flags UseFlags) bool { return u.Flags&flags != 0 }
@@ -71,6 +77,8 @@ const (
 	SideEffect
 	// Reexport marks an import whose names the file exports in turn.
 	Reexport
+	// SiteOnly marks a name that makes its user depend on nothing, such as one in an import clause.
+	SiteOnly
 	// FirstOwnFlag is where a language's own flags begin: FirstOwnFlag << iota.
 	FirstOwnFlag
 )

@@ -26,7 +26,7 @@ func sample(home string) *References {
 		Users:   []User{{Key: "module:a.x"}, {Key: "test:a.x#b", Tests: true}, {Key: "test:a.x#b/c"}},
 		Imports: []Use{{Name: "./b", Line: 1, Via: kb.ViaImport, Flags: SideEffect}},
 		Uses: []Use{
-			{Term: cycle, Name: "shop", User: 2, Line: 1000, Via: kb.ViaProvide, Flags: FirstOwnFlag << 9},
+			{Term: cycle, Name: "shop", User: 2, Line: 1000, Via: kb.ViaProvide, Flags: FirstOwnFlag << 8},
 			{Term: shared, Via: kb.ViaUse},
 		},
 	}

@@ -66,7 +66,7 @@ func compareRelations(a, b *parsers.Edge) int {
 func mergeEdges(all []parsers.Edge) []db.RelationDraft {
 	edges := make([]*parsers.Edge, 0, len(all))
 	for i := range all {
-		if all[i].Src != all[i].Dst {
+		if all[i].Src != all[i].Dst && !all[i].SiteOnly {
 			edges = append(edges, &all[i])
 		}
 	}
