@@ -250,6 +250,7 @@ func (p *parser) namedMember(n *Node) {
 	if p.tok == openBrace {
 		n.Expr = p.block()
 	} else if n.Name.Op == KwNew && !n.Has(Optional|Abstract|Static) {
+		p.keyword(n.Name)
 		n.Kind, n.Name = CallSignature, nil
 		n.Flags |= Construct
 	}

@@ -21,7 +21,7 @@ func (p *parser) jsxElement() *Node {
 		n.List = attributes.first
 	}
 	if !p.eat(slash) && p.tok == greater {
-		n.Expr = p.jsxChildren()
+		n.Expr, n.Type = p.jsxChildren()
 	}
 	if p.tok != greater {
 		p.missing(greater)
@@ -111,7 +111,7 @@ func (p *parser) jsxBraces() (n *Node) {
 }
 
 // jsxChildren reads from the ">" of an opening tag to the ">" of the closing one.
-func (p *parser) jsxChildren() *Node {
+func (p *parser) jsxChildren() (first, closingTag *Node) {
 	var children nodeList
 	for !p.failed {
 		text := strings.IndexAny(p.src[p.end:], "<{")
@@ -119,6 +119,9 @@ func (p *parser) jsxChildren() *Node {
 			p.spend(len(p.src) - p.end)
 			p.fail("unclosed JSX element")
 			break
+		}
+		if strings.TrimSpace(p.src[p.end:p.end+text]) != "" {
+			p.tree.JSXText = append(p.tree.JSXText, Span{Start: int32(p.end), End: int32(p.end + text)})
 		}
 		p.end += text
 		p.next()
@@ -136,9 +139,9 @@ func (p *parser) jsxChildren() *Node {
 		}
 		p.next()
 		if p.tok != greater {
-			p.jsxTag()
+			closingTag = p.jsxTag()
 		}
 		break
 	}
-	return children.first
+	return children.first, closingTag
 }

@@ -67,7 +67,9 @@ func (p *parser) moduleSpecifier(n *Node) *Node {
 	n.Expr = p.stringLiteral()
 	if p.tok == KwWith && p.peek().tok == openBrace || p.tok == KwAssert && !p.newline {
 		p.next()
-		p.object()
+		for attribute := p.object().List; attribute != nil; attribute = attribute.Next {
+			p.keyword(attribute.Name)
+		}
 	}
 	p.endStatement()
 	return p.finish(n)
@@ -104,6 +106,12 @@ func (p *parser) specifier() *Node {
 	}
 	if count%2 == 0 && words[0].Op != KwType || count > 2 && words[count-2].Op != KwAs {
 		p.missing(closeBrace)
+	}
+	if s.Has(TypeOnly) && !p.failed {
+		p.keyword(words[0])
+	}
+	if count > 2 && !p.failed {
+		p.keyword(words[count-2])
 	}
 	s.Expr = words[1-count%2]
 	s.Name = words[count-1]

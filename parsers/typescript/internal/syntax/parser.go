@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -76,6 +77,7 @@ func Parse(source string, dialect Dialect) (*Tree, error) {
 		p.tree.Release()
 		return nil, p.fatal
 	}
+	slices.Sort(p.tree.Keywords)
 	return p.tree, nil
 }
 
@@ -105,8 +107,29 @@ func (p *parser) leaf(kind Kind) *Node {
 	n := p.node(kind, p.start)
 	n.Op = p.tok
 	n.End = int32(max(p.start, p.end))
+	if (kind == Ident || kind == Missing) && !p.failed {
+		p.tok = word // so that next does not note it as a keyword
+	}
 	p.next()
 	return n
+}
+
+// keyword notes that a word which was read as a name has turned out to name nothing.
+func (p *parser) keyword(n *Node) {
+	if n.Is(Ident) {
+		p.tree.Keywords = append(p.tree.Keywords, n.Start)
+	}
+}
+
+// forget drops the keywords and JSX text noted from an offset on, which is about to be read again.
+func (p *parser) forget(from int) {
+	t := p.tree
+	for len(t.Keywords) > 0 && int(t.Keywords[len(t.Keywords)-1]) >= from {
+		t.Keywords = t.Keywords[:len(t.Keywords)-1]
+	}
+	for len(t.JSXText) > 0 && int(t.JSXText[len(t.JSXText)-1].Start) >= from {
+		t.JSXText = t.JSXText[:len(t.JSXText)-1]
+	}
 }
 
 // wrap begins a node whose first part, already read, goes in Expr.
@@ -267,6 +290,7 @@ func (p *parser) rewind(to cursor, comments int) {
 		p.cursor = to
 		p.failed = false
 		p.tree.Comments = p.tree.Comments[:comments]
+		p.forget(to.start)
 	}
 }
 

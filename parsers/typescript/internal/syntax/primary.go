@@ -66,7 +66,7 @@ func (p *parser) newExpression() *Node {
 	n := p.node(New, p.start)
 	p.next()
 	if p.eat(dot) {
-		p.memberName()
+		p.keyword(p.memberName())
 		n.Kind = Meta
 		return p.finish(n)
 	}
@@ -85,9 +85,13 @@ func (p *parser) newExpression() *Node {
 func (p *parser) importExpression() *Node {
 	n := p.node(ImportCall, p.start)
 	p.next()
-	if p.eat(dot) && p.memberName().Op != KwDefer {
-		n.Kind = Meta
-		return p.finish(n)
+	if p.eat(dot) {
+		name := p.memberName()
+		p.keyword(name)
+		if name.Op != KwDefer {
+			n.Kind = Meta
+			return p.finish(n)
+		}
 	}
 	p.expect(openParen)
 	n.List = p.separated(closeParen, (*parser).element)
@@ -97,8 +101,11 @@ func (p *parser) importExpression() *Node {
 // template reads a template of expressions or of types. One without substitutions is a String.
 func (p *parser) template(kind Kind, part func(*parser) *Node) *Node {
 	n := p.node(String, p.start)
-	var parts nodeList
+	var parts, texts nodeList
 	for !p.failed && p.scanTemplateText() {
+		if kind == TemplateType {
+			texts.add(p.templateText("${"))
+		}
 		p.next()
 		n.Kind = kind
 		parts.add(part(p))
@@ -106,9 +113,22 @@ func (p *parser) template(kind Kind, part func(*parser) *Node) *Node {
 			p.missing(closeBrace)
 		}
 	}
+	if n.Kind == TemplateType {
+		texts.add(p.templateText("`"))
+	}
 	p.next()
-	n.List = parts.first
+	n.List, n.Expr = parts.first, texts.first
 	return p.finish(n)
+}
+
+// templateText makes a node of the current piece of a template, which ends with closer.
+func (p *parser) templateText(closer string) *Node {
+	if p.failed {
+		return p.node(TemplateText, p.prevEnd)
+	}
+	n := p.node(TemplateText, p.start+1)
+	n.End = int32(p.end - len(closer))
+	return n
 }
 
 func (p *parser) object() *Node {

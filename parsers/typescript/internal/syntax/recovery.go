@@ -81,6 +81,7 @@ func (p *parser) resume(open, start int) bool {
 	}
 	p.failed = false
 	p.end = min(line, len(p.src))
+	p.forget(p.end)
 	prevEnd := p.prevEnd
 	p.next()
 	p.prevEnd = min(prevEnd, p.start)

@@ -33,6 +33,9 @@ func (p *parser) next() {
 	if p.failed {
 		return
 	}
+	if p.tok >= KwBreak {
+		p.tree.Keywords = append(p.tree.Keywords, int32(p.start))
+	}
 	src, i := p.src, p.end
 	p.prevEnd, p.newline = i, false
 	for i < len(src) {

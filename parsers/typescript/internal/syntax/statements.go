@@ -67,6 +67,7 @@ func (p *parser) unguardedStatement() *Node {
 	}
 	n := p.expression()
 	if n.Kind == Ident && p.eat(colon) {
+		p.keyword(n)
 		return p.statement()
 	}
 	p.endStatement()
@@ -190,7 +191,7 @@ func (p *parser) jump() *Node {
 	p.next()
 	if !p.atStatementEnd() {
 		if tok == KwBreak || tok == KwContinue {
-			p.name()
+			p.keyword(p.name())
 		} else {
 			n.Expr = p.expression()
 		}

@@ -52,7 +52,7 @@ const (
 	Conditional   // Expr, List (both branches)
 	As            // Expr, Type (nil for "as const")
 	Satisfies     // Expr, Type
-	Element       // Name (tag), Head, List (attributes), Expr (list of children)
+	Element       // Name (tag), Head, List (attributes), Expr (list of children), Type (closing tag)
 	Decorator     // Expr
 
 	Block      // List
@@ -90,7 +90,7 @@ const (
 	TypeQuery       // Expr (name), Head
 	ImportType      // List (specifier), Expr (qualifier), Head; Op is KwTypeof for a value
 	ArrayType       // Type
-	TupleType       // List
+	TupleType       // List of types, each perhaps flagged Optional or Rest
 	UnionType       // List
 	Intersection    // List
 	ObjectType      // List
@@ -98,11 +98,12 @@ const (
 	IndexSignature  // List, Type
 	IndexedType     // Type, List
 	KeyOf           // Type
-	MappedType      // Head (key), Name (as clause), Type
+	MappedType      // Head (key), Name (as clause), Type; flagged Optional for "?", Required for "-?"
 	ConditionalType // List: checked, pattern, true and false types
 	Infer           // Head
 	Predicate       // Name, Type
-	TemplateType    // List
+	TemplateType    // List (the types), Expr (list of TemplateText: one before each type, and one after the last)
+	TemplateText    // without its delimiters, and so perhaps empty
 	TypeParam       // Name, Type (constraint), Expr (default)
 )
 
@@ -126,6 +127,7 @@ const (
 	Getter
 	Setter
 	Optional
+	Required
 	Rest
 	Const
 	Var
@@ -155,8 +157,11 @@ func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 // Has reports whether the node has any of the flags.
 func (n *Node) Has(flags Flags) bool { return n.Flags&flags != 0 }
 
+// Span is a range of bytes.
+type Span struct{ Start, End int32 }
+
 // Comment is the place of a comment, with its delimiters.
-type Comment struct{ Start, End int32 }
+type Comment = Span
 
 // Error is a syntax error at a byte offset.
 type Error struct {
@@ -172,6 +177,11 @@ type Tree struct {
 	Statements *Node
 	// Comments are in source order.
 	Comments []Comment
+	// Keywords holds, in order, the offsets of the words that name nothing: keywords, modifiers, labels and the keys of
+	// import attributes. A word such as "type" is among them only where it is not an identifier or a property's name.
+	Keywords []int32
+	// JSXText holds, in order, the runs of text between JSX tags that are not blank.
+	JSXText []Span
 	// Recovered is the first syntax error, if there was one.
 	Recovered *Error
 	// HasVar says that a "var" occurs somewhere; without one, nothing is hoisted out of a block.
@@ -197,7 +207,7 @@ func (t *Tree) Release() {
 // Text returns a node as written.
 func (t *Tree) Text(n *Node) string { return t.Source[n.Start:n.End] }
 
-// Value returns the name that an identifier, string or number stands for, and "" for other nodes.
+// Value returns the name that an identifier, string, number or TemplateText stands for, and "" for other nodes.
 func (t *Tree) Value(n *Node) string {
 	if n == nil {
 		return ""
@@ -210,6 +220,8 @@ func (t *Tree) Value(n *Node) string {
 		return text
 	case Number:
 		return text
+	case TemplateText:
+		return unescape(text)
 	case String:
 		if len(text) >= 2 && text[0] == text[len(text)-1] {
 			return unescape(text[1 : len(text)-1])

@@ -48,6 +48,9 @@ func (p *parser) resultType() *Node {
 		p.next()
 	}
 	n.Name = p.leaf(Ident)
+	if n.Name.Op == KwThis {
+		p.keyword(n.Name)
+	}
 	if !p.newline && p.eat(KwIs) {
 		n.Type = p.typ()
 	}
@@ -233,6 +236,7 @@ func (p *parser) namedType(kind Kind, start int) *Node {
 func (p *parser) qualifiedName() *Node {
 	n := p.memberName()
 	if n.Op == KwThis {
+		p.keyword(n)
 		n.Kind = This
 	}
 	for links := 0; p.eat(dot); links++ {
@@ -263,7 +267,7 @@ func (p *parser) importType(start int, op Token) *Node {
 func (p *parser) tupleElement() *Node {
 	flags := p.flag(ellipsis, Rest)
 	if p.tok.isWord() && p.look(func() bool { p.next(); p.eat(question); return p.tok == colon }) {
-		p.next()
+		p.keyword(p.leaf(Ident))
 		flags |= p.flag(question, Optional)
 		p.next()
 		flags |= p.flag(ellipsis, Rest)
@@ -289,7 +293,7 @@ func (p *parser) mappingFollows() bool {
 func (p *parser) mappedType() *Node {
 	n := p.node(MappedType, p.start)
 	p.next()
-	p.skipMappingModifier(KwReadonly)
+	p.mappingModifier(KwReadonly)
 	p.expect(openBracket)
 	n.Head = p.node(TypeParam, p.start)
 	n.Head.Name = p.name()
@@ -300,7 +304,11 @@ func (p *parser) mappedType() *Node {
 		n.Name = p.typ()
 	}
 	p.expect(closeBracket)
-	p.skipMappingModifier(question)
+	if added, removed := p.mappingModifier(question); added {
+		n.Flags = Optional
+	} else if removed {
+		n.Flags = Required
+	}
 	n.Type = p.annotation()
 	if !p.eat(semicolon) {
 		p.eat(Comma)
@@ -309,11 +317,12 @@ func (p *parser) mappedType() *Node {
 	return p.finish(n)
 }
 
-func (p *parser) skipMappingModifier(modifier Token) {
-	if p.tok == plus || p.tok == minus {
-		p.next()
+func (p *parser) mappingModifier(modifier Token) (added, removed bool) {
+	if p.eat(minus) {
+		return false, p.eat(modifier)
 	}
-	p.eat(modifier)
+	p.eat(plus)
+	return p.eat(modifier), false
 }
 
 func (p *parser) typeArguments() *Node {
