@@ -17,6 +17,8 @@ type Finder struct {
 	Host parsers.Host
 	// Suffixes is the importing project's "moduleSuffixes".
 	Suffixes []string
+	// CodeOnly passes over declaration files, and over the fields and conditions that name them, to find what runs.
+	CodeOnly bool
 
 	typedOnly bool
 }
@@ -50,6 +52,22 @@ func typed(extension string) bool {
 	return substitutes[extension] != nil && strings.Contains(extension, "ts")
 }
 
+// IsDeclaration reports whether a file holds declarations only, as a.d.ts, a.d.mts and a.d.css.ts do.
+func IsDeclaration(file string) bool {
+	stem, extension := splitExtension(file)
+	if strings.HasPrefix(extension, ".d.") {
+		return true
+	}
+	return extension == ".ts" && strings.HasSuffix(strings.TrimSuffix(stem, path.Ext(stem)), ".d")
+}
+
+// Beside finds the code that a declaration file describes by its name, as a.d.mts does a.mjs.
+func (f Finder) Beside(declarations string) string {
+	f.CodeOnly = true
+	stem, extension := splitExtension(declarations)
+	return f.probe(stem, substitutes[extension]...)
+}
+
 // TypedFirst runs a search for TypeScript files alone and then for any, as tsc does inside packages and in node10 mode.
 func (f Finder) TypedFirst(search func(Finder) string) string {
 	if found := search(f.narrowed()); found != "" {
@@ -81,7 +99,7 @@ func (f Finder) probe(stem string, extensions ...string) string {
 		suffixes = []string{""}
 	}
 	for _, extension := range extensions {
-		if f.typedOnly && !typed(extension) {
+		if f.typedOnly && !typed(extension) || f.CodeOnly && IsDeclaration(stem+extension) {
 			continue
 		}
 		for _, suffix := range suffixes {

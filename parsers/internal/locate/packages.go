@@ -14,10 +14,13 @@ import (
 // mainFields name a package's entry when it has no "exports". tsc reads the first three.
 var mainFields = []string{"typings", "types", "main", "source", "module"}
 
+// typesFields are those of mainFields that only the compiler reads.
+var typesFields = mainFields[:2]
+
 // Exported finds a subpath of a package through its "exports". The subpath is empty for the package itself.
 func (f Finder) Exported(m *manifest.Manifest, subpath string, conditions []string) string {
 	targets := func(active manifest.Conditions) []string { return m.Exported(subpath, active) }
-	own := targets(Active(conditions))
+	own := targets(f.active(conditions))
 	if found := f.narrowed().declared(m, within(m, own), Finder.target); found != "" {
 		return found
 	}
@@ -48,6 +51,13 @@ func Active(conditions []string) manifest.Conditions {
 	}
 }
 
+func (f Finder) active(conditions []string) manifest.Conditions {
+	if f.CodeOnly {
+		return func(condition string) bool { return slices.Contains(conditions, condition) }
+	}
+	return Active(conditions)
+}
+
 // conditional resolves conditional exports or imports, trying the best evidence first: what tsc would find, what the
 // package marks as its source, and what the usual folder names suggest. The conditions of other loaders come last,
 // because it is not always known whether the importer uses import or require.
@@ -56,11 +66,11 @@ func (f Finder) conditional(
 	conditions []string,
 	targets func(manifest.Conditions) []string,
 ) string {
-	strict := Active(conditions)
+	strict := f.active(conditions)
 	withSource := func(condition string) bool {
 		return strict(condition) || strings.HasSuffix(condition, "source") || condition == "development"
 	}
-	anyLoader := Active(append([]string{"import", "require", "node", "module"}, conditions...))
+	anyLoader := f.active(append([]string{"import", "require", "node", "module"}, conditions...))
 	own := within(m, targets(strict))
 	others := within(m, targets(anyLoader))
 	for _, search := range []func() string{
@@ -81,7 +91,7 @@ func (f Finder) Unexported(m *manifest.Manifest, subpath string) string {
 	if subpath == "" {
 		return f.TypedFirst(func(f Finder) string { return f.main(m) })
 	}
-	redirected := within(m, versioned(m, subpath))
+	redirected := within(m, f.versioned(m, subpath))
 	plain := within(m, []string{subpath})
 	for _, targets := range [][]string{redirected, plain} {
 		// Path also takes a folder with a package.json of its own, which is how subpaths were offered before "exports".
@@ -96,6 +106,9 @@ func (f Finder) Unexported(m *manifest.Manifest, subpath string) string {
 func (f Finder) main(m *manifest.Manifest) string {
 	var written []string
 	for _, field := range mainFields {
+		if f.CodeOnly && slices.Contains(typesFields, field) {
+			continue
+		}
 		if target := m.JSON.Get(field).Text(); target != "" {
 			written = append(written, target)
 		}
@@ -103,7 +116,7 @@ func (f Finder) main(m *manifest.Manifest) string {
 	if len(written) == 0 {
 		written = []string{"index.js"}
 	}
-	written = append(versioned(m, path.Clean(written[0])), written...)
+	written = append(f.versioned(m, path.Clean(written[0])), written...)
 	targets := within(m, written)
 	// The pass for TypeScript files alone stops here, so that an existing JavaScript file wins over a guess by folder
 	// names.
@@ -163,7 +176,10 @@ func mainEntries(m *manifest.Manifest) []string {
 }
 
 // versioned returns where "typesVersions" sends a path inside the package.
-func versioned(m *manifest.Manifest, subpath string) []string {
+func (f Finder) versioned(m *manifest.Manifest, subpath string) []string {
+	if f.CodeOnly {
+		return nil
+	}
 	for _, table := range m.JSON.Get("typesVersions").Members() {
 		if compilerSatisfies(table.Key) {
 			_, targets := Substitute(table, subpath)

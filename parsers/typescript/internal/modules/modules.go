@@ -16,10 +16,13 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/internal/tsconfig"
 )
 
-// Result is where a specifier leads. Exactly one field is set.
+// Result is where a specifier leads. Exactly one of Path, Package and Reason is set.
 type Result struct {
 	// Path is a file of the workspace, which may be an asset such as JSON or a style sheet.
 	Path string
+	// Code is the file that is loaded at run time when Path is a declaration file, and otherwise empty.
+	// It is empty too when the declarations describe nothing in the workspace. It may be an asset.
+	Code string
 	// Package is the name of an external package: "lodash", "@scope/x", "node:fs", "bun:test".
 	Package string
 	// Reason says why the specifier leads nowhere.
@@ -43,11 +46,15 @@ func Resolve(host parsers.Host, importer, specifier string, require bool) Result
 		folder := last == "" || last == "." || last == ".."
 		// The memo's key is the target path, so that all the folders of a project share the answer.
 		key := "import-path\x00" + config.Path + "\x00" + strconv.FormatBool(folder) + "\x00" + target
-		return parsers.Memo(host, key, func() Result { return r.relative(target, folder) })
+		return parsers.Memo(host, key, func() Result {
+			return r.withCode(func(r resolver) Result { return r.relative(target, folder) })
+		})
 	}
 	r.loader = r.loaderOf(importer, require)
 	key := "import-name\x00" + config.Path + "\x00" + r.dir + "\x00" + r.loader + "\x00" + specifier
-	return parsers.Memo(host, key, func() Result { return r.bare(specifier) })
+	return parsers.Memo(host, key, func() Result {
+		return r.withCode(func(r resolver) Result { return r.bare(specifier) })
+	})
 }
 
 // A resolver serves the files of one folder that share a project and a loader.
@@ -58,6 +65,20 @@ type resolver struct {
 	files  locate.Finder
 	// loader is the condition "import" or "require".
 	loader string
+}
+
+// withCode resolves a specifier as the compiler does and, if that ends at declarations, once more as a runtime does.
+func (r resolver) withCode(resolve func(resolver) Result) Result {
+	result := resolve(r)
+	if !locate.IsDeclaration(result.Path) {
+		return result
+	}
+	r.files.CodeOnly = true
+	result.Code = resolve(r).Path
+	if result.Code == "" || locate.IsDeclaration(result.Code) {
+		result.Code = r.files.Beside(result.Path)
+	}
+	return result
 }
 
 // loaderOf returns the package condition of an import.

@@ -16,7 +16,7 @@ import (
 type files = hosttest.Files
 
 // A scenario has one check on each line: "IMPORTER SPECIFIER -> OUTCOME". The specifier may be wrapped in
-// "require(…)". The outcome is a path, "package NAME", or "unresolved" and a part of the reason.
+// "require(…)". The outcome is a path, "DECLARATIONS for CODE", "package NAME", or "unresolved" and a part of the reason.
 type scenario struct {
 	name   string
 	files  files
@@ -50,7 +50,8 @@ func check(t *testing.T, host *hosttest.Host, line string) {
 	specifier, require := strings.CutPrefix(specifier, "require(")
 	got := modules.Resolve(host, importer, strings.TrimSuffix(specifier, ")"), require)
 
-	want := modules.Result{Path: outcome}
+	var want modules.Result
+	want.Path, want.Code, _ = strings.Cut(outcome, " for ")
 	if name, ok := strings.CutPrefix(outcome, "package "); ok {
 		want = modules.Result{Package: name}
 	} else if part, ok := strings.CutPrefix(outcome, "unresolved "); ok {
@@ -94,7 +95,7 @@ func TestRelative(t *testing.T) {
 			a.ts ./x.js -> x.ts
 			a.ts ./x.jsx -> x.tsx
 			a.ts ./x/ -> x/index.ts
-			a.ts ./y.js -> y.d.ts
+			a.ts ./y.js -> y.d.ts for y.js
 			a.ts ./z -> z.js`},
 		{
 			"node10 seeks TypeScript first",
@@ -120,7 +121,7 @@ func TestRelative(t *testing.T) {
 			src/a.ts .. -> index.ts
 			src/ui/a.ts .. -> src/index.ts
 			src/a.ts ./ui -> src/ui/index.tsx
-			a.ts ./typed -> typed/api.d.ts
+			a.ts ./typed -> typed/api.d.ts for typed/run.js
 			a.ts ./plain -> plain/start.js
 			a.ts ./broken -> broken/index.js
 			a.ts ./loop -> unresolved no indexed file`},
@@ -128,8 +129,8 @@ func TestRelative(t *testing.T) {
 			a.ts ./d.json -> d.json
 			a.js require(./d) -> d.json
 			a.ts ./s.css -> s.css
-			a.ts ./t.css -> t.d.css.ts
-			a.ts ./u.css -> u.css.d.ts
+			a.ts ./t.css -> t.d.css.ts for t.css
+			a.ts ./u.css -> u.css.d.ts for u.css
 			a.ts ./w?worker -> w.ts
 			a.ts ./icon.svg?raw&x=/y -> icon.svg
 			` + "a.ts ./cafe\u0301 -> caf\u00e9.ts"},

@@ -44,7 +44,7 @@ func TestExportsAndImports(t *testing.T) {
 			n16/esm/m.ts p -> packages/p/node.ts
 			n10/m.ts p/mine -> packages/p/mine.ts
 			m.ts p/order -> packages/p/esm.ts
-			m.ts p/typed -> packages/p/t.d.ts
+			m.ts p/typed -> packages/p/t.d.ts for packages/p/plain.js
 			m.ts p/v -> packages/p/t.d.ts
 			m.ts p/one -> packages/p/cjs.ts
 			m.ts p/web -> unresolved does not export`},
@@ -76,7 +76,7 @@ func TestExportsAndImports(t *testing.T) {
 			"packages/a/m.js packages/a/t.d.ts packages/b/e.js packages/c/code/start.ts packages/d/index.ts packages/d/deep/x.ts": "",
 			"packages/v/i.d.ts packages/v/old/i.d.ts packages/v/new/i.d.ts packages/v/new/s.d.ts packages/v/s.js":                 "",
 		}), `
-			m.ts a -> packages/a/t.d.ts
+			m.ts a -> packages/a/t.d.ts for packages/a/m.js
 			m.ts b -> packages/b/e.js
 			m.ts c -> packages/c/code/start.ts
 			m.ts d -> packages/d/index.ts
@@ -84,7 +84,41 @@ func TestExportsAndImports(t *testing.T) {
 			m.ts d/sub -> packages/d/deep/x.ts
 			m.ts d/nothing -> unresolved no indexed source for "./nothing"
 			m.ts v -> packages/v/new/i.d.ts
-			m.ts v/s -> packages/v/new/s.d.ts`},
+			m.ts v/s -> packages/v/new/s.d.ts for packages/v/s.js`},
+	})
+}
+
+func TestDeclarationsNameTheirCode(t *testing.T) {
+	run(t, []scenario{
+		{"side by side", files{
+			"e.d.mts e.mjs c.d.cts c.cjs v.d.ts v.jsx only.d.ts dir/index.d.ts dir/index.js up.d.ts up/index.js": "",
+			"data.json data.d.json.ts api.d.ts api.js":                                                           "",
+			"tsconfig.json": `{"compilerOptions":{"paths":{"api":["./api.d.ts"],"shim":["./only.d.ts"]}}}`,
+		}, `
+			a.ts ./e.mjs -> e.d.mts for e.mjs
+			a.js require(./c.cjs) -> c.d.cts for c.cjs
+			a.ts ./v -> v.d.ts for v.jsx
+			a.ts ./dir -> dir/index.d.ts for dir/index.js
+			a.ts ./up -> up.d.ts for up/index.js
+			a.ts ./data.json -> data.d.json.ts for data.json
+			a.ts api -> api.d.ts for api.js
+			a.ts ./only -> only.d.ts
+			a.ts shim -> only.d.ts`},
+		{"in different folders", files{
+			"package.json": `{"name":"me","main":"lib/start.js","types":"types/all.d.ts"}`,
+			"p/package.json": `{"name":"p","imports":{"#db":{"types":"./t/db.d.ts","default":"./code/db.js"}},"exports":{
+				".":{"types":"./t/index.d.ts","require":"./code/main.cjs","default":"./code/main.js"},
+				"./unbuilt":{"types":"./t/index.d.ts","default":"./dist/extra.js"},
+				"./types":{"types":"./t/db.d.ts"}}}`,
+			"lib/start.js types/all.d.ts p/t/index.d.ts p/t/db.d.ts p/code/main.cjs p/code/main.js p/code/db.js p/src/extra.js": "",
+		}, `
+			test/a.js require(..) -> types/all.d.ts for lib/start.js
+			test/a.js me -> types/all.d.ts for lib/start.js
+			m.ts p -> p/t/index.d.ts for p/code/main.js
+			m.js require(p) -> p/t/index.d.ts for p/code/main.cjs
+			m.ts p/unbuilt -> p/t/index.d.ts for p/src/extra.js
+			m.ts p/types -> p/t/db.d.ts
+			p/m.ts #db -> p/t/db.d.ts for p/code/db.js`},
 	})
 }
 
