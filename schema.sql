@@ -144,6 +144,18 @@ CREATE TABLE relation_evidence (
   PRIMARY KEY (relation_id, fact_id)
 ) WITHOUT ROWID;
 
+-- Lines that name an entity and give no relation, such as an import clause or a recursive call. v_site has all lines.
+CREATE TABLE site (
+  file_id       INTEGER NOT NULL REFERENCES file,
+  ordinal       INTEGER NOT NULL,
+  src_entity_id INTEGER NOT NULL REFERENCES entity,  -- the one whose text has the lines
+  dst_entity_id INTEGER NOT NULL REFERENCES entity,  -- the one that they name
+  via           TEXT NOT NULL,
+  lines         TEXT NOT NULL,                       -- JSON array
+  PRIMARY KEY (file_id, ordinal)
+) WITHOUT ROWID;
+CREATE INDEX site_dst ON site (dst_entity_id);
+
 -- References that lead nowhere that the index knows.
 CREATE TABLE unresolved (
   file_id   INTEGER NOT NULL REFERENCES file,
@@ -319,6 +331,33 @@ FROM relation r
 JOIN entity s ON s.id = r.src_entity_id
 JOIN entity d ON d.id = r.dst_entity_id
 WHERE r.flags & 32;
+
+-- Each line of each use. A possible use has a name and no entity. A rename (7) and a resemblance ('name') are no uses.
+CREATE VIEW v_site AS
+SELECT d.entity_key, d.name, f.path AS file_path, l.value AS line, s.entity_key AS src, r.via, 1 AS certain, f.workspace_id
+FROM relation r
+JOIN entity s ON s.id = r.src_entity_id
+JOIN entity d ON d.id = r.dst_entity_id
+JOIN relation_evidence v ON v.relation_id = r.id
+JOIN fact a ON a.id = v.fact_id
+JOIN file f ON f.id = a.file_id
+JOIN json_each(a.lines) l
+WHERE r.relation_type_id <> 7 AND r.via <> 'name' AND NOT s.is_deleted AND NOT d.is_deleted
+UNION ALL
+SELECT d.entity_key, d.name, f.path, l.value, s.entity_key, x.via, 1, f.workspace_id
+FROM site x
+JOIN entity s ON s.id = x.src_entity_id
+JOIN entity d ON d.id = x.dst_entity_id
+JOIN file f ON f.id = x.file_id
+JOIN json_each(x.lines) l
+WHERE NOT s.is_deleted AND NOT d.is_deleted
+UNION ALL
+SELECT NULL, u.name, f.path, l.value, s.entity_key, 'use', 0, f.workspace_id
+FROM unresolved u
+JOIN entity s ON s.id = u.entity_id
+JOIN file f ON f.id = u.file_id
+JOIN json_each(u.lines) l
+WHERE u.possible AND NOT s.is_deleted;
 
 CREATE VIEW v_fact AS
 SELECT e.entity_key, t.name AS fact_type, f.fact_key, f.payload_text, e.workspace_id

@@ -27,6 +27,10 @@ var dumpSections = []string{
 	FROM v_relation v JOIN relation_evidence x ON x.relation_id = v.relation_id JOIN fact a ON a.id = x.fact_id LEFT JOIN file f ON f.id = a.file_id
 	WHERE v.workspace_id = ? ORDER BY 2, 3, 4, 5, 7`,
 
+	`SELECT 'site', s.entity_key, x.via, d.entity_key, f.path || ':' || trim(x.lines, '[]')
+	FROM site x JOIN entity s ON s.id = x.src_entity_id JOIN entity d ON d.id = x.dst_entity_id JOIN file f ON f.id = x.file_id
+	WHERE f.workspace_id = ? ORDER BY 2, 3, 4, 5`,
+
 	`SELECT 'unresolved', e.entity_key, u.name, f.path || ':' || trim(u.lines, '[]'), u.reason
 	FROM unresolved u JOIN entity e ON e.id = u.entity_id JOIN file f ON f.id = u.file_id WHERE e.workspace_id = ? ORDER BY 2, 3, 4, 5`,
 }

@@ -166,6 +166,7 @@ func (t *Tx) removePurged() {
 		DELETE FROM fact WHERE entity_id IN purged OR id IN (SELECT fact_id FROM relation_evidence WHERE relation_id IN cut);
 		DELETE FROM relation_evidence WHERE relation_id IN cut;
 		DELETE FROM relation WHERE id IN cut;
+		DELETE FROM site WHERE src_entity_id IN purged OR dst_entity_id IN purged;
 		DELETE FROM source WHERE entity_id IN purged;
 		DELETE FROM entity_fts WHERE rowid IN purged;
 		UPDATE unresolved SET ghost_id = NULL WHERE ghost_id IN purged;

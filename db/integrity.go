@@ -19,6 +19,7 @@ type Check string
 // The checks that need nothing but the database.
 const (
 	DanglingRelations Check = "dangling_relations"
+	DanglingSites     Check = "dangling_sites"
 	OrphanFacts       Check = "orphan_facts"
 	MissingSources    Check = "missing_sources"
 	MissingEvidence   Check = "evidenceless_relations"
@@ -35,6 +36,11 @@ var checks = map[Check]string{
 		FROM relation r LEFT JOIN entity s ON s.id = r.src_entity_id LEFT JOIN entity d ON d.id = r.dst_entity_id
 		WHERE coalesce(s.workspace_id, d.workspace_id, ?1) = ?1 AND (s.id IS NULL OR d.id IS NULL
 			OR (r.relation_type_id <> 7 AND (s.is_deleted OR d.is_deleted) AND s.file_id NOT IN unlinked)) ORDER BY r.id`,
+
+	DanglingSites: `SELECT coalesce(s.id, d.id), 'line ' || (x.lines ->> 0) || ' has no live ' || iif(d.id IS NULL OR d.is_deleted, 'target', 'user')
+		FROM site x LEFT JOIN entity s ON s.id = x.src_entity_id LEFT JOIN entity d ON d.id = x.dst_entity_id
+		WHERE coalesce(s.workspace_id, d.workspace_id, ?1) = ?1 AND (s.id IS NULL OR d.id IS NULL
+			OR ((s.is_deleted OR d.is_deleted) AND x.file_id NOT IN unlinked)) ORDER BY x.file_id, x.ordinal`,
 
 	OrphanFacts: `SELECT 0, 'fact ' || a.id || ' (' || a.fact_key || ') has no entity' FROM fact a
 		WHERE NOT EXISTS (SELECT 1 FROM entity WHERE id = a.entity_id) AND ?1 NOT NULL ORDER BY a.id`,

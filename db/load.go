@@ -41,7 +41,7 @@ func (t *Tx) Load(load Load) error {
 	if err := t.commitAside(); err != nil {
 		return err
 	}
-	return t.withoutIndexes(`'relation', 'unresolved'`, load.Relations)
+	return t.withoutIndexes(`'relation', 'site', 'unresolved'`, load.Relations)
 }
 
 // MayCommit reports whether what has been written so far could be committed. In a bulk load it cannot.
@@ -116,6 +116,7 @@ const (
 	factRows
 	relationRows
 	evidenceRows
+	siteRows
 	eventRows
 	provideRows
 	batchedTables
@@ -128,6 +129,7 @@ var inserts = [batchedTables]struct{ table, row string }{
 	factRows:     {table: "fact", row: "(?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)"},
 	relationRows: {table: "relation", row: "(?, ?, ?, ?, ?, ?, ?, ?)"},
 	evidenceRows: {table: "relation_evidence", row: "(?, ?)"},
+	siteRows:     {table: "site", row: "(?, ?, ?, ?, ?, ?)"},
 	provideRows:  {table: "provide", row: "(?, ?)"},
 	eventRows:    {table: "sync_event", row: "(NULL, ?, ?, ?, ?, ?, ?, ?)"},
 }

@@ -126,6 +126,11 @@ var copies = []struct{ table, columns, where string }{
 		where:   `relation_id IN (SELECT id FROM input.relation WHERE src_entity_id IN own)`,
 	},
 	{
+		table:   "site",
+		columns: `file_id + :file, ordinal, src_entity_id + :entity, dst_entity_id + :entity, via, lines`,
+		where:   `src_entity_id IN own`,
+	},
+	{
 		table:   "unresolved",
 		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, reason, possible, fault, ghost_id + :entity`,
 		where:   `entity_id IN own`,

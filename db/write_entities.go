@@ -244,6 +244,7 @@ func (t *Tx) tombstone(e storedEntity) {
 	}
 	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT s.file_id FROM relation r JOIN entity s ON s.id = r.src_entity_id
 		WHERE r.dst_entity_id = ? AND NOT s.is_deleted`, e.id)
+	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT file_id FROM site WHERE dst_entity_id = ?`, e.id)
 	t.event(e.id, e.key, "deleted", e.hash, "")
 	t.Stats.EntitiesDeleted++
 	t.known[e.key] = entityRef{id: e.id, file: e.file}

@@ -10,6 +10,7 @@ import (
 type Links struct {
 	Container  string
 	Relations  []RelationDraft
+	Sites      []SiteDraft
 	Unresolved []UnresolvedDraft
 }
 
@@ -83,8 +84,8 @@ func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
 		}, arg)
 }
 
-// PutLinks makes links the relations and unresolved references of a file. A relation that stays keeps
-// its id. One whose target is not live becomes unresolved, and that target's key is returned.
+// PutLinks makes links the relations, sites and unresolved references of a file. A relation that stays keeps
+// its id. One whose target is not live becomes unresolved. It returns the keys of the targets that were missing.
 //
 // @implements PROMISE-2
 func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
@@ -118,11 +119,15 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	}
 	fresh := make([]freshEvidence, 0, max(0, len(links.Relations)-len(stored)))
 	unresolved := links.Unresolved
+	sites := links.Sites
 	for i := range links.Relations {
 		d := &links.Relations[i]
 		src, dst := t.ref(d.Src), t.ref(d.Dst)
 		switch {
-		case !src.live || src.file != file: // a lower path declares the same entity
+		case !src.live || src.file != file: // a lower path declares the same entity, and owns its relations
+			if d.Via != kb.ViaName {
+				sites = append(sites, SiteDraft{Src: d.Src, Dst: d.Dst, Via: d.Via, Lines: d.Lines})
+			}
 			continue
 		case !dst.live && d.External != "":
 			dst.id = t.external(d.Dst, strings.TrimPrefix(d.Dst, "pkg:"), d.External)
@@ -176,6 +181,7 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		t.insertEvidence(r.relation, r.src, file, r.evidence)
 	}
 	t.putUnresolved(file, unresolved, ghosts)
+	missing = append(missing, t.putSites(file, sites)...)
 	delete(t.blank, file)
 	return missing
 }

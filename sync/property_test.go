@@ -250,6 +250,7 @@ func TestTheLiveGraphEqualsAFreshIndexAfterEveryStep(t *testing.T) {
 			SELECT 'relation without evidence' FROM relation WHERE id NOT IN (SELECT relation_id FROM relation_evidence)
 			UNION SELECT 'evidence without relation' FROM fact WHERE content_hash IS NULL AND id NOT IN (SELECT fact_id FROM relation_evidence)
 			UNION SELECT 'hidden relation' FROM relation WHERE relation_type_id <> 7 AND id NOT IN (SELECT relation_id FROM v_relation)
+			UNION SELECT 'dead site' FROM site JOIN entity e ON e.id IN (src_entity_id, dst_entity_id) WHERE is_deleted
 			UNION SELECT reason FROM v_unresolved WHERE reason LIKE 'linking failed%' OR reason LIKE '% is not indexed'
 			UNION SELECT reason FROM v_file WHERE reason LIKE 'internal error%'
 			UNION SELECT 'words' WHERE (SELECT count(*) FROM entity_fts) <> (SELECT count(*) FROM entity)`), "")

@@ -58,7 +58,9 @@ func (l *linker) edge(ref reference, dst string, kind kb.RelationType, strength 
 }
 
 func (l *linker) mention(ref reference, dst string) {
-	l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaMention)
+	if dst != ref.src { // a rule's own id in its text is its declaration
+		l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaMention)
+	}
 }
 
 func (l *linker) fault(ref reference, fault kb.Fault, reason string) {

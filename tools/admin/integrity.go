@@ -56,6 +56,7 @@ type check struct {
 var allChecks = []check{
 	{name: "database_file", level: "structural", find: findDamage},
 	stored(db.DanglingRelations, "structural"),
+	stored(db.DanglingSites, "structural"),
 	stored(db.OrphanFacts, "structural"),
 	stored(db.MissingSources, "structural"),
 	stored(db.MissingEvidence, "structural"),

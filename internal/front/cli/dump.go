@@ -17,7 +17,7 @@ func (a *app) dumpCommand() *cobra.Command {
 		Use:   "dump",
 		Short: "Sync, then print the live graph as sorted text",
 		Long: "Sync, then print the live graph as sorted lines of tab-separated fields: entities, sources, facts, relations,\n" +
-			"evidence and unresolved references. Equal files give equal text, wherever and however they were indexed.",
+			"evidence, other sites and unresolved references. Equal files give equal text, however they were indexed.",
 		Args: cobra.NoArgs,
 		RunE: a.runs(slog.LevelWarn, func(ctx context.Context, _ []string) error {
 			return a.withWorkspace(nil, func(workspace *tools.Workspace) error {

@@ -49,6 +49,7 @@ func File(registry *parsers.Registry, w *World, file db.File, references []byte)
 		Relations:  mergeEdges(out.Edges),
 		Unresolved: mergeUnresolved(out.Unresolved),
 	}
+	links.Sites = mergeSites(out.Edges, links.Relations)
 	return Linked{File: file, links: links, asked: distinct(h.asked), Err: err}
 }
 
@@ -66,7 +67,7 @@ func compareRelations(a, b *parsers.Edge) int {
 func mergeEdges(all []parsers.Edge) []db.RelationDraft {
 	edges := make([]*parsers.Edge, 0, len(all))
 	for i := range all {
-		if all[i].Src != all[i].Dst && !all[i].SiteOnly {
+		if !isSiteOnly(&all[i]) {
 			edges = append(edges, &all[i])
 		}
 	}

@@ -1,0 +1,71 @@
+package db
+
+import "github.com/bunner-kb/bunner-kb/internal/kb"
+
+// Site is a line that is known to name an entity.
+type Site struct {
+	// Entity is the one that is named, and User the one whose text has the line.
+	Entity, User int64
+	FileID       int64
+	File         string
+	Line         int
+	Via          kb.Via
+	// Relation is the id of the relation that the line is evidence of. It is 0 for a line that gives none.
+	Relation int64
+}
+
+// sitesOf gives the certain rows of the view v_site for the entities ?1. A resemblance is a guess, so it has no site.
+var sitesOf = sqlNames.Replace(`WITH wanted AS (SELECT value FROM json_each(?1))
+	SELECT x.dst, x.src, f.id, f.path, l.value, x.via, x.relation FROM (
+		SELECT r.dst_entity_id AS dst, r.src_entity_id AS src, a.file_id, a.lines, r.via, r.id AS relation
+		FROM relation r CROSS JOIN relation_evidence v ON v.relation_id = r.id CROSS JOIN fact a ON a.id = v.fact_id
+		WHERE r.dst_entity_id IN wanted AND r.relation_type_id <> {renamed_to} AND r.via <> 'name'
+		UNION ALL
+		SELECT dst_entity_id, src_entity_id, file_id, lines, via, 0 FROM site WHERE dst_entity_id IN wanted
+	) x CROSS JOIN file f ON f.id = x.file_id CROSS JOIN json_each(x.lines) l
+	ORDER BY f.path, l.value, x.via, x.dst, x.src, x.relation`)
+
+// Sites returns the sites of some live entities, in the order of their files and lines.
+// A line comes once for each way in which it names one of them.
+func (r *Reader) Sites(entities []int64) []Site {
+	return collect(r.c, sitesOf, func(s row) Site {
+		return Site{
+			Entity:   s.ColumnInt64(0),
+			User:     s.ColumnInt64(1),
+			FileID:   s.ColumnInt64(2),
+			File:     s.ColumnText(3),
+			Line:     s.ColumnInt(4),
+			Via:      kb.Via(s.ColumnText(5)),
+			Relation: s.ColumnInt64(6),
+		}
+	}, toJSON(entities))
+}
+
+// Lines returns every line of a relation, in order. They are in the file of its source.
+func (r *Reader) Lines(relation int64) []int {
+	const query = `SELECT a.lines FROM relation_evidence v JOIN fact a ON a.id = v.fact_id WHERE v.relation_id = ?`
+	return parseLines(r.c.text(query, relation))
+}
+
+// SiteDraft holds the lines where Src names Dst in one way, without a relation.
+type SiteDraft struct {
+	Src, Dst string
+	Via      kb.Via
+	Lines    []int
+}
+
+// putSites replaces the sites of a file. It leaves out those whose target no file declares, and returns those keys.
+// An external package is among them, because whether it is live depends on the order in which files are linked.
+func (t *Tx) putSites(file int64, sites []SiteDraft) (missing []string) {
+	if !t.blank[file] {
+		t.c.exec(`DELETE FROM site WHERE file_id = ?`, file)
+	}
+	for i, s := range sites {
+		if !t.Declared(s.Dst) {
+			missing = append(missing, s.Dst)
+		} else if t.Declared(s.Src) {
+			t.c.add(siteRows, file, i, t.ref(s.Src).id, t.ref(s.Dst).id, string(s.Via), linesJSON(s.Lines))
+		}
+	}
+	return missing
+}
