@@ -65,6 +65,13 @@ linters:
           list-mode: lax
           deny:
             - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
+        tools-references:
+          files: ["${base-path}/tools/references/**", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
+          allow:
+            - github.com/bunner-kb/bunner-kb/tools/internal/call
         tools-graph:
           files: ["${base-path}/tools/graph/**", "!$test"]
           list-mode: lax

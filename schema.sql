@@ -268,6 +268,22 @@ CREATE TABLE link_data (
   refs      BLOB   -- what this file refers to, by name
 );
 
+-- A Bloom filter of the words of a file, parsed or not, which tells where to look for a name.
+-- It is empty for a file that is not searched. A file without a row is read for every name.
+CREATE TABLE word_filter (
+  file_id INTEGER PRIMARY KEY REFERENCES file,
+  bits    BLOB NOT NULL
+);
+
+-- What parsers knew of the words of a file, in the version of its content_hash: sets of offsets, as varint distances.
+CREATE TABLE word_mark (
+  file_id   INTEGER PRIMARY KEY REFERENCES file,
+  program   INTEGER NOT NULL,  -- 1: what is outside prose is code
+  prose     BLOB,              -- where comments and strings begin and end
+  extracted BLOB,              -- the words that the file alone explains, such as locals
+  linked    BLOB               -- the words that linking explained
+);
+
 -- Names by which a file is found from anywhere, such as the name of a package.
 CREATE TABLE provide (
   name    TEXT NOT NULL,

@@ -39,6 +39,7 @@ type Options struct {
 type DB struct {
 	options  Options
 	profiles cache[Profiles]
+	filters  cache[filters]
 
 	mu     sync.Mutex
 	file   fs.FileInfo // of the file that the connections have open
@@ -210,6 +211,7 @@ func (d *DB) Close() error {
 
 func (d *DB) closeAll() (err error) {
 	d.profiles.put(0, nil)
+	d.filters.put(0, nil)
 	if d.writer != nil {
 		d.idle = append(d.idle, d.writer)
 	}
@@ -279,7 +281,7 @@ func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error)
 	if workspace == "" {
 		workspace = c.text(`SELECT min(id) FROM workspace`)
 	}
-	return fn(&Reader{c: c, workspace: workspace, profiles: &d.profiles, met: map[int64]*Entity{}})
+	return fn(&Reader{c: c, workspace: workspace, profiles: &d.profiles, filters: &d.filters, met: map[int64]*Entity{}})
 }
 
 func failure(ctx context.Context, step string, err error) error {
@@ -295,6 +297,7 @@ type Reader struct {
 	workspace string
 	// These are nil in a write transaction, whose state is not final.
 	profiles   *cache[Profiles]
+	filters    *cache[filters]
 	met        map[int64]*Entity
 	generation int64
 }

@@ -191,6 +191,25 @@ func (r *Reader) Overrides(member int64) bool {
 	return r.c.int(`SELECT EXISTS (SELECT 1 FROM relation WHERE src_entity_id = ? AND via = 'overrides')`, member) == 1
 }
 
+// Overridden returns the members that some members override or implement, directly or not, apart from those.
+func (r *Reader) Overridden(members []int64) []int64 {
+	return r.alongOverrides(members, "relation_base", "src_entity_id", "dst_entity_id")
+}
+
+// Overriding is Overridden the other way round.
+func (r *Reader) Overriding(members []int64) []int64 {
+	return r.alongOverrides(members, "relation_override", "dst_entity_id", "src_entity_id")
+}
+
+func (r *Reader) alongOverrides(members []int64, index, from, to string) []int64 {
+	return collect(r.c, `WITH RECURSIVE given AS (SELECT value FROM json_each(?)), family (id) AS (
+			SELECT value FROM given
+			UNION SELECT r.`+to+` FROM family CROSS JOIN relation r INDEXED BY `+index+` ON r.`+from+` = family.id
+				WHERE r.via = 'overrides'
+		) SELECT e.id FROM family CROSS JOIN entity e ON e.id = family.id WHERE e.id NOT IN given ORDER BY e.entity_key`,
+		firstInt, toJSON(members))
+}
+
 // ComputedImports returns the places that load a module chosen at run time.
 func (r *Reader) ComputedImports() []Unresolved {
 	return collect(

@@ -32,7 +32,7 @@ func (r *Reader) WorkspaceID() string { return r.workspace }
 
 // In returns a reader of another workspace in the same state of the file.
 func (r *Reader) In(workspace string) *Reader {
-	return &Reader{c: r.c, workspace: workspace, profiles: r.profiles}
+	return &Reader{c: r.c, workspace: workspace, profiles: r.profiles, filters: r.filters}
 }
 
 // LastPath returns where the database file was when it was bound to its workspace.

@@ -193,7 +193,7 @@ func (t *watchedTree) handle(ctx context.Context, event fsnotify.Event) (err err
 	inIndex := scanned &&
 		(wasDir || t.scanner.LeftOut(scan.Folder{Path: path, OnDisk: event.Name, Ignores: dir.Ignores}, isDir, false) == "")
 	if inIndex || t.probes[path] {
-		// Writing to a file that nothing reads, such as a log, changes no answer.
+		// Writing to a file that no parser reads, such as a log, does not put the graph behind.
 		quiet := !t.probes[path] && !isDir && !event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) &&
 			!t.scanner.Parsers.Handles(path)
 		e.queue.addEvent(path, quiet, debounce)

@@ -8,7 +8,9 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/disk"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/secret"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/word"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
@@ -24,6 +26,11 @@ type outcome struct {
 	entries   map[string][]byte
 	link      db.LinkData
 	extracted bool
+	// filter is nil if the words of the file are unknown, and marks if no parser read it.
+	filter word.Filter
+	marks  *word.Marks
+	// searched says that the filter may be new, even if the file's row is the same.
+	searched bool
 }
 
 // examine reads and hashes a candidate and, if its content is new and extract is set, extracts it.
@@ -37,6 +44,10 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 	}
 	if c.Skip != "" {
 		o.file.Cause = c.Cause
+		o.filter = word.Filter{}
+		if c.Searched && extract {
+			searchInto(s, &o, c)
+		}
 		return settle(kb.Skipped, c.Skip)
 	}
 	if c.Unreadable != "" {
@@ -82,19 +93,42 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 	return settle(kb.Indexed, "")
 }
 
+// searchInto finds the words of a file that no parser reads.
+func searchInto(s *scan.Scanner, o *outcome, c candidate) {
+	o.searched = true
+	content, err := s.ReadSearched(os.OpenFile, c.OnDisk)
+	var decoded text.Decoded
+	if err == nil {
+		decoded, err = text.Decode(content.Data)
+	}
+	o.file.Stat = content.Stat
+	o.file.CheckedNs = content.ReadNs
+	switch {
+	case err == nil:
+		o.filter = word.NewFilter(decoded.Text, secret.MaskText(decoded.Text))
+	case !errors.Is(err, text.ErrBinary):
+		o.filter = nil // each question tries again, and reports the cause
+	}
+}
+
 func extractInto(s *scan.Scanner, o *outcome, data []byte) (partial string, err error) {
+	o.searched = true
 	decoded, err := text.Decode(data)
 	if err != nil {
+		o.filter = word.Filter{}
 		return "", err
 	}
 	file, out, err := extract.Parse(s.Parsers, o.file.Path, decoded.Text)
 	if err != nil {
+		o.filter = word.NewFilter(decoded.Text, secret.MaskText(decoded.Text))
 		return "", err
 	}
+	o.filter = word.NewFilter(decoded.Text, file.Text)
 	if o.drafts, err = extract.Drafts(file, decoded, out, s.Parsers.Role(file.Path, file.Text)); err != nil {
 		return "", err
 	}
 	o.entries, o.extracted = out.Interface, true
+	o.marks = extract.Marks(out)
 	o.link = db.LinkData{
 		Interface:  extract.EncodeEntries(out.Interface),
 		References: extract.EncodeEntries(out.References),

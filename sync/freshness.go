@@ -50,6 +50,9 @@ type View struct {
 	// stuck says that waiting will not bring the index up to date.
 	stuck   bool
 	checked map[string]Freshness
+	// touched holds changed paths that the graph does not depend on, such as that of a template.
+	touched []string
+	texts   *Texts
 }
 
 // View runs fn for one question of a client, and returns how far behind the state that it saw was.
@@ -68,7 +71,7 @@ func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) erro
 	err = e.Read(ctx, workspace, func(r *db.Reader) error {
 		v := &View{
 			Reader: r, ctx: ctx, engine: e, setup: e.setup.Load(),
-			pending: owed.paths, scanning: owed.unsure, stuck: self.runErr != nil, checked: map[string]Freshness{},
+			pending: owed.paths, touched: owed.touched, scanning: owed.unsure, stuck: self.runErr != nil, checked: map[string]Freshness{},
 		}
 		lag.Warning = v.takeInState(self)
 		if owed.mustLook && !v.Scanning() {
@@ -89,7 +92,8 @@ func (e *Engine) Lag(ctx context.Context) (Lag, error) {
 
 // owedWork is what a process knows of changes that the database may lack.
 type owedWork struct {
-	paths map[string]bool
+	paths   map[string]bool
+	touched []string
 	// unsure says that events are still coming in.
 	unsure bool
 	// mustLook says that only a look at the whole tree can tell.
@@ -110,6 +114,7 @@ func (e *Engine) owedWork(ctx context.Context, self state) owedWork {
 		owed.mustLook = w.currentMode() != modeEvents
 		owed.paths = e.queue.pending()
 	}
+	owed.touched = e.queue.quiet()
 	e.queue.flush()
 	return owed
 }

@@ -34,6 +34,8 @@ func (v *View) look() (warning string) {
 	for _, c := range p.candidates {
 		if ctx.Err() == nil && e.hasChanged(v.setup.scanner, c) {
 			changed = append(changed, c.Path)
+		} else if c.Searched {
+			v.touched = append(v.touched, c.Path)
 		}
 	}
 	for i, path := range changed {

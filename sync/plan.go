@@ -92,7 +92,7 @@ func planOf(
 					),
 				)
 			}
-			if !was.IsPresent() || (everything && f.Skip == "") || differs(was, f) {
+			if !was.IsPresent() || (everything && (f.Skip == "" || f.Searched)) || differs(was, f) {
 				p.candidates = append(p.candidates, candidate{Found: f, stored: was})
 			}
 		}
@@ -129,7 +129,7 @@ func planOf(
 
 func differs(was db.File, now scan.Found) bool {
 	if now.Skip != "" {
-		return was.Status != kb.Skipped || was.Reason != now.Skip
+		return was.Status != kb.Skipped || was.Reason != now.Skip || (now.Searched && !scan.SameStat(was, now.Stat))
 	}
 	return !scan.Unchanged(was, now.Stat)
 }

@@ -153,3 +153,17 @@ func (q *queue) pending() map[string]bool {
 	}
 	return paths
 }
+
+// quiet returns the paths that pending leaves out.
+func (q *queue) quiet() (paths []string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, items := range []map[string]queued{q.waiting, q.taken} {
+		for path, item := range items {
+			if item.quiet {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}

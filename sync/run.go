@@ -138,8 +138,11 @@ func (r *run) touch(kind byte, subject, detail string) {
 // apply writes the outcome of one file.
 func (r *run) apply(o outcome) error {
 	if o.same {
-		if o.file.Hash != "" && (o.file.Stat != o.was.Stat || scan.Unchanged(o.file, o.file.Stat)) {
+		if (o.file.Hash != "" || o.searched) && (o.file.Stat != o.was.Stat || scan.SameStat(o.file, o.file.Stat)) {
 			r.tx.TouchFile(o.file)
+		}
+		if o.searched {
+			r.tx.PutFilter(o.file.ID, o.filter)
 		}
 		return r.tx.Err()
 	}
@@ -149,6 +152,8 @@ func (r *run) apply(o outcome) error {
 	r.begin()
 	r.result.note(o)
 	r.tx.PutFile(&o.file)
+	r.tx.PutFilter(o.file.ID, o.filter)
+	r.tx.PutMarks(o.file.ID, o.marks)
 	if o.was.IsPresent() != o.file.IsPresent() {
 		r.touch(link.AskExists, o.file.Path, "")
 	}

@@ -279,7 +279,7 @@ func (e *Engine) claim(stored, mine string) error {
 func countChanged(p plan) int {
 	n := len(p.gone)
 	for _, c := range p.candidates {
-		if c.Stat != c.stored.Stat || !c.stored.IsPresent() {
+		if (c.Skip == "" && c.Stat != c.stored.Stat) || !c.stored.IsPresent() {
 			n++
 		}
 	}

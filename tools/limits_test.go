@@ -66,6 +66,7 @@ func TestRepliesOfACrowdedWorkspace(t *testing.T) {
 			"search":           `{"query": "hub"}`,
 			"describe":         `{"entityKey": "f1.test.ts"}`,
 			"relations":        hub,
+			"references":       hub,
 			"facts":            hub,
 			"impact_analysis":  hub,
 			"dependency_graph": hub,

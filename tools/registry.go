@@ -11,6 +11,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools/docs"
 	"github.com/bunner-kb/bunner-kb/tools/entities"
 	"github.com/bunner-kb/bunner-kb/tools/graph"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 	"github.com/bunner-kb/bunner-kb/tools/review"
 	"github.com/bunner-kb/bunner-kb/tools/search"
 	"github.com/bunner-kb/bunner-kb/tools/specs"
@@ -23,6 +24,7 @@ func All() []*Tool {
 		search.Tool,
 		entities.ContextTool,
 		entities.DescribeTool,
+		references.Tool,
 		graph.RelationsTool,
 		entities.FactsTool,
 		graph.EvidenceTool,

@@ -10,6 +10,7 @@ type (
 	Tool      = call.Tool
 	Param     = call.Param
 	Workspace = call.Workspace
+	View      = call.View
 	Settings  = call.Settings
 	Answer    = call.Answer
 	Reply     = call.Reply

@@ -11,6 +11,7 @@ var (
 	pathEscaper   = strings.NewReplacer("%", "%25", "#", "%23")
 	pathUnescaper = strings.NewReplacer("%25", "%", "%23", "#")
 	nameEscaper   = strings.NewReplacer("%", "%25", ".", "%2E")
+	nameUnescaper = strings.NewReplacer("%25", "%", "%2E", ".")
 )
 
 // NormalPath returns the form of a slash-separated relative path that the index stores.
@@ -35,6 +36,11 @@ func SymbolKey(path, name string) string {
 
 // MemberKey returns the key of a member of the symbol with the given key.
 func MemberKey(owner, name string) string { return owner + "." + nameEscaper.Replace(name) }
+
+// LastName returns the symbol's own name from the part of its key after the path: total for Cart.total.
+func LastName(fragment string) string {
+	return nameUnescaper.Replace(fragment[strings.LastIndexByte(fragment, '.')+1:])
+}
 
 // TestKey returns the key of a suite or case, given the slugs from the outermost suite inward.
 func TestKey(path string, slugs ...string) string {

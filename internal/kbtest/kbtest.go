@@ -168,7 +168,9 @@ func (w *Workspace) Dump() string {
 }
 
 // FreshDump is Dump of a new index of the files as they are now.
-func (w *Workspace) FreshDump() string {
+func (w *Workspace) FreshDump() string { return w.ofFreshIndex((*Workspace).Dump) }
+
+func (w *Workspace) ofFreshIndex(dump func(*Workspace) string) string {
 	options := w.options
 	options.DB.Path = filepath.Join(TempDir(w.T), "fresh.sqlite")
 	engine, err := sync.Open(options)
@@ -176,13 +178,20 @@ func (w *Workspace) FreshDump() string {
 	fresh := &Workspace{Tree: w.Tree, Engine: engine, options: options}
 	defer func() { Must(w.T, engine.Close()) }()
 	fresh.Sync()
-	return fresh.Dump()
+	return dump(fresh)
+}
+
+// dumpWithWords is Dump, and then the filter and the marks of the words of each file.
+func (w *Workspace) dumpWithWords() string {
+	return w.Dump() + w.SQL(`SELECT 'words', path, w.file_id IS NULL, hex(bits), program, hex(prose), hex(extracted), hex(linked)
+		FROM file LEFT JOIN word_filter w ON w.file_id = id LEFT JOIN word_mark m ON m.file_id = id
+		WHERE status <> 'deleted' OR w.file_id OR m.file_id ORDER BY path`)
 }
 
 // RequireFresh fails the test unless the live graph equals a fresh index.
 func (w *Workspace) RequireFresh() {
 	w.T.Helper()
-	live, fresh := w.Dump(), w.FreshDump()
+	live, fresh := w.dumpWithWords(), w.ofFreshIndex((*Workspace).dumpWithWords)
 	if live != fresh {
 		w.T.Fatalf(
 			"the live graph differs from a fresh index (-fresh +live):\n%s",

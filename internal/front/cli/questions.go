@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bunner-kb/bunner-kb/tools"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 	"github.com/bunner-kb/bunner-kb/tools/specs"
 )
 
@@ -54,6 +56,24 @@ func questions() []question {
 					return q.call("describe", "entityKey", ".")
 				}
 				return q.call("describe", "entityKey", q.subject())
+			},
+		},
+		{
+			use:     "references NAME",
+			short:   "List every line that names something, as before a rename",
+			example: "bunner-kb references Cart.total\nbunner-kb references total --scope src --certainty possible",
+			args:    some,
+			options: paged(
+				0,
+				option{flag: "certainty", parameter: "certainty", usage: "only one `CLASS`: certain, possible, text or elsewhere", value: ""},
+				option{flag: "scope", parameter: "scope", usage: "only in this file or `FOLDER`", value: ""},
+			),
+			ask: func(q *asking) tools.Reply {
+				q.given["entityKey"] = q.subject()
+				if scope := q.word("scope"); scope != "" && !filepath.IsAbs(scope) {
+					q.given["scope"] = filepath.Join(q.here, scope)
+				}
+				return references.Unpaged.Call(q.ctx, q.workspace, q.given.JSON())
 			},
 		},
 		{

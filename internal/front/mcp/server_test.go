@@ -104,7 +104,7 @@ func TestTheToolListIsSmallPlainAndAnnotated(t *testing.T) {
 	core := list()
 	encoded, err := json.Marshal(core)
 	kbtest.Must(t, err)
-	if len(encoded) >= 12<<10 || strings.Contains(string(encoded), `"type":[`) ||
+	if len(encoded) >= 13_000 || strings.Contains(string(encoded), `"type":[`) ||
 		strings.Contains(string(encoded), `Of":`) {
 		t.Errorf("tools/list has %d bytes, or a type that is not plain:\n%s", len(encoded), encoded)
 	}
@@ -126,7 +126,7 @@ func TestTheToolListIsSmallPlainAndAnnotated(t *testing.T) {
 		t,
 		"minimal",
 		strings.Join(names, " "),
-		"affected_tests context describe impact_analysis relations search",
+		"affected_tests context describe impact_analysis references relations search",
 	)
 	kbtest.Equal(t, "the flag outranks the file", len(list("--tools=core").Tools), len(core.Tools))
 }

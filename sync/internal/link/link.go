@@ -11,6 +11,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/word"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
 )
@@ -21,8 +22,10 @@ const maxNameBytes = 200
 type Linked struct {
 	File  db.File
 	links db.Links
-	asked []Question
-	Err   error
+	// explained has the offsets of the words whose meaning is known.
+	explained word.Offsets
+	asked     []Question
+	Err       error
 }
 
 // File runs the resolvers of a file's languages. It writes nothing, so files are linked in parallel.
@@ -50,7 +53,7 @@ func File(registry *parsers.Registry, w *World, file db.File, references []byte)
 		Unresolved: mergeUnresolved(out.Unresolved),
 	}
 	links.Sites = mergeSites(out.Edges, links.Relations)
-	return Linked{File: file, links: links, asked: distinct(h.asked), Err: err}
+	return Linked{File: file, links: links, explained: word.NewOffsets(out.Explained), asked: distinct(h.asked), Err: err}
 }
 
 func compareRelations(a, b *parsers.Edge) int {

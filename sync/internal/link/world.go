@@ -185,6 +185,7 @@ func (w *World) Store(l Linked) {
 	for _, key := range w.tx.PutLinks(l.File.ID, l.links) {
 		l.asked = append(l.asked, Ask(AskEntity, key, ""))
 	}
+	w.tx.PutLinkedMarks(l.File.ID, l.explained)
 	w.tx.PutLookup(l.File.ID, distinct(l.asked))
 }
 

@@ -73,7 +73,7 @@ type content struct {
 }
 
 // ReadFile reads a regular file of at most limit bytes. For any other the error is a *parsers.SkipError.
-func ReadFile(open func(string, int, fs.FileMode) (*os.File, error), path string, limit int) (c content, err error) {
+func ReadFile(open Opener, path string, limit int) (c content, err error) {
 	c.ReadNs = time.Now().UnixNano()
 	file, err := open(path, os.O_RDONLY|disk.NoFollow|disk.NoWait, 0)
 	if err != nil {
@@ -137,10 +137,13 @@ const CoarseTick = 2 * time.Second
 
 // Unchanged reports whether a file's stat proves that it is as it was when last read. A change within
 // one tick of the file system's clock leaves the same times, so times that close to the read prove nothing.
-func Unchanged(stored db.File, now db.Stat) bool {
+func Unchanged(stored db.File, now db.Stat) bool { return stored.Hash != "" && SameStat(stored, now) }
+
+// SameStat is Unchanged for a file that is only searched, and so has no hash.
+func SameStat(stored db.File, now db.Stat) bool {
 	tick := 50 * time.Millisecond
 	if now.CtimeNs%int64(time.Second/100) == 0 {
 		tick = CoarseTick
 	}
-	return stored.Hash != "" && stored.Stat == now && now.CtimeNs != 0 && now.CtimeNs < stored.CheckedNs-int64(tick)
+	return stored.Stat == now && now.CtimeNs != 0 && now.CtimeNs < stored.CheckedNs-int64(tick)
 }

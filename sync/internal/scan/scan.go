@@ -15,6 +15,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/disk"
 	"github.com/bunner-kb/bunner-kb/internal/gitrepo"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/secret"
 	"github.com/bunner-kb/bunner-kb/parsers"
 )
 
@@ -36,9 +37,11 @@ type Folder struct {
 type Found struct {
 	Path, OnDisk string
 	Stat         db.Stat
-	// Skip says why the file is not to be read.
+	// Skip says why the file is not to be parsed.
 	Skip  string
 	Cause kb.SkipCause
+	// Searched says that a file which parsers skip is still read for its words. It then has a stat.
+	Searched bool
 	// Unreadable says why a folder could not be listed; path is then the folder's.
 	Unreadable string
 }
@@ -256,14 +259,23 @@ func (s *Scanner) visitFile(at Folder, entry fs.DirEntry, v Visitor) {
 		f.Skip, f.Cause = excluded, kb.Excluded
 	case !s.Parsers.Handles(f.Path):
 		f.Skip, f.Cause = "no parser reads this kind of file", kb.NoParser
+		f.Searched = !secret.IsFileOfSecrets(f.Path)
+		f.Stat = statOfEntry(entry)
 	default:
-		// A file that cannot be examined has no stat, so it is read, and that reports the cause.
-		if info, err := entry.Info(); err == nil {
-			f.Stat = StatOf(info)
-			f.Skip = s.Rules.TooLarge(f.Stat.Size)
-		}
+		f.Stat = statOfEntry(entry)
+		f.Skip = s.Rules.TooLarge(f.Stat.Size)
+		f.Searched = f.Skip != ""
 	}
 	v.File(f)
+}
+
+// statOfEntry gives no stat to a file that cannot be examined. So that is read, and reading reports the cause.
+func statOfEntry(entry fs.DirEntry) db.Stat {
+	info, err := entry.Info()
+	if err != nil {
+		return db.Stat{}
+	}
+	return StatOf(info)
 }
 
 // irregular says why a file of this type is never opened, or nothing.

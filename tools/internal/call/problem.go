@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/workfile"
 )
 
@@ -31,6 +32,8 @@ type Problem struct {
 	Candidates      []EntityRef `json:"candidates,omitempty"`
 	TotalCandidates int         `json:"totalCandidates,omitempty"`
 	NearMisses      []EntityRef `json:"nearMisses,omitempty"`
+	// Matches has all the entities that an ambiguous name may mean.
+	Matches []db.Entity `json:"-"`
 }
 
 func (p *Problem) Error() string { return p.Message }

@@ -1,0 +1,98 @@
+package references
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bunner-kb/bunner-kb/internal/render"
+	"github.com/bunner-kb/bunner-kb/internal/secret"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+const (
+	// longestQuote is how many bytes of a line are shown, of which up to quoteLead come before the name.
+	longestQuote, quoteLead = 160, 60
+	// longestEntityName bounds the name of the entity around a line in a row, since a test's can be a sentence.
+	longestEntityName = 30
+)
+
+// quoter turns lines into sites. They come file by file, so it keeps the last file.
+type quoter struct {
+	*Finder
+	path string
+	// masked is empty if the file may not be quoted.
+	masked  string
+	changed bool
+}
+
+func (r *quoter) siteOf(l Line) Site {
+	if l.File != r.path {
+		r.open(l.File)
+	}
+	site := Site{File: l.File, Line: l.Line, Text: r.quote(l), Via: l.Via, Certainty: l.Class.String(), Stale: r.changed}
+	site.In = r.Around(l)
+	return site
+}
+
+// Around returns the key of the innermost entity that holds a line, or nothing.
+func (f *Finder) Around(l Line) string {
+	if l.user != 0 {
+		return f.q.EntityByID(l.user).Key
+	}
+	file := f.file(l.File)
+	if read, err := f.texts.Read(file); err != nil || !read.Indexed {
+		return ""
+	}
+	e, _ := f.q.EntityAt(file.ID, l.Line)
+	return e.Key
+}
+
+func (r *quoter) open(path string) {
+	*r = quoter{Finder: r.Finder, path: path}
+	file := r.file(path)
+	read, err := r.texts.Read(file)
+	if err != nil {
+		return
+	}
+	r.changed = read.Changed
+	if !read.Quotable {
+		return
+	}
+	values := secret.Find(read.Content)
+	if len(values) > 0 && read.Indexed {
+		marks := r.marksOf(file, read)
+		values = slices.DeleteFunc(values, func(v secret.Value) bool { return v.MayBeCode && marks.IsCode(v.Start) })
+	}
+	r.masked = secret.Mask(read.Content, values)
+}
+
+func (r *quoter) quote(l Line) string {
+	if r.masked == "" {
+		return ""
+	}
+	starts := r.lineStarts(l.File, r.masked)
+	if l.Line < 1 || l.Line >= len(starts) {
+		return ""
+	}
+	line := r.masked[starts[l.Line-1]:starts[l.Line]]
+	trimmed := strings.TrimLeft(line, " \t")
+	return clipAround(strings.TrimRight(trimmed, " \t\n"), l.at-(starts[l.Line]-len(trimmed)))
+}
+
+// clipAround shortens a long line to the part around an offset, and marks the cuts.
+func clipAround(line string, at int) string {
+	start := min(at-quoteLead, len(line)-longestQuote)
+	if start <= 0 {
+		return text.Clip(line, longestQuote)
+	}
+	for start < len(line) && !utf8.RuneStart(line[start]) {
+		start++
+	}
+	return "…" + text.Clip(line[start:], longestQuote)
+}
+
+func shortName(key string) string {
+	name := render.Name(key)
+	return text.Clip(name[strings.LastIndexByte(name, '/')+1:], longestEntityName)
+}

@@ -1,0 +1,173 @@
+package references
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/render"
+	"github.com/bunner-kb/bunner-kb/sync"
+	"github.com/bunner-kb/bunner-kb/tools/internal/call"
+)
+
+var definition = call.Tool{
+	Name: "references",
+	Description: "Every line that names this, in any file, as before a rename; use it in place of grep. " +
+		"Each is certain, possible or text; lines proven to mean something else are only counted. Takes any word too.",
+	Minimal: true,
+	Params: []call.Param{
+		call.EntityKeyParam,
+		{Name: "certainty", Type: "string", Enum: classNames},
+		{Name: "scope", Type: "string", Description: "A file or folder"},
+		call.LimitParam, call.OffsetParam,
+	},
+}
+
+// Tool answers a page at a time.
+var Tool = call.Reading(definition, func(q *call.View, args arguments) (call.Answer, error) {
+	return references(q, args, args.Budget)
+})
+
+// Unpaged is Tool without a bound on the size of its reply, for the shell.
+var Unpaged = call.Reading(definition, func(q *call.View, args arguments) (call.Answer, error) {
+	return references(q, args, func(any) int { return math.MaxInt })
+})
+
+type arguments struct {
+	call.Paging
+	EntityKey, Certainty, Scope string
+}
+
+// Reply is that of the tool.
+type Reply struct {
+	// Name is the word that was looked for.
+	Name string `json:"name"`
+	// Entity is missing for a name that several declarations have, or none.
+	Entity            *call.EntityRef  `json:"entity,omitempty"`
+	Declarations      []call.EntityRef `json:"declarations,omitempty"`
+	TotalDeclarations int              `json:"totalDeclarations,omitempty"`
+	NearMisses        []call.EntityRef `json:"nearMisses,omitempty"`
+	Counts
+	Sites           []Site `json:"sites"`
+	NextOffset      int    `json:"nextOffset,omitempty"`
+	Unsearched      []Gap  `json:"unsearched,omitempty"`
+	TotalUnsearched int    `json:"totalUnsearched,omitempty"`
+	Note            string `json:"note,omitempty"`
+}
+
+// Site is a line as a reply has it.
+type Site struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Text is missing for a data file, and for one that could not be read.
+	Text      string `json:"text,omitempty"`
+	In        string `json:"in,omitempty"`
+	Via       kb.Via `json:"via,omitempty"`
+	Certainty string `json:"certainty"`
+	// Of says which of several declarations the line names.
+	Of    string `json:"of,omitempty"`
+	Stale bool   `json:"stale,omitempty"`
+}
+
+func references(q *call.View, args arguments, budget func(reply any) int) (call.Answer, error) {
+	var reply Reply
+	subject, err := reply.interpret(q, args.EntityKey)
+	if err != nil {
+		return nil, err
+	}
+	finder := NewFinder(q)
+	if finder.scope, err = scopeOf(q, args.Scope); err != nil {
+		return nil, err
+	}
+	found := finder.Find(subject)
+	reply.Name = subject.names[0].Text
+	reply.Counts = found.Counts()
+	if gaps := found.Gaps(); gaps != nil {
+		reply.Unsearched = call.First(call.ReplyBudget/8, gaps)
+		reply.TotalUnsearched = len(gaps)
+	}
+	classes := []Class{Certain, Possible, Text}
+	if args.Certainty != "" {
+		classes = []Class{Class(slices.Index(classNames, args.Certainty))}
+	}
+	lines := found.Lines(classes...)
+	quotes := quoter{Finder: finder}
+	reply.Sites, _, reply.NextOffset = call.PageUnchecked(args.Paging, budget(reply), len(lines), func(i int) (Site, bool) {
+		site := quotes.siteOf(lines[i])
+		if reply.TotalDeclarations > 0 && lines[i].Via != viaDeclaration && lines[i].target != 0 {
+			site.Of = q.EntityByID(lines[i].target).Key
+		}
+		return site, true
+	})
+	return reply, q.Ctx.Err()
+}
+
+func scopeOf(q *call.View, given string) (string, error) {
+	if given == "" {
+		return "", nil
+	}
+	scope, err := call.PathIn(q.Workspace, given)
+	if err != nil {
+		return "", err
+	}
+	switch absence := q.Absence(scope); absence.Standing {
+	case sync.Missing, sync.Deleted:
+		if len(q.IndexedUnder(scope)) == 0 {
+			return "", call.Problemf(call.ReasonUnknown, "scope must be a file or a folder, and there is no %s", scope)
+		}
+	case sync.Excluded:
+		return "", call.Problemf(call.ReasonExcluded, "%s is not searched (%s)", scope, absence.Why)
+	}
+	return scope, nil
+}
+
+// Text writes a row for each line, much as grep -n does. The entity around it is named where that changes.
+func (r Reply) Text(p *render.Printer) {
+	previous := Site{Certainty: Certain.String()}
+	for _, s := range r.Sites {
+		if s.Certainty != previous.Certainty {
+			p.Heading(s.Certainty + ":")
+		}
+		p.Line("%s", s.row(p, s.In != previous.In))
+		previous = s
+	}
+	subject := r.Name
+	if r.Entity != nil {
+		subject = r.Entity.Key
+	}
+	p.Note("%s: %d certain, %d possible, %d text, %d elsewhere.", subject, r.Certain, r.Possible, r.Counts.Text, r.Elsewhere)
+	p.Remark(r.Note)
+	for _, other := range slices.Concat(r.Declarations, r.NearMisses) {
+		p.Note("  %s", other.Key)
+	}
+	NoteGaps(p, r.Unsearched, r.TotalUnsearched)
+	p.More(r.NextOffset)
+}
+
+func (s Site) row(p *render.Printer, namesEntity bool) string {
+	row := p.Place(s.File, s.Line)
+	if _, fragment, scoped := kb.SplitKey(s.In); namesEntity && s.In != "" && (fragment != "" || !scoped) {
+		row += " [" + shortName(s.In) + "]"
+	}
+	if s.Certainty == Possible.String() && s.Via != "" {
+		row += fmt.Sprintf(" (%s)", s.Via)
+	}
+	if s.Stale {
+		row += " (stale)"
+	}
+	if s.Text != "" {
+		row += " " + s.Text
+	}
+	return row
+}
+
+// NoteGaps says which files may have more.
+func NoteGaps(p *render.Printer, gaps []Gap, total int) {
+	for _, gap := range gaps {
+		p.Note("Not searched in full: %s: %s.", p.Path(gap.File), gap.Reason)
+	}
+	if total > len(gaps) {
+		p.Note("Not searched in full: %s more.", render.Count(total-len(gaps), "file"))
+	}
+}
