@@ -133,16 +133,17 @@ func (w *walker) commonExport(n *node, c *container) bool {
 	}
 	w.unit.stars.Flags |= ir.CommonJS
 	name := names[len(names)-1]
-	switch {
+	switch inner := undocumented(value); {
 	case value.Op == syntax.KwVoid: // compilers announce every export with "void 0"
 		return true
 	case name != ir.Assigned:
 		w.exportExpression(name, name, n, value, c)
-	case value.Is(syntax.Object):
-		w.exportProperties(value, c)
+	case inner.Is(syntax.Object):
+		w.castTypes(value)
+		w.exportProperties(inner, c)
 		return true
-	case (isFunction(value) || value.Is(syntax.ClassExpr)) && value.Name != nil:
-		w.exportExpression(name, w.tree.Value(value.Name), n, value, c)
+	case (isFunction(inner) || inner.Is(syntax.ClassExpr)) && inner.Name != nil:
+		w.exportExpression(name, w.tree.Value(inner.Name), n, value, c)
 	default:
 		w.exportExpression(name, "default", n, value, c)
 	}

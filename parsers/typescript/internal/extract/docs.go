@@ -26,6 +26,9 @@ func (w *walker) document(e *entity, n *node) {
 // fileComment finds a doc comment before the first statement that is not about that statement.
 func (w *walker) fileComment() (syntax.Comment, bool) {
 	source, first := w.tree.Source, w.tree.Statements
+	for first != nil && inComment(first) {
+		first = first.Next
+	}
 	for _, c := range w.tree.Comments {
 		if first != nil && c.End > first.Start {
 			break

@@ -56,7 +56,9 @@ func (w *walker) addDeclaration(e *entity, name, parent string, n, anchor *node,
 		(old == "interface" || old == "type") && kind != "namespace" {
 		e.meta.Kind = kind
 	}
-	e.Spans = append(e.Spans, span(n))
+	if last := len(e.Spans) - 1; last < 0 || e.Spans[last] != span(n) { // a syntax.Twin repeats a span
+		e.Spans = append(e.Spans, span(n))
+	}
 	w.document(e, n)
 }
 

@@ -82,6 +82,7 @@ func (w *walker) exportValue(n *node, c *container) {
 // exportExpression exports a value. A bare name exports what it names; anything
 // else is a declaration, and becomes an entity called entityName.
 func (w *walker) exportExpression(name, entityName string, statement, value *node, c *container) {
+	value = w.uncastName(value)
 	if inner := unwrap(value); inner.Is(syntax.Ident) {
 		if b := w.lookup(w.tree.Value(inner), anyMeaning); b != nil {
 			if b.alias != nil {

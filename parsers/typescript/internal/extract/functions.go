@@ -36,6 +36,7 @@ func (w *walker) lowerFunction(n *node, context, this *term.Term, f *function) *
 	if n.Has(syntax.Construct) {
 		t.Flags = ir.Construct
 	}
+	context = w.wholeType(n, context)
 	w.open()
 	for p := n.List; p != nil; p = p.Next {
 		w.hoistPattern(p.Name, nil)

@@ -10,6 +10,9 @@ import (
 
 // sign gives an entity the head of a declaration as its signature. Overloads are listed while they fit.
 func (w *walker) sign(e *entity, n *node) {
+	if n.Has(syntax.Twin) {
+		return
+	}
 	start, end := w.afterDecorators(n), n.End
 	switch n.Kind {
 	case syntax.Function, syntax.Method:
@@ -36,12 +39,12 @@ func (w *walker) signVariable(e *entity, statement, v, value *node) {
 	start, end := w.afterDecorators(v), v.End
 	switch inner := uncast(value); {
 	case inner == nil:
-	case (isFunction(inner) || inner.Kind == syntax.Method) && inner.Expr != nil && v.Type == nil || inner == v && inner.Expr != nil:
+	case (isFunction(inner) || inner.Kind == syntax.Method) && inner.Expr != nil && !annotated(v) || inner == v && inner.Expr != nil:
 		end = inner.Expr.Start
 	case inner.Kind == syntax.ClassExpr:
 		end = w.bodyStart(inner, inner.Start)
 	case value.End-value.Start <= declare.MaxInitializer && !isFunction(inner):
-	case v.Type == nil && (inner.Kind == syntax.Call || inner.Kind == syntax.New) && inner.Expr.End-inner.Start <= declare.MaxInitializer:
+	case !annotated(v) && (inner.Kind == syntax.Call || inner.Kind == syntax.New) && inner.Expr.End-inner.Start <= declare.MaxInitializer:
 		end = inner.Expr.End
 	default:
 		end = value.Start
@@ -95,5 +98,5 @@ func (w *walker) bodyStart(n *node, from int32) int32 {
 
 // code returns a range of the source on one line, without its comments.
 func (w *walker) code(start, end int32, limit int) string {
-	return declare.Code(w.tree.Source, w.result.Comments, parsers.Span{Start: int(start), End: int(end)}, limit)
+	return declare.Code(w.tree.Code, w.result.Comments, parsers.Span{Start: int(start), End: int(end)}, limit)
 }

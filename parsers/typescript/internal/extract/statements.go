@@ -60,6 +60,8 @@ func (w *walker) statement(n *node, c *container) {
 		w.returned(n.Expr)
 	case syntax.Jump:
 		w.expr(n.Expr, nil)
+	case syntax.Mention:
+		w.mention(n)
 	case syntax.Import:
 	case syntax.ImportEquals:
 		w.importEquals(n, c)

@@ -24,6 +24,10 @@ func (p *parser) declaration(start int, flags Flags, decorators *Node) *Node {
 		if after := p.peek(); !after.newline || p.tok == KwGlobal {
 			return p.contextualDeclaration(start, flags, decorators, after.tok)
 		}
+	case word:
+		if p.flow {
+			return p.flowDeclaration(start, flags)
+		}
 	}
 	return nil
 }
@@ -43,12 +47,19 @@ func (p *parser) contextualDeclaration(start int, flags Flags, decorators *Node,
 	case tok == KwAbstract && after == KwClass:
 		p.next()
 		return p.class(Class, start, flags|Abstract, decorators)
-	case tok == KwDeclare && flags&Declare == 0 && after >= KwBreak && precedence[after] == 0:
+	case tok == KwDeclare && flags&Declare == 0 && (after >= KwBreak || after == word && p.flow) && precedence[after] == 0:
 		p.next()
+		if p.flow {
+			return p.flowDeclared(start, flags|Declare)
+		}
 		return p.requiredDeclaration(start, flags|Declare, decorators)
 	case tok == KwInterface && after.isName():
-		return p.class(Interface, start, flags, nil)
-	case tok == KwType && after.isName() && (after != KwAs && after != KwSatisfies || flags != 0):
+		outer := p.inType
+		p.inType = p.flow
+		n := p.class(Interface, start, flags, nil)
+		p.inType = outer
+		return n
+	case tok == KwType && after.isName() && (after != KwAs && after != KwSatisfies || flags != 0 || p.look(p.aliasFollows)):
 		n := p.node(Alias, start)
 		p.next()
 		n.Flags, n.Name = flags, p.name()
@@ -64,6 +75,16 @@ func (p *parser) contextualDeclaration(start int, flags Flags, decorators *Node,
 		return p.namespace(start, flags|Global)
 	}
 	return nil
+}
+
+// aliasFollows tells the declaration "type as = T" from a cast of the variable "type".
+func (p *parser) aliasFollows() bool {
+	start := p.start
+	p.next()
+	p.next()
+	p.typeParameters()
+	p.spend(p.start - start)
+	return p.tok == Equals
 }
 
 func (p *parser) requiredDeclaration(start int, flags Flags, decorators *Node) *Node {
@@ -92,15 +113,26 @@ func (p *parser) function(kind Kind, start int, flags Flags) *Node {
 // signature reads type parameters, parameters and a result type into n.
 func (p *parser) signature(n *Node) {
 	p.parameters(n)
-	if p.eat(colon) {
+	if !p.eat(colon) {
+		return
+	}
+	noArrow := p.noArrow
+	p.noArrow = n.Kind == Arrow
+	if p.tok != percent || !p.flow {
 		n.Type = p.resultType()
 	}
+	p.noArrow = noArrow
+	p.skipChecks()
 }
 
 func (p *parser) parameters(n *Node) {
 	n.Head = join(n.Head, p.typeParameters())
 	p.expect(openParen)
-	n.List = p.separated(closeParen, (*parser).parameter)
+	if p.inType {
+		n.List = p.separated(closeParen, (*parser).typeOnlyParameter)
+	} else {
+		n.List = p.separated(closeParen, (*parser).parameter)
+	}
 }
 
 var modifierFlags = [256]Flags{
@@ -119,6 +151,10 @@ func (p *parser) modifiers() (flags Flags) {
 				return flags
 			}
 		case openBrace:
+		case plus, minus:
+			if !p.flow {
+				return flags
+			}
 		default:
 			if !after.tok.isWord() {
 				return flags
@@ -168,9 +204,9 @@ func (p *parser) class(kind Kind, start int, flags Flags, decorators *Node) *Nod
 	n.Head = join(decorators, p.typeParameters())
 	var bases nodeList
 	p.enter()
-	for p.tok == KwExtends || p.tok == KwImplements {
+	for p.tok == KwExtends || p.tok == KwImplements || p.atFlowWord("mixins") {
 		clause := Extends
-		if p.tok == KwImplements {
+		if p.tok != KwExtends {
 			clause = Implements
 		}
 		for more := true; more; more = p.tok == Comma {
@@ -194,9 +230,14 @@ func (p *parser) member() *Node {
 		return nil
 	}
 	n := p.node(Property, p.start)
-	n.Head = p.decorators()
+	if !p.inType {
+		n.Head = p.decorators()
+	}
 	n.Flags = p.modifiers()
-	if p.tok == at {
+	p.skipVariance()
+	if p.inType && p.eat(at) { // a well-known symbol, as in @@iterator
+		p.expect(at)
+	} else if p.tok == at {
 		n.Head = join(n.Head, p.decorators())
 		n.Flags |= p.modifiers()
 	}
@@ -207,6 +248,8 @@ func (p *parser) member() *Node {
 	case p.tok == openParen || p.tok == less:
 		n.Kind = CallSignature
 		p.signature(n)
+	case p.tok == openBracket && p.inType:
+		p.flowIndexer(n)
 	case p.tok == openBracket && p.look(p.indexSignatureFollows):
 		p.next()
 		n.Kind, n.List = IndexSignature, p.separated(closeBracket, (*parser).parameter)
@@ -218,7 +261,7 @@ func (p *parser) member() *Node {
 		}
 	}
 	p.finish(n)
-	if !p.eat(Comma) {
+	if !p.eat(Comma) && !p.atExactEnd() {
 		p.endStatement()
 	}
 	return n
@@ -275,8 +318,14 @@ func (p *parser) enum(start int, flags Flags) *Node {
 	n := p.node(Enum, start)
 	p.next()
 	n.Flags, n.Name = flags, p.name()
+	if p.flow && p.eat(KwOf) {
+		p.typ()
+	}
 	p.expect(openBrace)
 	n.List = p.separated(closeBrace, func(p *parser) *Node {
+		if p.flow && p.eat(ellipsis) {
+			return nil
+		}
 		member := p.node(Property, p.start)
 		member.Name = p.propertyName()
 		member.Expr = p.initializer()

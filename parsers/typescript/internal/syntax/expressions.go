@@ -211,7 +211,7 @@ func (p *parser) suffixes(n *Node, where place) *Node {
 		case p.tok == Not && !p.newline:
 			p.next()
 			continue
-		case p.tok == less && p.Types:
+		case p.tok == less && (p.Types || p.flow):
 			var arguments *Node
 			if !p.try(func() bool { arguments = p.typeArguments(); return p.endsTypeArguments(where) }) {
 				return n

@@ -70,7 +70,7 @@ func (p *parser) jsxAttribute() *Node {
 		return p.finish(n)
 	}
 	// The strings of attributes have no escapes and may span lines.
-	value := strings.TrimLeft(p.src[p.end:], " \t\r\n")
+	value := p.afterComments()
 	if value != "" && (value[0] == '"' || value[0] == '\'') {
 		length := strings.IndexByte(value[1:], value[0])
 		if length < 0 {
@@ -94,6 +94,16 @@ func (p *parser) jsxAttribute() *Node {
 	}
 	p.next()
 	return p.finish(n)
+}
+
+// afterComments returns the source from the next token on, without scanning that token.
+func (p *parser) afterComments() string {
+	rest := strings.TrimLeft(p.src[p.end:], " \t\r\n")
+	for strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+		end := p.skipComment(len(p.src) - len(rest))
+		rest = strings.TrimLeft(p.src[end:], " \t\r\n")
+	}
+	return rest
 }
 
 // jsxBraces reads an expression in braces, which may be absent, and stops on the closing one.

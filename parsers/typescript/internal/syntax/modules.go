@@ -8,8 +8,8 @@ func (p *parser) importDeclaration(start int, flags Flags) *Node {
 		n.Flags |= Bare
 		return p.moduleSpecifier(n)
 	}
-	if (p.tok == KwType || p.tok == KwDefer) && p.look(p.importClauseFollows) {
-		if p.tok == KwType {
+	if (p.marksType(p.tok) || p.tok == KwDefer) && p.look(p.importClauseFollows) {
+		if p.tok != KwDefer {
 			n.Flags |= TypeOnly
 		}
 		p.next()
@@ -30,6 +30,9 @@ func (p *parser) importDeclaration(start int, flags Flags) *Node {
 	p.expect(KwFrom)
 	return p.moduleSpecifier(n)
 }
+
+// marksType reports whether a word can make an import type-only.
+func (p *parser) marksType(tok Token) bool { return tok == KwType || tok == KwTypeof && p.flow }
 
 // importClauseFollows tells the modifier in `import type from from "x"` from the name in `import type from "x"`.
 func (p *parser) importClauseFollows() bool {
@@ -104,7 +107,7 @@ func (p *parser) specifier() *Node {
 	if count%2 == 0 {
 		s.Flags = TypeOnly
 	}
-	if count%2 == 0 && words[0].Op != KwType || count > 2 && words[count-2].Op != KwAs {
+	if count%2 == 0 && !p.marksType(words[0].Op) || count > 2 && words[count-2].Op != KwAs {
 		p.missing(closeBrace)
 	}
 	if s.Has(TypeOnly) && !p.failed {

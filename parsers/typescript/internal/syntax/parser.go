@@ -20,7 +20,7 @@ const (
 // Dialect says which syntax a file may hold.
 type Dialect struct {
 	// Types allows type arguments and casts in expressions, where plain JavaScript reads comparisons.
-	// Annotations are accepted everywhere, since they are never ambiguous.
+	// Annotations are accepted everywhere, since they are never ambiguous. Without Types, JSDoc and Flow are read.
 	Types bool
 	JSX   bool
 }
@@ -59,6 +59,11 @@ type parser struct {
 
 	noIn          bool // in the head of a for statement
 	noConditional bool // in the pattern of a conditional type
+
+	doc     bool // reading a type in a doc comment
+	flow    bool // reading a file with Flow's annotations
+	inType  bool // in a Flow type or ambient declaration, where parameters need no names
+	noArrow bool // in the result type of an arrow function, where Flow's "A => B" is not a type
 }
 
 // Parse reads a file. It fails only when the file is beyond the parser's limits, with an *Error.
@@ -66,19 +71,51 @@ func Parse(source string, dialect Dialect) (*Tree, error) {
 	if len(source) > math.MaxInt32/2 {
 		return nil, &Error{Message: "the file is too large to parse"}
 	}
-	p := &parser{Dialect: dialect, src: source, tree: &Tree{Source: source}}
-	p.budget = int(min(rereadFactor*int64(len(source))+1<<20, math.MaxInt32))
-	if strings.HasPrefix(source, "#!") {
-		p.end = p.lineEnd(0)
-	}
-	p.next()
-	p.tree.Statements = p.items(-1, (*parser).statement)
+	p := newParser(source, dialect)
+	p.file()
 	if p.fatal != nil {
 		p.tree.Release()
 		return nil, p.fatal
 	}
-	slices.Sort(p.tree.Keywords)
-	return p.tree, nil
+	tree := p.tree
+	if tree.Recovered != nil && !p.Types && !p.flow {
+		tree = asFlow(tree, dialect)
+	}
+	if !dialect.Types {
+		readDocs(tree)
+	}
+	slices.Sort(tree.Keywords)
+	tree.Keywords = slices.Compact(tree.Keywords)
+	return tree, nil
+}
+
+func newParser(source string, dialect Dialect) *parser {
+	p := &parser{Dialect: dialect, src: source, tree: &Tree{Source: source, Code: source}}
+	p.budget = int(min(rereadFactor*int64(len(source))+1<<20, math.MaxInt32))
+	return p
+}
+
+func (p *parser) file() {
+	if strings.HasPrefix(p.src, "#!") {
+		p.end = p.lineEnd(0)
+	}
+	p.next()
+	p.flow = p.flow || !p.Types && p.declaresFlow()
+	p.tree.Statements = p.items(-1, (*parser).statement)
+}
+
+// asFlow parses JavaScript that has an error once more, as Flow, since a project may check files that do not say so.
+// It returns the new tree only if that has no error.
+func asFlow(broken *Tree, dialect Dialect) *Tree {
+	p := newParser(broken.Source, dialect)
+	p.flow = true
+	p.file()
+	if p.fatal != nil || p.tree.Recovered != nil {
+		p.tree.Release()
+		return broken
+	}
+	broken.Release()
+	return p.tree
 }
 
 func (p *parser) node(kind Kind, start int) *Node {
@@ -130,6 +167,13 @@ func (p *parser) forget(from int) {
 	for len(t.JSXText) > 0 && int(t.JSXText[len(t.JSXText)-1].Start) >= from {
 		t.JSXText = t.JSXText[:len(t.JSXText)-1]
 	}
+}
+
+// like makes a node with the span of another.
+func (p *parser) like(kind Kind, other *Node) *Node {
+	n := p.node(kind, int(other.Start))
+	n.End = other.End
+	return n
 }
 
 // wrap begins a node whose first part, already read, goes in Expr.
@@ -298,6 +342,8 @@ func (p *parser) rewind(to cursor, comments int) {
 func (p *parser) separated(closer Token, item func(*parser) *Node) *Node {
 	noIn, noConditional := p.noIn, p.noConditional
 	p.noIn, p.noConditional = false, false
+	noArrow := p.noArrow
+	p.noArrow = false
 	var list nodeList
 	for p.tok != closer && p.tok != endOfFile {
 		list.add(item(p))
@@ -306,6 +352,7 @@ func (p *parser) separated(closer Token, item func(*parser) *Node) *Node {
 		}
 	}
 	p.noIn, p.noConditional = noIn, noConditional
+	p.noArrow = noArrow
 	p.expect(closer)
 	return list.first
 }

@@ -44,6 +44,8 @@ func TestValidCode(t *testing.T) {
 			"a ? (b) : c => d; a ? (b): c => d : e; switch (a) { case (b): c => d; default: }",
 			"for (const a of b) ; for await (a.b of c) ; for (var a = (b in c), d;;) ; for (using r of s) ; for (async.x in y) ;",
 			"type = 1; declare\nfoo; module.exports = {}; namespace\n.x; async\nfunction f() {} let\nx; of: for (;;) continue of",
+			"type as = 1; type satisfies<T> = T; type as T; type as <T>() => T; type satisfies U",
+			"for (await using of of a) ; for (using of: A = b;;) ; for (using as of a) ; for (using of of) ; using as T; using satisfies T",
 			"do a(); while (b) c(); try {} catch {} finally {} if (a) ; else if (b) {} else c",
 			"function* f() { yield; yield* a; yield\n/b/.c; const x = yield /a/ } async function g() { await /a/; await using b = c }",
 			"abstract class A<const in out T> extends mix(B)<T> implements C<T>, D.E { static {} static; get; set = 1; get\nx() {} " +
@@ -62,6 +64,7 @@ func TestValidCode(t *testing.T) {
 		},
 		tsx: {
 			"a = <A.B<T> c-d='\\' e:f={g} {...h} i=<j/> k>it's /* text */ {l}{/* m */}<></></A.B>",
+			"a = <p b=/* c */'\\' d= // e\n\"f\ng\" h=/* i */{j} />",
 			"a = <T,>(x) => <T extends='b'>(x) = y</T>; b = <T extends U>(x: T) => x",
 		},
 		js: {"a = b < c > (d); e = <p>\n// text\n</p> / 2; with (a) b; var await, yield"},

@@ -25,7 +25,11 @@ func (p *parser) primary() *Node {
 	case openParen:
 		n := p.node(Paren, start)
 		p.next()
-		n.Expr = p.enclosed(closeParen)
+		n.Expr = p.nested()
+		if p.flow && p.tok == colon {
+			n.Expr = p.flowCast(n.Expr)
+		}
+		p.expect(closeParen)
 		return p.finish(n)
 	case openBracket:
 		n := p.node(Array, start)
@@ -208,10 +212,14 @@ func (p *parser) arrowMayFollow() bool {
 	}
 	if p.eat(less) {
 		p.eat(KwConst)
+		p.skipVariance()
 		if !p.tok.isName() {
 			return false
 		}
 		p.next()
+		if p.flow && (p.tok == colon || p.tok == greater && p.byteAt(p.end) == '(') {
+			return true
+		}
 		return !p.JSX || p.tok == Comma || p.tok == KwExtends || p.tok == Equals
 	}
 	if !p.eat(openParen) {

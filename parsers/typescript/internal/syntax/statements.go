@@ -208,16 +208,25 @@ func (p *parser) atVariables() bool {
 		after := p.peek().tok
 		return after.isName() || after == openBrace || after == openBracket
 	case KwUsing:
-		return p.look(p.usingFollows)
+		return p.look(func() bool { return p.usingFollows(false) })
 	case KwAwait:
-		return p.look(func() bool { p.next(); return p.tok == KwUsing && p.usingFollows() })
+		return p.look(func() bool { p.next(); return p.tok == KwUsing && p.usingFollows(true) })
 	}
 	return false
 }
 
-func (p *parser) usingFollows() bool {
+// usingFollows tells a declaration from the variable "using", as in "using as T" and "for (using of list)".
+func (p *parser) usingFollows(awaited bool) bool {
 	p.next()
-	return p.tok.isName() && !p.newline && (p.tok != KwOf && p.tok != KwAs || p.peek().tok == Equals)
+	if !p.tok.isName() || p.newline {
+		return false
+	}
+	name := p.tok
+	if name != KwOf && name != KwAs && name != KwSatisfies {
+		return true
+	}
+	p.next()
+	return p.tok == Equals || p.tok == colon || p.tok == KwOf && (awaited || name != KwOf)
 }
 
 func (p *parser) variables(start int, flags Flags) *Node {

@@ -105,6 +105,11 @@ const (
 	TemplateType    // List (the types), Expr (list of TemplateText: one before each type, and one after the last)
 	TemplateText    // without its delimiters, and so perhaps empty
 	TypeParam       // Name, Type (constraint), Expr (default)
+
+	// Only doc comments give these kinds. See FromDoc.
+
+	WholeType // Type: in the Head of a function, after its type parameters, the type that @type gives the function itself
+	Mention   // Head, List (types that describe no node, as after @throws), Expr (names after @link and @see); a statement
 )
 
 // Flags are a node's modifiers.
@@ -138,6 +143,20 @@ const (
 	Asserts // a predicate that throws unless it holds
 	Global  // "declare global"
 	Bare    // an import without a clause, or a module declaration without a body
+
+	// FromDoc marks every node that is made from a doc comment, which happens in JavaScript only. Such nodes stand where
+	// TypeScript would have them, but their spans lie in the comment:
+	//   - @param, @returns, @this, @template and @implements fill the slots of a function or class. @extends gives type
+	//     arguments to the clause that the code has. A parameter without a name has a Missing one.
+	//   - @type is the Type of a variable, parameter, field or accessor, and a WholeType of a function. It wraps in an As,
+	//     which has the span of what it wraps: parentheses, and the value of an object's property, of an assignment or of
+	//     "export default". A statement "a.b;" becomes an Assign of a Missing value. @satisfies wraps likewise.
+	//   - @typedef and @callback give an Alias in the enclosing block, flagged Exported at the top level.
+	//   - @import gives a TypeOnly Import at the top level.
+	//   - @overload gives a Twin without a body, and @enum a Twin that is an Alias.
+	FromDoc
+	// Twin marks a declaration that has the name and span of the one after it, to which it adds only a type.
+	Twin
 )
 
 // Node is one piece of syntax. Any slot may be nil, and Next chains the nodes of
@@ -173,12 +192,15 @@ func (e *Error) Error() string { return e.Message }
 
 // Tree is a parsed file.
 type Tree struct {
-	Source     string
+	Source string
+	// Code is Source for quoting a FromDoc node: the margins of doc comments, and the prose between tags, are blank.
+	Code       string
 	Statements *Node
 	// Comments are in source order.
 	Comments []Comment
 	// Keywords holds, in order, the offsets of the words that name nothing: keywords, modifiers, labels and the keys of
 	// import attributes. A word such as "type" is among them only where it is not an identifier or a property's name.
+	// In JavaScript, the names of JSDoc tags are too, as is the name in a @param that has found its parameter.
 	Keywords []int32
 	// JSXText holds, in order, the runs of text between JSX tags that are not blank.
 	JSXText []Span
@@ -188,6 +210,8 @@ type Tree struct {
 	HasVar bool
 
 	slabs []*slab
+	// aliasDocs holds the comment of the first Alias that each doc comment declares, by the offset of the Alias.
+	aliasDocs map[int32]Comment
 }
 
 const slabSize = 512
@@ -231,8 +255,11 @@ func (t *Tree) Value(n *Node) string {
 }
 
 // Doc returns the /** */ comment that leads up to an offset. Line comments, such
-// as a linter's directives, may stand between them.
+// as a linter's directives, may stand between them. For a @typedef, it is the comment around it.
 func (t *Tree) Doc(offset int32) (Comment, bool) {
+	if c, ok := t.aliasDocs[offset]; ok {
+		return c, true
+	}
 	i := sort.Search(len(t.Comments), func(i int) bool { return t.Comments[i].End > offset })
 	for i--; i >= 0; i-- {
 		c := t.Comments[i]

@@ -13,6 +13,8 @@ func (p *parser) typ() *Node { return p.typeWith(false) }
 func (p *parser) typeWith(noConditional bool) *Node {
 	outer := p.noConditional
 	p.noConditional = noConditional
+	inType := p.inType
+	p.inType = p.flow
 	p.enter()
 	n := p.typeList(UnionType, pipe)
 	if p.tok == KwExtends && !noConditional && !p.newline {
@@ -29,6 +31,7 @@ func (p *parser) typeWith(noConditional bool) *Node {
 	}
 	p.leave()
 	p.noConditional = outer
+	p.inType = inType
 	return n
 }
 
@@ -36,6 +39,9 @@ func (p *parser) typeWith(noConditional bool) *Node {
 func (p *parser) resultType() *Node {
 	if !p.tok.isName() && p.tok != KwThis {
 		return p.typ()
+	}
+	if p.atFlowWord("implies") && p.peek().tok.isName() {
+		p.eatFlowWord("implies")
 	}
 	after := p.peek()
 	asserts := p.tok == KwAsserts && (after.tok.isName() || after.tok == KwThis)
@@ -62,7 +68,7 @@ func (p *parser) typeList(kind Kind, separator Token) *Node {
 	start := p.start
 	p.eat(separator)
 	var parts nodeList
-	for more := true; more; more = p.eat(separator) {
+	for more := true; more; more = !p.atExactEnd() && p.eat(separator) {
 		if kind == UnionType {
 			parts.add(p.typeList(Intersection, ampersand))
 		} else {
@@ -77,6 +83,24 @@ func (p *parser) typeList(kind Kind, separator Token) *Node {
 	return p.finish(n)
 }
 
+// typeOperand reads the type after a prefix such as "keyof".
+func (p *parser) typeOperand() *Node {
+	p.enter()
+	defer p.leave()
+	return p.typeOperator()
+}
+
+// dialectType reads a type that begins in a way which only JSDoc or Flow has, and returns nil for any other.
+func (p *parser) dialectType() *Node {
+	switch {
+	case p.doc:
+		return p.closureType()
+	case p.flow:
+		return p.flowType()
+	}
+	return nil
+}
+
 func (p *parser) typeOperator() *Node {
 	start := p.start
 	switch op := p.tok; op {
@@ -85,9 +109,7 @@ func (p *parser) typeOperator() *Node {
 			break
 		}
 		p.next()
-		p.enter()
-		operand := p.typeOperator()
-		p.leave()
+		operand := p.typeOperand()
 		if op != KwKeyof {
 			return operand
 		}
@@ -110,8 +132,31 @@ func (p *parser) typeOperator() *Node {
 			return p.functionType(start)
 		}
 	}
-	n := p.primaryType()
-	for links := 0; p.tok == openBracket && !p.newline; links++ {
+	n := p.arrayType()
+	if p.flow && p.tok == fatArrow && !p.noArrow {
+		p.enter()
+		defer p.leave()
+		return p.flowArrow(start, p.unnamedParameter(n))
+	}
+	return n
+}
+
+// arrayType reads a primary type and the brackets after it.
+func (p *parser) arrayType() *Node {
+	start := p.start
+	n := p.dialectType()
+	if n == nil {
+		n = p.primaryType()
+	}
+	for links := 0; ; links++ {
+		if p.doc {
+			p.closureSuffix(n)
+		} else if p.flow {
+			p.eat(questionDot)
+		}
+		if p.tok != openBracket || p.newline {
+			return n
+		}
 		element := n
 		n = p.node(ArrayType, start)
 		n.Type = element
@@ -123,7 +168,6 @@ func (p *parser) typeOperator() *Node {
 		p.finish(n)
 		p.link(links)
 	}
-	return n
 }
 
 func (p *parser) inferType() *Node {
@@ -149,6 +193,8 @@ func (p *parser) parametersFollow() bool {
 	switch {
 	case p.tok == closeParen || p.tok == ellipsis:
 		return true
+	case p.flow:
+		return p.namedParameterFollows()
 	case p.tok.isName() || p.tok == KwThis:
 		p.next()
 	case p.tok == openBrace || p.tok == openBracket:
@@ -193,6 +239,9 @@ func (p *parser) primaryType() *Node {
 	case backtick:
 		return p.template(TemplateType, (*parser).typ)
 	case openParen:
+		if p.flow {
+			return p.flowParentheses()
+		}
 		p.next()
 		n := p.typ()
 		p.expect(closeParen)
@@ -205,6 +254,8 @@ func (p *parser) primaryType() *Node {
 	case openBrace:
 		if p.look(p.mappingFollows) {
 			return p.mappedType()
+		} else if p.flow {
+			return p.flowObjectType()
 		}
 		n := p.node(ObjectType, start)
 		n.List = p.braced((*parser).member)
@@ -218,10 +269,14 @@ func (p *parser) primaryType() *Node {
 		}
 		return p.namedType(TypeQuery, start)
 	}
-	if !p.tok.isName() {
+	if !p.tok.isName() && (p.tok != KwFunction || !p.doc) {
 		return p.expected("a type")
 	}
-	return p.namedType(TypeRef, start)
+	n := p.namedType(TypeRef, start)
+	if p.doc {
+		return p.closureName(n)
+	}
+	return n
 }
 
 func (p *parser) namedType(kind Kind, start int) *Node {
@@ -240,6 +295,9 @@ func (p *parser) qualifiedName() *Node {
 		n.Kind = This
 	}
 	for links := 0; p.eat(dot); links++ {
+		if p.doc && p.tok == less { // as in Array.<T>
+			break
+		}
 		n = p.wrap(Member, n)
 		n.Name = p.memberName()
 		p.finish(n)
@@ -266,6 +324,11 @@ func (p *parser) importType(start int, op Token) *Node {
 // tupleElement drops an element's label, and flags its type Rest or Optional.
 func (p *parser) tupleElement() *Node {
 	flags := p.flag(ellipsis, Rest)
+	if p.flow && flags == Rest && p.tok == closeBracket {
+		return nil
+	} else if p.flow && p.tok == plus {
+		p.next()
+	}
 	if p.tok.isWord() && p.look(func() bool { p.next(); p.eat(question); return p.tok == colon }) {
 		p.keyword(p.leaf(Ident))
 		flags |= p.flag(question, Optional)
@@ -279,7 +342,7 @@ func (p *parser) tupleElement() *Node {
 
 func (p *parser) mappingFollows() bool {
 	p.next()
-	if p.tok == plus || p.tok == minus {
+	if (p.eat(plus) || p.eat(minus)) && !p.flow {
 		return true
 	}
 	p.eat(KwReadonly)
@@ -342,8 +405,9 @@ func (p *parser) typeParameters() *Node {
 		for p.tok == KwConst || p.tok == KwIn || p.tok == KwOut && p.peek().tok.isName() {
 			p.next()
 		}
+		p.skipVariance()
 		n.Name = p.name()
-		if p.eat(KwExtends) {
+		if p.eat(KwExtends) || p.flow && p.eat(colon) {
 			n.Type = p.typ()
 		}
 		if p.eat(Equals) {
