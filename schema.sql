@@ -34,6 +34,16 @@ INSERT INTO relation_type VALUES
   (7, 'renamed_to');
 INSERT INTO strength_type VALUES (1, 'contract', 4), (2, 'implementation', 3), (3, 'convention', 2), (4, 'reference', 1);
 
+-- The word with which the evidence of a relation begins. For any other via it is 'mentions'.
+CREATE TABLE via_verb (via TEXT PRIMARY KEY, verb TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO via_verb VALUES
+  ('import', 'imports'), ('reexport', 're-exports'), ('call', 'calls'), ('new', 'constructs'), ('type', 'names'),
+  ('use', 'uses'), ('extends', 'extends'), ('implements', 'implements'), ('overrides', 'overrides'),
+  ('manifest', 'lists'), ('route', 'routes'), ('inject', 'injects'), ('provide', 'provides'), ('tag', 'cites'),
+  ('title', 'cites'), ('diagnostic', 'has'), ('constant', 'holds'), ('name', 'resembles'), ('link', 'links'),
+  ('declares', 'declares'), ('covers', 'covers'), ('supersedes', 'supersedes'), ('read', 'reads'), ('write', 'writes'),
+  ('alter', 'alters'), ('references', 'references');
+
 ------------------------------------------------------------------------------------------------
 -- The graph
 
@@ -103,21 +113,21 @@ CREATE TABLE source (
   UNIQUE (entity_id, file_id, ordinal, workspace_id)
 );
 
-CREATE TABLE fact (
+-- What a parser says of an entity. The view fact adds the evidence of its relations.
+CREATE TABLE own_fact (
   id           INTEGER PRIMARY KEY,
   entity_id    INTEGER NOT NULL REFERENCES entity,
   fact_type_id INTEGER NOT NULL REFERENCES fact_type,
   fact_key     TEXT NOT NULL,
   payload_text TEXT,
   payload_json TEXT,
-  payload_tsv  TEXT,  -- always NULL: the words of an entity's facts are indexed together in entity_fts
-  content_hash TEXT,  -- of the payload; NULL for evidence, whose payload follows from its relation
+  content_hash TEXT NOT NULL,  -- of the payload
   file_id      INTEGER REFERENCES file,
-  lines        TEXT NOT NULL,  -- JSON array: for evidence every line of the use, else the first and last line
+  lines        TEXT NOT NULL,  -- JSON array: the first and last line
   UNIQUE (entity_id, fact_type_id, fact_key)
 );
 
--- A relation belongs to the file that owns its source entity.
+-- A relation belongs to the file that owns its source entity. Its row is also its evidence.
 CREATE TABLE relation (
   id               INTEGER PRIMARY KEY,  -- never used twice, even after the database is rebuilt
   src_entity_id    INTEGER NOT NULL REFERENCES entity,
@@ -129,6 +139,10 @@ CREATE TABLE relation (
   -- 1 type-only, 2 dynamic, 4 for its side effect; of a tag, 8 pinned, 16 outdated. So that a walk
   -- reads one index alone: 32 a change of dst affects src, 64 src is a module, 128 dst is a module.
   flags            INTEGER NOT NULL,
+  several_lines    TEXT,                 -- JSON array of every line; NULL when there is one
+  written          TEXT,                 -- the reference as written, NULL when that is the name of dst; of a rename, why
+  nth              INTEGER,              -- 2, 3, … where relations of src would otherwise have the same fact_key
+  lines            TEXT AS (coalesce(several_lines, '[' || line || ']')),
   meta             TEXT AS (CASE flags & 31
     WHEN 1 THEN '{"typeOnly":true}' WHEN 2 THEN '{"dynamic":true}' WHEN 4 THEN '{"sideEffect":true}'
     WHEN 6 THEN '{"dynamic":true,"sideEffect":true}' WHEN 8 THEN '{"pinned":true}' WHEN 16 THEN '{"outdated":true}' END),
@@ -137,12 +151,6 @@ CREATE TABLE relation (
 CREATE INDEX relation_dst ON relation (dst_entity_id, id, src_entity_id, flags, via);
 CREATE INDEX relation_base ON relation (src_entity_id, dst_entity_id) WHERE via = 'overrides';
 CREATE INDEX relation_override ON relation (dst_entity_id) WHERE via = 'overrides';
-
-CREATE TABLE relation_evidence (
-  relation_id INTEGER NOT NULL REFERENCES relation,
-  fact_id     INTEGER NOT NULL REFERENCES fact,
-  PRIMARY KEY (relation_id, fact_id)
-) WITHOUT ROWID;
 
 -- Lines that name an entity and give no relation, such as an import clause or a recursive call. v_site has all lines.
 CREATE TABLE site (
@@ -158,15 +166,19 @@ CREATE INDEX site_dst ON site (dst_entity_id);
 
 -- References that lead nowhere that the index knows.
 CREATE TABLE unresolved (
-  file_id   INTEGER NOT NULL REFERENCES file,
-  ordinal   INTEGER NOT NULL,
-  entity_id INTEGER NOT NULL REFERENCES entity,  -- the user
-  name      TEXT NOT NULL,
-  lines     TEXT NOT NULL,                       -- JSON array
-  reason    TEXT NOT NULL,
-  possible  INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
-  fault     TEXT,                                -- unknown_tag, broken_link or unreadable_spec; NULL for a name in code
-  ghost_id  INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
+  file_id      INTEGER NOT NULL REFERENCES file,
+  ordinal      INTEGER NOT NULL,
+  entity_id    INTEGER NOT NULL REFERENCES entity,  -- the user
+  name         TEXT NOT NULL,
+  lines        TEXT NOT NULL,                       -- JSON array
+  doubt        INTEGER,                             -- the number of one of the usual reasons
+  other_reason TEXT,
+  possible     INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
+  fault        TEXT,                                -- unknown_tag, broken_link or unreadable_spec; NULL for a name in code
+  ghost_id     INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
+  reason       TEXT AS (CASE doubt
+    WHEN 1 THEN 'the type of the receiver is not known'
+    WHEN 2 THEN 'the type of the receiver is not known to have this member' ELSE other_reason END),
   PRIMARY KEY (file_id, ordinal)
 ) WITHOUT ROWID;
 CREATE INDEX unresolved_possible ON unresolved (name) WHERE possible;
@@ -319,7 +331,37 @@ CREATE TABLE dirty (path TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE merkle (bucket INTEGER PRIMARY KEY, hash TEXT NOT NULL);
 
 ------------------------------------------------------------------------------------------------
--- Views
+-- Views that stand for tables, so they have the rows of tombstones too
+
+-- The one fact that each relation rests on. It has the id of its relation, which is above that of any own_fact.
+-- Its type is dependency (5). The evidence of a rename (7) lies in the file of the new entity.
+CREATE VIEW evidence_fact AS
+SELECT r.id, r.src_entity_id AS entity_id, CAST(5 AS INTEGER) AS fact_type_id,
+       CAST('dependency:' || iif(r.relation_type_id = 7, 'renamed',
+         iif(r.via IN ('import', 'manifest'), '', r.via || ':') || coalesce(r.written, d.name, '') || coalesce('~' || r.nth, '')
+       ) AS TEXT) AS fact_key,
+       CAST(iif(r.relation_type_id = 7, '', coalesce(v.verb, 'mentions') || ' ') || coalesce(r.written, d.name, '')
+         AS TEXT) AS payload_text,
+       CAST(iif(r.relation_type_id = 7, d.file_id, s.file_id) AS INTEGER) AS file_id, r.lines
+FROM relation r
+LEFT JOIN entity s ON s.id = r.src_entity_id
+LEFT JOIN entity d ON d.id = r.dst_entity_id
+LEFT JOIN via_verb v ON v.via = r.via;
+
+-- Evidence has no content_hash. payload_tsv is always NULL: the words of an entity's facts are together in entity_fts.
+-- SQLite joins with a UNION ALL by indexes only if both halves have the same types, hence the casts.
+CREATE VIEW fact AS
+SELECT id, entity_id, fact_type_id, fact_key, payload_text, payload_json, NULL AS payload_tsv, content_hash, file_id, lines
+FROM own_fact
+UNION ALL
+SELECT id, entity_id, fact_type_id, fact_key, payload_text, CAST(NULL AS TEXT), NULL, CAST(NULL AS TEXT), file_id, lines
+FROM evidence_fact;
+
+CREATE VIEW relation_evidence AS
+SELECT id AS relation_id, id AS fact_id FROM relation;
+
+------------------------------------------------------------------------------------------------
+-- Views of live rows
 
 CREATE VIEW v_entity AS
 SELECT e.entity_key, t.name AS entity_type, e.summary, f.path AS file_path, e.line, e.workspace_id
@@ -354,10 +396,8 @@ SELECT d.entity_key, d.name, f.path AS file_path, l.value AS line, s.entity_key 
 FROM relation r
 JOIN entity s ON s.id = r.src_entity_id
 JOIN entity d ON d.id = r.dst_entity_id
-JOIN relation_evidence v ON v.relation_id = r.id
-JOIN fact a ON a.id = v.fact_id
-JOIN file f ON f.id = a.file_id
-JOIN json_each(a.lines) l
+JOIN file f ON f.id = s.file_id
+JOIN json_each(r.lines) l
 WHERE r.relation_type_id <> 7 AND r.via <> 'name' AND NOT s.is_deleted AND NOT d.is_deleted
 UNION ALL
 SELECT d.entity_key, d.name, f.path, l.value, s.entity_key, x.via, 1, f.workspace_id

@@ -15,13 +15,13 @@ type Counts struct {
 // Counts counts the live rows, and the tombstones.
 func (r *Reader) Counts() (n Counts) {
 	r.c.each(`SELECT total(NOT is_deleted), total(is_deleted),
-			total(iif(is_deleted, 0, (SELECT count(*) FROM fact WHERE entity_id = e.id))),
+			total(iif(is_deleted, 0, (SELECT count(*) FROM own_fact WHERE entity_id = e.id))),
 			total(iif(is_deleted, 0, (SELECT count(*) FROM relation WHERE src_entity_id = e.id)))
 		FROM entity e WHERE +workspace_id = ?`, func(s row) {
 		n.Entities = s.ColumnInt(0)
 		n.Tombstoned = s.ColumnInt(1)
-		n.Facts = s.ColumnInt(2)
 		n.Relations = s.ColumnInt(3)
+		n.Facts = s.ColumnInt(2) + n.Relations // each has one fact of evidence
 	}, r.workspace)
 	r.c.each(
 		`SELECT total(NOT possible), total(possible) FROM unresolved WHERE file_id IN (SELECT id FROM file WHERE workspace_id = ?)`,

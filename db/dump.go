@@ -17,14 +17,14 @@ var dumpSections = []string{
 	WHERE e.workspace_id = ? AND NOT e.is_deleted ORDER BY 2, s.file_path, s.ordinal`,
 
 	`SELECT 'fact', e.entity_key, t.name, a.fact_key, f.path || ':' || (a.lines ->> 0) || '-' || (a.lines ->> 1), a.payload_text, a.payload_json
-	FROM entity e JOIN fact a ON a.entity_id = e.id JOIN fact_type t ON t.id = a.fact_type_id LEFT JOIN file f ON f.id = a.file_id
-	WHERE e.workspace_id = ? AND NOT e.is_deleted AND a.content_hash IS NOT NULL ORDER BY 2, 3, 4`,
+	FROM entity e JOIN own_fact a ON a.entity_id = e.id JOIN fact_type t ON t.id = a.fact_type_id LEFT JOIN file f ON f.id = a.file_id
+	WHERE e.workspace_id = ? AND NOT e.is_deleted ORDER BY 2, 3, 4`,
 
 	`SELECT 'relation', v.src, v.relation_type, v.via, v.dst, v.strength, r.meta
 	FROM v_relation v JOIN relation r ON r.id = v.relation_id WHERE v.workspace_id = ? ORDER BY 2, 3, 4, 5, 6`,
 
 	`SELECT 'evidence', v.src, v.relation_type, v.via, v.dst, f.path || ':' || trim(a.lines, '[]'), a.fact_key, a.payload_text
-	FROM v_relation v JOIN relation_evidence x ON x.relation_id = v.relation_id JOIN fact a ON a.id = x.fact_id LEFT JOIN file f ON f.id = a.file_id
+	FROM v_relation v JOIN evidence_fact a ON a.id = v.relation_id LEFT JOIN file f ON f.id = a.file_id
 	WHERE v.workspace_id = ? ORDER BY 2, 3, 4, 5, 7`,
 
 	`SELECT 'site', s.entity_key, x.via, d.entity_key, f.path || ':' || trim(x.lines, '[]')

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
@@ -204,8 +203,12 @@ type Fact struct {
 	Evidence bool
 }
 
-const selectFact = `SELECT a.fact_type_id, a.fact_key, a.payload_text, a.payload_json, f.path, a.lines, a.content_hash IS NULL
-	FROM fact a LEFT JOIN file f ON f.id = a.file_id `
+const (
+	selectOwnFact = `SELECT a.fact_type_id, a.fact_key, a.payload_text, a.payload_json, f.path, a.lines, false
+		FROM own_fact a LEFT JOIN file f ON f.id = a.file_id `
+	selectEvidence = `SELECT a.fact_type_id, a.fact_key, a.payload_text, NULL, f.path, a.lines, true
+		FROM evidence_fact a LEFT JOIN file f ON f.id = a.file_id `
+)
 
 func scanFact(s row) Fact {
 	return Fact{
@@ -221,20 +224,22 @@ func scanFact(s row) Fact {
 
 // Facts returns an entity's facts of one type, or of all when that is empty: what parsers said first, then evidence.
 func (r *Reader) Facts(entity int64, kind kb.FactType) []Fact {
-	return collect(r.c, selectFact+`WHERE a.entity_id = ?1 AND ?2 IN (0, a.fact_type_id)
-		ORDER BY a.content_hash IS NULL, a.fact_type_id, a.lines ->> 0, a.fact_key`, scanFact, entity, idOf(kb.FactTypes, kind))
+	facts := r.OwnFacts(entity)
+	if kind != "" {
+		facts = slices.DeleteFunc(facts, func(f Fact) bool { return f.Type != kind })
+	}
+	if kind == "" || kind == kb.Dependency {
+		const query = selectEvidence + `WHERE a.entity_id = ? ORDER BY a.lines ->> 0, a.fact_key`
+		facts = append(facts, collect(r.c, query, scanFact, entity)...)
+	}
+	return facts
 }
-
-// notEvidence tells a parser's fact from evidence by the index alone, without reading its row.
-var notEvidence = `(a.fact_type_id <> ` + strconv.Itoa(
-	dependencyFact,
-) + ` OR substr(a.fact_key, 1, 11) <> 'dependency:')`
 
 // OwnFacts is Facts without the evidence.
 func (r *Reader) OwnFacts(entity int64) []Fact {
 	facts := collect(
 		r.c,
-		selectFact+`WHERE a.entity_id = ? AND `+notEvidence+` ORDER BY a.fact_type_id, a.fact_key`,
+		selectOwnFact+`WHERE a.entity_id = ? ORDER BY a.fact_type_id, a.fact_key`,
 		scanFact,
 		entity,
 	)
@@ -259,7 +264,7 @@ type Stated struct {
 func (r *Reader) Behaviors(prefix string) []Stated {
 	return collect(
 		r.c,
-		`SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.payload_json ->> 'router', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN fact a ON a.entity_id = e.id
+		`SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.payload_json ->> 'router', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN own_fact a ON a.entity_id = e.id
 		WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND a.fact_type_id = ?2 AND a.fact_key >= ?3 AND a.fact_key < ?3 || x'ff' ORDER BY e.entity_key, 2`,
 		func(s row) Stated {
 			return Stated{
@@ -279,12 +284,7 @@ func (r *Reader) Behaviors(prefix string) []Stated {
 
 // Evidence returns the facts that a relation rests on.
 func (r *Reader) Evidence(relation int64) []Fact {
-	return collect(
-		r.c,
-		selectFact+`JOIN relation_evidence v ON v.fact_id = a.id WHERE v.relation_id = ? ORDER BY a.fact_key`,
-		scanFact,
-		relation,
-	)
+	return collect(r.c, selectEvidence+`WHERE a.id = ?`, scanFact, relation)
 }
 
 // MemberNames returns the distinct names of those of the given entities that are members of a symbol.

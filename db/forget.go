@@ -48,7 +48,7 @@ func (t *Tx) ForgetText(files []File) {
 	t.removePurged()
 	t.c.script(`
 		UPDATE entity SET name = (SELECT path FROM file WHERE id = file_id), summary = NULL, meta = NULL, details = NULL WHERE id IN forgotten;
-		DELETE FROM fact WHERE entity_id IN forgotten AND content_hash IS NOT NULL;
+		DELETE FROM own_fact WHERE entity_id IN forgotten;
 		UPDATE entity_fts SET name = '', path = '', facts = '', body = '' WHERE rowid IN forgotten;
 		DELETE FROM embedded WHERE entity_id IN forgotten;
 		DROP TABLE forgotten`)

@@ -155,24 +155,21 @@ func (t *Tx) Purge(before time.Time) int {
 		idOf(kb.EntityTypes, kb.Rule),
 	)
 	t.c.exec(`DELETE FROM file WHERE status = 'deleted' AND checked_ns <= ? AND id NOT IN unlinked
-		AND id NOT IN (SELECT file_id FROM source) AND id NOT IN (SELECT file_id FROM fact WHERE file_id IS NOT NULL)`, before.UnixNano())
+		AND id NOT IN (SELECT file_id FROM source) AND id NOT IN (SELECT file_id FROM own_fact WHERE file_id IS NOT NULL)`, before.UnixNano())
 	return count
 }
 
 // removePurged deletes the entities in the temporary table purged, and drops that.
 func (t *Tx) removePurged() {
 	t.c.script(`
-		CREATE TEMP TABLE cut AS SELECT id FROM relation WHERE src_entity_id IN purged OR dst_entity_id IN purged;
-		DELETE FROM fact WHERE entity_id IN purged OR id IN (SELECT fact_id FROM relation_evidence WHERE relation_id IN cut);
-		DELETE FROM relation_evidence WHERE relation_id IN cut;
-		DELETE FROM relation WHERE id IN cut;
+		DELETE FROM own_fact WHERE entity_id IN purged;
+		DELETE FROM relation WHERE src_entity_id IN purged OR dst_entity_id IN purged;
 		DELETE FROM site WHERE src_entity_id IN purged OR dst_entity_id IN purged;
 		DELETE FROM source WHERE entity_id IN purged;
 		DELETE FROM entity_fts WHERE rowid IN purged;
 		UPDATE unresolved SET ghost_id = NULL WHERE ghost_id IN purged;
 		UPDATE entity SET parent_id = NULL WHERE parent_id IN purged;
 		DELETE FROM entity WHERE id IN purged;
-		DROP TABLE cut;
 		DROP TABLE purged`)
 }
 

@@ -42,15 +42,14 @@ var checks = map[Check]string{
 		WHERE coalesce(s.workspace_id, d.workspace_id, ?1) = ?1 AND (s.id IS NULL OR d.id IS NULL
 			OR ((s.is_deleted OR d.is_deleted) AND x.file_id NOT IN unlinked)) ORDER BY x.file_id, x.ordinal`,
 
-	OrphanFacts: `SELECT 0, 'fact ' || a.id || ' (' || a.fact_key || ') has no entity' FROM fact a
+	OrphanFacts: `SELECT 0, 'fact ' || a.id || ' (' || a.fact_key || ') has no entity' FROM own_fact a
 		WHERE NOT EXISTS (SELECT 1 FROM entity WHERE id = a.entity_id) AND ?1 NOT NULL ORDER BY a.id`,
 
 	MissingSources: `SELECT e.id, '' FROM entity e WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND e.file_id IS NOT NULL
 		AND NOT EXISTS (SELECT 1 FROM source WHERE entity_id = e.id) ORDER BY e.entity_key`,
 
 	MissingEvidence: `SELECT s.id, 'relation ' || r.id || ' has no evidence' FROM relation r JOIN entity s ON s.id = r.src_entity_id
-		WHERE +s.workspace_id = ?1 AND NOT EXISTS (SELECT 1 FROM relation_evidence v JOIN fact a ON a.id = v.fact_id WHERE v.relation_id = r.id)
-		ORDER BY r.id`,
+		WHERE +s.workspace_id = ?1 AND (r.line < 1 OR iif(json_valid(r.lines), r.lines ->> 0, 0) IS NOT r.line) ORDER BY r.id`,
 
 	// Only what a person declared or what code does counts as implementing, for the spec itself or for a rule in it.
 	UnimplementedSpec: `SELECT e.id, '' FROM entity e WHERE e.workspace_id = ?1 AND e.entity_type_id = 1 AND NOT e.is_deleted

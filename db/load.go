@@ -115,8 +115,8 @@ const (
 	sourceRows
 	factRows
 	relationRows
-	evidenceRows
 	siteRows
+	unresolvedRows
 	eventRows
 	provideRows
 	batchedTables
@@ -124,14 +124,14 @@ const (
 
 // inserts holds for each batched table its name and the values of one row.
 var inserts = [batchedTables]struct{ table, row string }{
-	entityRows:   {table: "entity", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)"},
-	sourceRows:   {table: "source", row: "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
-	factRows:     {table: "fact", row: "(?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)"},
-	relationRows: {table: "relation", row: "(?, ?, ?, ?, ?, ?, ?, ?)"},
-	evidenceRows: {table: "relation_evidence", row: "(?, ?)"},
-	siteRows:     {table: "site", row: "(?, ?, ?, ?, ?, ?)"},
-	provideRows:  {table: "provide", row: "(?, ?)"},
-	eventRows:    {table: "sync_event", row: "(NULL, ?, ?, ?, ?, ?, ?, ?)"},
+	entityRows:     {table: "entity", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)"},
+	sourceRows:     {table: "source", row: "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+	factRows:       {table: "own_fact", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+	relationRows:   {table: "relation", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+	unresolvedRows: {table: "unresolved", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+	siteRows:       {table: "site", row: "(?, ?, ?, ?, ?, ?)"},
+	provideRows:    {table: "provide", row: "(?, ?)"},
+	eventRows:      {table: "sync_event", row: "(NULL, ?, ?, ?, ?, ?, ?, ?)"},
 }
 
 // batch holds rows that are not inserted yet. They are, before any statement that could tell.
@@ -152,8 +152,9 @@ func tablesOf(sql string) (tables []batchedTable) {
 	for _, word := range sqlWord.FindAllString(sql, -1) {
 		words[word] = true
 	}
+	seesAll := words["COMMIT"] || words["evidence_fact"] || strings.Contains(sql, " v_")
 	for table := range batchedTables {
-		if words[inserts[table].table] || words["COMMIT"] || strings.Contains(sql, " v_") {
+		if seesAll || words[inserts[table].table] {
 			tables = append(tables, table)
 		}
 	}

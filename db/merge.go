@@ -110,20 +110,15 @@ var copies = []struct{ table, columns, where string }{
 		where: `workspace_id = :w`,
 	},
 	{
-		table: "fact",
-		columns: `id + :fact, entity_id + :entity, fact_type_id, fact_key, payload_text, payload_json, payload_tsv, content_hash, file_id + :file,
-		lines`,
-		where: `entity_id IN own`,
+		table:   "own_fact",
+		columns: `id + :own_fact, entity_id + :entity, fact_type_id, fact_key, payload_text, payload_json, content_hash, file_id + :file, lines`,
+		where:   `entity_id IN own`,
 	},
 	{
-		table:   "relation",
-		columns: `id + :relation, src_entity_id + :entity, dst_entity_id + :entity, relation_type_id, strength_type_id, via, line, flags`,
-		where:   `src_entity_id IN own`,
-	},
-	{
-		table:   "relation_evidence",
-		columns: `relation_id + :relation, fact_id + :fact`,
-		where:   `relation_id IN (SELECT id FROM input.relation WHERE src_entity_id IN own)`,
+		table: "relation",
+		columns: `id + :relation, src_entity_id + :entity, dst_entity_id + :entity, relation_type_id, strength_type_id, via, line, flags,
+		several_lines, written, nth`,
+		where: `src_entity_id IN own`,
 	},
 	{
 		table:   "site",
@@ -132,7 +127,7 @@ var copies = []struct{ table, columns, where string }{
 	},
 	{
 		table:   "unresolved",
-		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, reason, possible, fault, ghost_id + :entity`,
+		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, doubt, other_reason, possible, fault, ghost_id + :entity`,
 		where:   `entity_id IN own`,
 	},
 	{
@@ -171,7 +166,7 @@ func copyWorkspace(c *conn, id string) {
 	var pairs []string
 	for _, numbered := range []struct{ table, own string }{
 		{table: "file", own: "workspace_id = ?1"}, {table: "entity", own: "workspace_id = ?1"}, {table: "sync_run", own: "workspace_id = ?1"},
-		{table: "fact", own: "entity_id IN own"}, {table: "relation", own: "src_entity_id IN own"},
+		{table: "own_fact", own: "entity_id IN own"}, {table: "relation", own: "src_entity_id IN own"},
 	} {
 		last := c.int(`SELECT max(id) FROM main.` + numbered.table)
 		if numbered.table == "relation" {

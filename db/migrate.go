@@ -53,7 +53,28 @@ var fromFormat1 = map[string]map[string]string{
 			fromModule: `relation_type_id <> {renamed_to} AND (SELECT entity_type_id FROM old_entity WHERE id = src_entity_id) = {module}`,
 			toModule:   `relation_type_id <> {renamed_to} AND (SELECT entity_type_id FROM old_entity WHERE id = dst_entity_id) = {module}`,
 		}),
+		"several_lines": ofEvidence(`iif(instr(lines, ','), lines, NULL)`),
+		"written": ofEvidence(`iif(relation_type_id = {renamed_to}, payload_text,
+			nullif(` + writtenName + `, (SELECT name FROM old_entity WHERE id = dst_entity_id)))`),
+		"nth": ofEvidence(`nullif(CAST(substr(fact_key, 1 + length(
+			'dependency:' || iif(via IN ('import', 'manifest'), '', via || ':') || ` + writtenName + ` || '~')) AS INTEGER), 0)`),
 	},
+	"unresolved": {
+		"doubt":        doubtOfReason,
+		"other_reason": `iif(` + doubtOfReason + `, NULL, reason)`,
+	},
+}
+
+const (
+	// writtenName is the text of evidence without its verb.
+	writtenName   = `substr(payload_text, instr(payload_text, ' ') + 1)`
+	doubtOfReason = `CASE reason WHEN '` + kb.UnknownReceiver + `' THEN 1 WHEN '` + kb.UnknownMember + `' THEN 2 END`
+)
+
+// ofEvidence evaluates an expression on the fact in which format 1 kept the evidence of a relation.
+func ofEvidence(expression string) string {
+	return sqlNames.Replace(`(SELECT ` + expression + `
+		FROM old_relation_evidence v JOIN old_fact a ON a.id = v.fact_id WHERE v.relation_id = old.id)`)
 }
 
 func bits[Bit ~uint32](conditions map[Bit]string) string {
@@ -75,7 +96,9 @@ func migrate(c *conn, schema string) {
 	const tables = `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'`
 	old := collect(c, tables, firstText)
 	definitions := map[string]string{}
-	c.each(`SELECT name, sql FROM sqlite_schema WHERE type IN ('view', 'index') AND sql NOT NULL`, func(s row) {
+	// A view can have no index.
+	c.each(`SELECT name, sql FROM sqlite_schema WHERE type IN ('view', 'index') AND sql NOT NULL
+		AND tbl_name NOT IN ('fact', 'relation_evidence')`, func(s row) {
 		definitions[s.ColumnText(0)] = s.ColumnText(1)
 	})
 	drops := `SELECT format('DROP %s "%w"', type, name) FROM sqlite_schema WHERE type IN ('view', 'index') AND sql NOT NULL`
@@ -85,7 +108,13 @@ func migrate(c *conn, schema string) {
 	}
 	c.script(schema)
 	for _, table := range old {
-		copyTable(c, table)
+		switch table {
+		case "relation_evidence": // its rows go into relation
+		case "fact":
+			copyTable(c, table, "own_fact", `content_hash NOT NULL`)
+		default:
+			copyTable(c, table, table, `true`)
+		}
 	}
 	for _, table := range old {
 		c.script(fmt.Sprintf(`DROP TABLE IF EXISTS "old_%s"`, table))
@@ -100,9 +129,9 @@ func migrate(c *conn, schema string) {
 	scrub(c)
 }
 
-func copyTable(c *conn, table string) {
+func copyTable(c *conn, from, table, where string) {
 	const columnsOf = `SELECT name FROM pragma_table_info(?)`
-	had := collect(c, columnsOf, firstText, "old_"+table)
+	had := collect(c, columnsOf, firstText, "old_"+from)
 	var columns, values []string
 	for _, column := range collect(c, columnsOf, firstText, table) {
 		value, isNew := fromFormat1[table][column]
@@ -124,8 +153,8 @@ func copyTable(c *conn, table string) {
 		values = append(values, "rowid")
 	}
 	// The type tables have their rows already.
-	c.script(fmt.Sprintf(`INSERT OR REPLACE INTO %q (%s) SELECT %s FROM "old_%s" old`,
-		table, strings.Join(columns, ", "), strings.Join(values, ", "), table))
+	c.script(fmt.Sprintf(`INSERT OR REPLACE INTO %q (%s) SELECT %s FROM "old_%s" old WHERE %s`,
+		table, strings.Join(columns, ", "), strings.Join(values, ", "), from, where))
 }
 
 // maskCredentials overwrites those that format 1 stored. A sync would do so only for live entities.
@@ -159,8 +188,8 @@ func maskCredentials(c *conn) {
 		`SELECT id, id, summary, meta FROM entity`,
 		`UPDATE entity SET summary = ?2, meta = iif(json_valid(?3), ?3, NULL) WHERE id = ?1`,
 	)
-	mask(`SELECT id, entity_id, payload_text, payload_json FROM fact WHERE content_hash NOT NULL`,
-		`UPDATE fact SET payload_text = ?2, payload_json = iif(json_valid(?3), ?3, NULL) WHERE id = ?1`)
+	mask(`SELECT id, entity_id, payload_text, payload_json FROM own_fact`,
+		`UPDATE own_fact SET payload_text = ?2, payload_json = iif(json_valid(?3), ?3, NULL) WHERE id = ?1`)
 	for entity := range changed {
 		c.exec(`UPDATE entity_fts SET facts = '', body = '' WHERE rowid = ?`, entity)
 		c.exec(`DELETE FROM embedded WHERE entity_id = ?`, entity)

@@ -62,11 +62,16 @@ func has(t *testing.T, text string, parts ...string) {
 func TestAMigrationKeepsEveryRowAndColumn(t *testing.T) {
 	path := plant(kbtest.NewTree(t), "shop", "kb.sqlite")
 	kbtest.SQL(t, path, `CREATE TABLE mine (a); INSERT INTO mine VALUES (7); CREATE INDEX mine_a ON mine (a);
-		CREATE INDEX by_summary ON entity (summary); CREATE VIEW my_keys AS SELECT entity_key FROM v_entity`)
+		CREATE INDEX by_summary ON entity (summary); CREATE VIEW my_keys AS SELECT entity_key FROM v_entity;
+		CREATE INDEX by_text ON fact (payload_text);
+		CREATE VIEW my_evidence AS SELECT relation_id, fact_key, lines FROM relation_evidence JOIN fact ON id = fact_id;
+		CREATE VIEW my_facts AS SELECT id, fact_key FROM fact WHERE content_hash NOT NULL`)
+	// Evidence takes the id of its relation, so the two views above stand in for the ids of facts.
 	queries := strings.Split(kbtest.SQL(t, path, `
 		SELECT format('SELECT %s FROM %s ORDER BY %s', group_concat(c.name), t.name, group_concat(c.name))
 		FROM pragma_table_list t, pragma_table_info(t.name) c
-		WHERE t.schema = 'main' AND t.type IN ('table', 'view') AND t.name NOT GLOB 'sqlite_*' GROUP BY t.name`), "\n")
+		WHERE t.schema = 'main' AND t.type IN ('table', 'view') AND t.name NOT GLOB 'sqlite_*'
+			AND (t.name, c.name) NOT IN (VALUES ('fact', 'id'), ('relation_evidence', 'fact_id')) GROUP BY t.name`), "\n")
 	kbtest.Equal(t, "many tables", len(queries) > 30, true)
 	before := map[string]string{}
 	for _, query := range queries {

@@ -115,16 +115,10 @@ func (t *Tx) recordRename(m move) {
 		return
 	}
 	line := int(t.c.int(`SELECT line FROM entity WHERE id = ?`, to.id))
-	id := t.insertRelation(
+	t.insertRelation(
 		relationKey{src: from.id, dst: to.id, kind: renamedTo, strength: idOf(kb.Strengths, kb.Implementation), via: "move"},
-		line,
-		0,
-	)
-	t.insertEvidence(
-		id,
-		from.id,
-		to.file,
-		evidence{factKey: "dependency:renamed", text: m.why, lines: linesJSON([]int{line})},
+		evidence{line: line, name: m.why},
+		to.name,
 	)
 	t.c.exec(`UPDATE entity SET meta = json_set(coalesce(meta, '{}'), '$.aliases', json((
 			SELECT json_group_array(value) FROM (

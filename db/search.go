@@ -79,9 +79,11 @@ func (r *Reader) CountUsers(entity int64, most int) int {
 // HasFact reports whether an entity has a fact of a type.
 func (r *Reader) HasFact(entity int64, kind kb.FactType) bool {
 	return r.c.int(
-		`SELECT EXISTS (SELECT 1 FROM fact WHERE entity_id = ? AND fact_type_id = ?)`,
+		`SELECT EXISTS (SELECT 1 FROM own_fact WHERE entity_id = ?1 AND fact_type_id = ?2)
+			OR (?3 AND EXISTS (SELECT 1 FROM relation WHERE src_entity_id = ?1))`,
 		entity,
 		idOf(kb.FactTypes, kind),
+		kind == kb.Dependency,
 	) == 1
 }
 

@@ -17,8 +17,8 @@ type Site struct {
 // sitesOf gives the certain rows of the view v_site for the entities ?1. A resemblance is a guess, so it has no site.
 var sitesOf = sqlNames.Replace(`WITH wanted AS (SELECT value FROM json_each(?1))
 	SELECT x.dst, x.src, f.id, f.path, l.value, x.via, x.relation FROM (
-		SELECT r.dst_entity_id AS dst, r.src_entity_id AS src, a.file_id, a.lines, r.via, r.id AS relation
-		FROM relation r CROSS JOIN relation_evidence v ON v.relation_id = r.id CROSS JOIN fact a ON a.id = v.fact_id
+		SELECT r.dst_entity_id AS dst, r.src_entity_id AS src, s.file_id, r.lines, r.via, r.id AS relation
+		FROM relation r CROSS JOIN entity s ON s.id = r.src_entity_id
 		WHERE r.dst_entity_id IN wanted AND r.relation_type_id <> {renamed_to} AND r.via <> 'name'
 		UNION ALL
 		SELECT dst_entity_id, src_entity_id, file_id, lines, via, 0 FROM site WHERE dst_entity_id IN wanted
@@ -43,8 +43,7 @@ func (r *Reader) Sites(entities []int64) []Site {
 
 // Lines returns every line of a relation, in order. They are in the file of its source.
 func (r *Reader) Lines(relation int64) []int {
-	const query = `SELECT a.lines FROM relation_evidence v JOIN fact a ON a.id = v.fact_id WHERE v.relation_id = ?`
-	return parseLines(r.c.text(query, relation))
+	return parseLines(r.c.text(`SELECT lines FROM relation WHERE id = ?`, relation))
 }
 
 // SiteDraft holds the lines where Src names Dst in one way, without a relation.

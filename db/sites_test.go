@@ -106,3 +106,23 @@ func TestAMergedFileHasTheSitesOfEachWorkspace(t *testing.T) {
 	one.Run("merge", one.Path("all.sqlite"), one.Engine.DatabasePath(), two.Engine.DatabasePath())
 	kbtest.Equal(t, "sites", kbtest.SQL(t, one.Path("all.sqlite"), taxSites), one.SQL(taxSites)+"\n"+two.SQL(taxSites))
 }
+
+func TestEvidenceKeepsTheNameAsWrittenWhenItsTargetChangesName(t *testing.T) {
+	const evidence = `SELECT fact_key, payload_text, lines FROM relation_evidence JOIN fact ON id = fact_id`
+	w := withClauses(t, "a.md", "# Prices\n\n## tax {#levy}\n", "a.clauses", "call doc:a.md#levy")
+	kbtest.Equal(t, "stored names", w.SQL(`SELECT count(*), count(written) FROM relation`), "1|0")
+	kbtest.Equal(t, "evidence", w.SQL(evidence), "dependency:call:tax|calls tax|[1]")
+	w.Write("a.md", "# Prices\n\n## vat {#levy}\n")
+	kbtest.Equal(t, "files linked", w.Sync("a.md").Stats.FilesLinked, 1)
+	kbtest.Equal(t, "evidence afterwards", w.SQL(evidence), "dependency:call:tax|calls tax|[1]")
+	w.RequireFresh()
+}
+
+func TestEachUsualReasonIsStoredAsANumber(t *testing.T) {
+	w := withClauses(t, "a.py", "def f(cart):\n    cart.total()\n")
+	kbtest.Equal(t, "stored reasons", w.SQL(`SELECT count(doubt), count(other_reason) FROM unresolved`), "1|0")
+	for i, reason := range kb.Doubts {
+		w.SQL(fmt.Sprint(`UPDATE unresolved SET doubt = `, i+1))
+		kbtest.Equal(t, "reason", w.SQL(`SELECT reason FROM v_unresolved`), reason)
+	}
+}

@@ -125,10 +125,14 @@ func (t *Tx) begin() {
 	t.c.exec("BEGIN IMMEDIATE")
 	t.now = Timestamp(time.Now())
 	// The table has a say too, in case someone added a row by hand.
-	last := func(table string) int64 {
-		return max(t.c.int(`SELECT value FROM meta WHERE key = ?`, "last_"+table), t.c.int(`SELECT max(id) FROM `+table))
+	last := func(setting, table string) int64 {
+		return max(t.c.int(`SELECT value FROM meta WHERE key = ?`, setting), t.c.int(`SELECT max(id) FROM `+table))
 	}
-	t.next = counters{entity: last("entity"), fact: last("fact"), relation: last("relation")}
+	t.next = counters{
+		entity:   last("last_entity", "entity"),
+		fact:     last("last_fact", "own_fact"),
+		relation: last("last_relation", "relation"),
+	}
 	if t.next.relation == 0 {
 		t.next.relation = firstRelationID()
 	}
@@ -137,7 +141,8 @@ func (t *Tx) begin() {
 // firstRelationID starts a database's relation ids from the clock, at a rate that no run can outpace, so
 // that an id which a client got before the database was rebuilt leads nowhere. It stays exact in JSON.
 func firstRelationID() int64 {
-	return max(0, time.Since(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)).Microseconds())
+	const aboveEveryFact = 1 << 32 // the view fact has both kinds of id
+	return max(aboveEveryFact, time.Since(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)).Microseconds())
 }
 
 func (t *Tx) commit() {

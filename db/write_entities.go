@@ -60,6 +60,7 @@ type wordsUpdate struct {
 // entityRef is what the writer needs to know of a stored entity. The zero value is no entity.
 type entityRef struct {
 	id, file int64
+	name     string
 	live     bool
 }
 
@@ -72,11 +73,11 @@ type storedEntity struct {
 }
 
 const selectStored = `SELECT id, file_id, is_deleted, entity_key, content_hash, parent_id, hints,
-	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id) FROM entity `
+	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id), name FROM entity `
 
 func scanStored(s row) storedEntity {
 	return storedEntity{
-		entityRef: entityRef{id: s.ColumnInt64(0), file: s.ColumnInt64(1), live: !s.ColumnBool(2)},
+		entityRef: entityRef{id: s.ColumnInt64(0), file: s.ColumnInt64(1), live: !s.ColumnBool(2), name: s.ColumnText(8)},
 		key:       s.ColumnText(3),
 		hash:      s.ColumnText(4),
 		parent:    s.ColumnInt64(5),
@@ -93,8 +94,8 @@ func (t *Tx) stored(id int64) (e storedEntity) {
 func (t *Tx) ref(key string) entityRef {
 	ref, ok := t.known[key]
 	if !ok && key != "" {
-		t.c.each(`SELECT id, file_id, is_deleted FROM entity WHERE workspace_id = ? AND entity_key = ?`, func(s row) {
-			ref = entityRef{id: s.ColumnInt64(0), file: s.ColumnInt64(1), live: !s.ColumnBool(2)}
+		t.c.each(`SELECT id, file_id, is_deleted, name FROM entity WHERE workspace_id = ? AND entity_key = ?`, func(s row) {
+			ref = entityRef{id: s.ColumnInt64(0), file: s.ColumnInt64(1), live: !s.ColumnBool(2), name: s.ColumnText(3)}
 		}, t.workspace, key)
 		t.known[key] = ref
 	}
@@ -183,7 +184,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 	t.putWords(id, d.Words, false)
 	t.event(id, d.Key, "created", "", d.Hash)
 	t.Stats.EntitiesCreated++
-	t.known[d.Key] = entityRef{id: id, file: file.ID, live: true}
+	t.known[d.Key] = entityRef{id: id, file: file.ID, name: d.Name, live: true}
 	t.flipped = append(t.flipped, d.Key)
 	return id
 }
@@ -199,7 +200,10 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 	if parent := t.ref(d.Parent).id; parent != old.parent && d.Type != kb.Module && d.Type != kb.Document {
 		t.c.exec(`UPDATE entity SET parent_id = ? WHERE id = ?`, idOrNull(parent), old.id)
 	}
-	if changed || rewrite || old.file != file.ID {
+	if d.Name != old.name {
+		t.keepWritten(old.id, old.name)
+	}
+	if changed || rewrite || old.file != file.ID || d.Name != old.name {
 		t.c.exec(
 			`UPDATE entity SET entity_type_id = ?1, name = ?2, file_id = ?3, summary = ?4, content_hash = ?5, is_deleted = 0,
 			meta = iif(meta -> 'aliases' IS NULL, ?6, json_set(coalesce(?6, '{}'), '$.aliases', meta -> 'aliases')),
@@ -220,7 +224,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 		t.putWords(old.id, d.Words, true)
 	}
 	t.putFacts(old.id, file.ID, d.Facts)
-	t.known[d.Key] = entityRef{id: old.id, file: file.ID, live: true}
+	t.known[d.Key] = entityRef{id: old.id, file: file.ID, name: d.Name, live: true}
 	if !old.live || old.file == 0 {
 		t.flipped = append(t.flipped, d.Key)
 	}
@@ -307,7 +311,7 @@ func (t *Tx) insertFact(entity, file int64, f FactDraft) {
 		f.Key, f.Text, orNull(f.JSON), f.Hash, idOrNull(file), linesJSON([]int{f.FirstLine, f.LastLine}))
 }
 
-// putFacts makes facts those of an entity. It leaves evidence alone, which has no hash and belongs to linking.
+// putFacts makes facts those of an entity.
 func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 	type identity struct {
 		kind int
@@ -319,7 +323,7 @@ func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 	}
 	old := map[identity]stored{}
 	t.c.each(
-		`SELECT fact_type_id, fact_key, id, file_id, content_hash, lines FROM fact a WHERE entity_id = ? AND `+notEvidence,
+		`SELECT fact_type_id, fact_key, id, file_id, content_hash, lines FROM own_fact WHERE entity_id = ?`,
 		func(s row) {
 			old[identity{kind: s.ColumnInt(0), key: s.ColumnText(1)}] = stored{
 				id:    s.ColumnInt64(2),
@@ -338,15 +342,15 @@ func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 			t.insertFact(entity, file, f)
 		} else if was.file == file && was.hash == f.Hash {
 			if was.lines != lines {
-				t.c.exec(`UPDATE OR FAIL fact SET lines = ? WHERE id = ?`, lines, was.id)
+				t.c.exec(`UPDATE OR FAIL own_fact SET lines = ? WHERE id = ?`, lines, was.id)
 			}
 		} else {
-			t.c.exec(`UPDATE fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
+			t.c.exec(`UPDATE own_fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
 				f.Text, orNull(f.JSON), f.Hash, idOrNull(file), lines, was.id)
 		}
 	}
 	for _, was := range old {
-		t.c.exec(`DELETE FROM fact WHERE id = ?`, was.id)
+		t.c.exec(`DELETE FROM own_fact WHERE id = ?`, was.id)
 	}
 }
 

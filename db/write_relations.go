@@ -14,17 +14,18 @@ type Links struct {
 	Unresolved []UnresolvedDraft
 }
 
-// RelationDraft is a relation with its one fact of evidence.
+// RelationDraft is a relation with its evidence.
 type RelationDraft struct {
 	Src, Dst string
 	Type     kb.RelationType
 	Strength kb.Strength
 	Via      kb.Via
 	Flags    RelationFlags
-	FactKey  string
-	// Verb is one word; the evidence reads Verb, a space, then Name.
-	Verb, Name string
-	Lines      []int
+	// Name is the reference as written.
+	Name string
+	// Nth tells apart the relations of Src whose evidence would have the same key. It counts from 1.
+	Nth   int
+	Lines []int
 	// External, when set, holds the search words of Dst, a package from outside the workspace.
 	External string
 }
@@ -43,23 +44,46 @@ type relationKey struct {
 	via            string
 }
 
+// evidence is what may change of a relation that stays.
 type evidence struct {
-	flags                RelationFlags
-	factKey, text, lines string
+	flags RelationFlags
+	line  int
+	// severalLines is empty for one line, and nth is 0 for the first, as nearly all are. Both are then stored as NULL.
+	severalLines string
+	nth          int
+	name         string
+}
+
+func (d *RelationDraft) evidence() evidence {
+	e := evidence{flags: d.flags(), line: d.Lines[0], name: d.Name}
+	if len(d.Lines) > 1 {
+		e.severalLines = linesJSON(d.Lines)
+	}
+	if d.Nth > 1 {
+		e.nth = d.Nth
+	}
+	return e
+}
+
+// written returns the name to store, which is none when the target has it. See keepWritten.
+func (e evidence) written(targetName string) any {
+	if e.name == targetName {
+		return orNull("")
+	}
+	return e.name
 }
 
 type storedRelation struct {
 	relationKey
 	evidence
-	id, fact, factFile   int64
+	id                   int64
 	dstGone, dstExternal bool
 }
 
 func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
 	return collect(t.c, `SELECT r.src_entity_id, r.dst_entity_id, r.relation_type_id, r.strength_type_id, r.via,
-			r.flags, f.fact_key, f.payload_text, f.lines, r.id, f.id, f.file_id, d.is_deleted, d.file_id IS NULL
-		FROM entity s JOIN relation r ON r.src_entity_id = s.id LEFT JOIN entity d ON d.id = r.dst_entity_id
-		LEFT JOIN relation_evidence v ON v.relation_id = r.id LEFT JOIN fact f ON f.id = v.fact_id WHERE `+where,
+			r.flags, r.line, r.several_lines, r.nth, coalesce(r.written, d.name), r.id, d.is_deleted, d.file_id IS NULL
+		FROM entity s JOIN relation r ON r.src_entity_id = s.id LEFT JOIN entity d ON d.id = r.dst_entity_id WHERE `+where,
 		func(s row) storedRelation {
 			return storedRelation{
 				relationKey: relationKey{
@@ -70,16 +94,15 @@ func (t *Tx) storedRelations(where string, arg int64) []storedRelation {
 					via:      s.ColumnText(4),
 				},
 				evidence: evidence{
-					flags:   RelationFlags(s.ColumnInt(5)),
-					factKey: s.ColumnText(6),
-					text:    s.ColumnText(7),
-					lines:   s.ColumnText(8),
+					flags:        RelationFlags(s.ColumnInt(5)),
+					line:         s.ColumnInt(6),
+					severalLines: s.ColumnText(7),
+					nth:          s.ColumnInt(8),
+					name:         s.ColumnText(9),
 				},
-				id:          s.ColumnInt64(9),
-				fact:        s.ColumnInt64(10),
-				factFile:    s.ColumnInt64(11),
-				dstGone:     s.ColumnBool(12),
-				dstExternal: s.ColumnBool(13),
+				id:          s.ColumnInt64(10),
+				dstGone:     s.ColumnBool(11),
+				dstExternal: s.ColumnBool(12),
 			}
 		}, arg)
 }
@@ -112,12 +135,6 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	for i := range stored {
 		old[stored[i].relationKey] = &stored[i]
 	}
-	// Evidence is inserted last, because a new fact may take the key of one that goes.
-	type freshEvidence struct {
-		relation, src int64
-		evidence
-	}
-	fresh := make([]freshEvidence, 0, max(0, len(links.Relations)-len(stored)))
 	unresolved := links.Unresolved
 	sites := links.Sites
 	for i := range links.Relations {
@@ -130,7 +147,8 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 			}
 			continue
 		case !dst.live && d.External != "":
-			dst.id = t.external(d.Dst, strings.TrimPrefix(d.Dst, "pkg:"), d.External)
+			t.putExternal(d.Dst, strings.TrimPrefix(d.Dst, "pkg:"), d.External)
+			dst = t.ref(d.Dst)
 		case !dst.live || (dst.file == 0 && d.External == ""):
 			missing = append(missing, d.Dst)
 			unresolved = append(
@@ -139,28 +157,22 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 			)
 			continue
 		}
-		r := storedRelation{
-			relationKey: relationKey{
-				src:      src.id,
-				dst:      dst.id,
-				kind:     idOf(kb.RelationTypes, d.Type),
-				strength: idOf(kb.Strengths, d.Strength),
-				via:      string(d.Via),
-			},
-			evidence: evidence{flags: d.flags(), factKey: d.FactKey, text: d.Verb + " " + d.Name, lines: linesJSON(d.Lines)},
+		key := relationKey{
+			src:      src.id,
+			dst:      dst.id,
+			kind:     idOf(kb.RelationTypes, d.Type),
+			strength: idOf(kb.Strengths, d.Strength),
+			via:      string(d.Via),
 		}
-		was := old[r.relationKey]
-		delete(old, r.relationKey)
-		if was == nil {
-			r.id = t.insertRelation(r.relationKey, d.Lines[0], r.flags)
+		was := old[key]
+		delete(old, key)
+		if now := d.evidence(); was == nil {
+			t.insertRelation(key, now, dst.name)
 			t.Stats.RelationsCreated++
-		} else {
-			r.id = was.id
-			if t.moveEvidence(was, r.evidence, file, d.Lines[0]) {
-				continue
-			}
+		} else if now != was.evidence {
+			t.c.exec(`UPDATE OR FAIL relation SET line = ?, flags = ?, several_lines = ?, written = ?, nth = ? WHERE id = ?`,
+				now.line, int(now.flags), orNull(now.severalLines), now.written(dst.name), idOrNull(now.nth), was.id)
 		}
-		fresh = append(fresh, freshEvidence{relation: r.id, src: r.src, evidence: r.evidence})
 	}
 	var ghosts []ghost
 	for _, r := range stored {
@@ -177,72 +189,25 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		}
 	}
 	delete(t.former, file)
-	for _, r := range fresh {
-		t.insertEvidence(r.relation, r.src, file, r.evidence)
-	}
 	t.putUnresolved(file, unresolved, ghosts)
 	missing = append(missing, t.putSites(file, sites)...)
 	delete(t.blank, file)
 	return missing
 }
 
-func (t *Tx) insertRelation(key relationKey, line int, flags RelationFlags) int64 {
+func (t *Tx) insertRelation(key relationKey, e evidence, targetName string) {
 	t.next.relation++
-	t.c.add(relationRows, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via, line, int(flags))
-	return t.next.relation
+	t.c.add(relationRows, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via,
+		e.line, int(e.flags), orNull(e.severalLines), e.written(targetName), idOrNull(e.nth))
 }
 
-var dependencyFact = idOf(kb.FactTypes, kb.Dependency)
-
-func (t *Tx) insertEvidence(relation, entity, file int64, e evidence) {
-	t.next.fact++
-	t.c.add(
-		factRows,
-		t.next.fact,
-		entity,
-		dependencyFact,
-		e.factKey,
-		e.text,
-		orNull(""),
-		orNull(""),
-		idOrNull(file),
-		e.lines,
-	)
-	t.c.add(evidenceRows, relation, t.next.fact)
-}
-
-// moveEvidence updates a relation that stays. It reports false when the fact had to go and a new one is needed.
-func (t *Tx) moveEvidence(was *storedRelation, now evidence, file int64, line int) bool {
-	if was.flags != now.flags || was.lines != now.lines {
-		t.c.exec(`UPDATE OR FAIL relation SET line = ?, flags = ? WHERE id = ?`, line, int(now.flags), was.id)
-	}
-	if was.factKey != now.factKey {
-		t.deleteEvidence(*was)
-		return false
-	}
-	if was.text != now.text || was.lines != now.lines || was.factFile != file {
-		t.c.exec(
-			`UPDATE OR FAIL fact SET payload_text = ?, lines = ?, file_id = ? WHERE id = ?`,
-			now.text,
-			now.lines,
-			file,
-			was.fact,
-		)
-	}
-	return true
-}
-
-func (t *Tx) deleteEvidence(r storedRelation) {
-	t.c.exec(`DELETE FROM relation_evidence WHERE relation_id = ?`, r.id)
-	t.c.exec(`DELETE FROM fact WHERE id = ?`, r.fact)
-	if r.fact == 0 { // damage that verify_integrity reports: the fact may be left, and in the way of a new one
-		t.c.exec(`DELETE FROM fact WHERE entity_id = ?1 AND content_hash IS NULL AND id NOT IN (
-			SELECT v.fact_id FROM relation r JOIN relation_evidence v ON v.relation_id = r.id WHERE r.src_entity_id = ?1)`, r.src)
-	}
+// keepWritten is called when an entity keeps its key and changes its name, as a heading with an anchor may.
+// Its users are not linked again, so the relations that left the name to it must now hold the old one.
+func (t *Tx) keepWritten(entity int64, oldName string) {
+	t.c.exec(`UPDATE relation SET written = ? WHERE dst_entity_id = ? AND written IS NULL`, oldName, entity)
 }
 
 func (t *Tx) deleteRelation(r storedRelation) {
-	t.deleteEvidence(r)
 	t.c.exec(`DELETE FROM relation WHERE id = ?`, r.id)
 	if r.kind != renamedTo {
 		t.Stats.RelationsDeleted++
@@ -258,30 +223,33 @@ type ghost struct {
 	name     string
 }
 
-func (r storedRelation) asGhost() ghost {
-	_, name, _ := strings.Cut(r.text, " ")
-	return ghost{src: r.src, dst: r.dst, name: name}
-}
+func (r storedRelation) asGhost() ghost { return ghost{src: r.src, dst: r.dst, name: r.name} }
 
 func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
-	t.c.each(`SELECT entity_id, ghost_id, name FROM unresolved WHERE file_id = ? AND ghost_id IS NOT NULL`, func(s row) {
-		ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
-	}, file)
+	if !t.blank[file] {
+		t.c.each(`SELECT entity_id, ghost_id, name FROM unresolved WHERE file_id = ? AND ghost_id IS NOT NULL`, func(s row) {
+			ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
+		}, file)
+		t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
+	}
 	bySrc := map[int64][]ghost{}
 	byName := map[string]int64{}
 	for _, g := range ghosts {
 		bySrc[g.src] = append(bySrc[g.src], g)
 		byName[g.name] = g.dst
 	}
-	t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
 	for i, u := range all {
 		if src := t.ref(u.Src); src.live && src.file == file {
 			was := ghostOf(u, bySrc[src.id])
 			if was == 0 && !u.Possible { // a new user of a name that the file still imports
 				was = byName[u.Name]
 			}
-			t.c.exec(`INSERT INTO unresolved VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				file, i, src.id, u.Name, linesJSON(u.Lines), u.Reason, u.Possible, orNull(u.Fault), idOrNull(was))
+			doubt := idOf(kb.Doubts, u.Reason)
+			if doubt != 0 {
+				u.Reason = ""
+			}
+			t.c.add(unresolvedRows, file, i, src.id, u.Name, linesJSON(u.Lines),
+				idOrNull(doubt), orNull(u.Reason), u.Possible, orNull(u.Fault), idOrNull(was))
 		}
 	}
 }

@@ -94,20 +94,20 @@ func (t *Tx) settle(e storedEntity) {
 	}
 }
 
-// external returns the id of a package from outside the workspace, creating or restoring it.
+// putExternal creates or restores a package from outside the workspace.
 // Such a package has no file: it lives for as long as a relation leads to it.
-func (t *Tx) external(key, name, words string) int64 {
+func (t *Tx) putExternal(key, name, words string) {
 	d := &Draft{
 		Key: key, Type: kb.Package, Name: name, Summary: "external package " + name,
 		Meta: `{"external":true}`, Hash: "external", Words: Words{Name: words},
 	}
 	id := t.ref(key).id
 	if id == 0 {
-		return t.insert(File{}, d)
+		t.insert(File{}, d)
+		return
 	}
 	t.update(t.stored(id), File{}, d, true)
 	t.c.exec(`DELETE FROM source WHERE entity_id = ?`, id)
-	return id
 }
 
 // dropUnusedExternals tombstones the external packages that lost their last user.

@@ -164,8 +164,8 @@ func TestAnotherBuildsRowsAreDerivedAgain(t *testing.T) {
 	w := kbtest.New(t, "a.ts", "export const a = 1\n", "b.ts", "import { a } from './a'\nexport const b = a\n")
 	w.Sync()
 	w.SQL(
-		`UPDATE meta SET value = 'older/build' WHERE key = 'fingerprint'; UPDATE entity SET summary = 'wrong'; DELETE FROM relation_evidence;
-		DELETE FROM fact; DELETE FROM relation; UPDATE link_data SET refs = x'ff'`,
+		`UPDATE meta SET value = 'older/build' WHERE key = 'fingerprint'; UPDATE entity SET summary = 'wrong';
+		DELETE FROM own_fact; DELETE FROM relation; UPDATE link_data SET refs = x'ff'`,
 	)
 	next := w.Open(w.Options())
 	next.Sync("nothing.ts")

@@ -247,8 +247,8 @@ func TestTheLiveGraphEqualsAFreshIndexAfterEveryStep(t *testing.T) {
 			h.RequireFresh()
 		}
 		kbtest.Equal(t, "faults", h.SQL(`
-			SELECT 'relation without evidence' FROM relation WHERE id NOT IN (SELECT relation_id FROM relation_evidence)
-			UNION SELECT 'evidence without relation' FROM fact WHERE content_hash IS NULL AND id NOT IN (SELECT fact_id FROM relation_evidence)
+			SELECT 'relation without evidence' FROM relation_evidence JOIN fact ON id = fact_id WHERE file_id IS NULL
+			UNION SELECT 'repeated key' FROM fact GROUP BY entity_id, fact_type_id, fact_key HAVING count(*) > 1
 			UNION SELECT 'hidden relation' FROM relation WHERE relation_type_id <> 7 AND id NOT IN (SELECT relation_id FROM v_relation)
 			UNION SELECT 'dead site' FROM site JOIN entity e ON e.id IN (src_entity_id, dst_entity_id) WHERE is_deleted
 			UNION SELECT reason FROM v_unresolved WHERE reason LIKE 'linking failed%' OR reason LIKE '% is not indexed'

@@ -181,3 +181,12 @@ const RouteFact = "route:"
 
 // ComputedImport is the name of an unresolved reference that loads a module chosen at run time.
 const ComputedImport = "import()"
+
+// The usual reasons why the use of a member is only possible.
+const (
+	UnknownReceiver = "the type of the receiver is not known"
+	UnknownMember   = "the type of the receiver is not known to have this member"
+)
+
+// Doubts lists those reasons in the order of their numbers in the database.
+var Doubts = []string{UnknownReceiver, UnknownMember}

@@ -97,8 +97,8 @@ type Doubt string
 
 // The doubts.
 const (
-	UnknownReceiver Doubt = "the type of the receiver is not known"
-	UnknownMember   Doubt = "the type of the receiver is not known to have this member"
+	UnknownReceiver Doubt = kb.UnknownReceiver
+	UnknownMember   Doubt = kb.UnknownMember
 )
 
 // Possible records that a use may mean any member that has the Name of its term.

@@ -24,8 +24,8 @@ const (
 	maxSummaryBytes = 200
 	// maxWordBytes bounds each column of an entity's search words.
 	maxWordBytes = 8 << 10
-	// EvidencePrefix begins the keys of the facts that linking makes.
-	EvidencePrefix = "dependency:"
+	// evidencePrefix begins the keys of the facts that linking makes.
+	evidencePrefix = "dependency:"
 )
 
 // drafter turns what parsers found into rows, adding what no parser needs to know about:
@@ -129,7 +129,7 @@ func (d *drafter) facts(file *parsers.File, e *parsers.Entity) ([]db.FactDraft, 
 	seen := map[string]bool{}
 	for _, f := range e.Facts {
 		if seen[f.Key] || !slices.Contains(kb.FactTypes, f.Type) ||
-			(f.Type == kb.Dependency && strings.HasPrefix(f.Key, EvidencePrefix)) {
+			(f.Type == kb.Dependency && strings.HasPrefix(f.Key, evidencePrefix)) {
 			return nil, fmt.Errorf(
 				"internal error in the parser: the fact %q of %s is repeated, reserved for evidence, or of no known type",
 				f.Key,

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
@@ -87,65 +86,43 @@ func mergeEdges(all []parsers.Edge) []db.RelationDraft {
 		}
 	}
 	relations := make([]db.RelationDraft, 0, count)
-	factKeys := map[string]bool{}
+	factKeys := map[factKey]int{}
 	for len(edges) > 0 {
 		n := 1
 		for n < len(edges) && compareRelations(edges[0], edges[n]) == 0 {
 			n++
 		}
 		if len(relations) == 0 || relations[len(relations)-1].Src != edges[0].Src {
-			clear(factKeys)
+			factKeys = map[factKey]int{} // clear would cost each source the size of the largest
 		}
 		r := mergeOccurrences(edges[:n])
-		for base, repeat := r.FactKey, 2; factKeys[r.FactKey]; repeat++ {
-			r.FactKey = base + "~" + strconv.Itoa(repeat)
-		}
-		factKeys[r.FactKey] = true
+		key := factKeyOf(&r)
+		factKeys[key]++
+		r.Nth = factKeys[key]
 		relations = append(relations, r)
 		edges = edges[n:]
 	}
 	return relations
 }
 
-var verbs = map[kb.Via]string{
-	kb.ViaImport:     "imports",
-	kb.ViaReexport:   "re-exports",
-	kb.ViaCall:       "calls",
-	kb.ViaNew:        "constructs",
-	kb.ViaType:       "names",
-	kb.ViaUse:        "uses",
-	kb.ViaExtends:    "extends",
-	kb.ViaImplements: "implements",
-	kb.ViaOverrides:  "overrides",
-	kb.ViaManifest:   "lists",
-	kb.ViaRoute:      "routes",
-	kb.ViaInject:     "injects",
-	kb.ViaProvide:    "provides",
-	kb.ViaTag:        "cites",
-	kb.ViaTitle:      "cites",
-	kb.ViaDiagnostic: "has",
-	kb.ViaConstant:   "holds",
-	kb.ViaName:       "resembles",
-	kb.ViaLink:       "links",
-	kb.ViaDeclares:   "declares",
-	kb.ViaCovers:     "covers",
-	kb.ViaSupersedes: "supersedes",
-	kb.ViaRead:       "reads",
-	kb.ViaWrite:      "writes",
-	kb.ViaAlter:      "alters",
-	kb.ViaReferences: "references",
+// factKey is what the key of a relation's evidence is made of, in the view evidence_fact.
+type factKey struct {
+	via  kb.Via
+	name string
+}
+
+func factKeyOf(r *db.RelationDraft) factKey {
+	if r.Via == kb.ViaImport || r.Via == kb.ViaManifest {
+		return factKey{name: r.Name}
+	}
+	return factKey{via: r.Via, name: r.Name}
 }
 
 func mergeOccurrences(edges []*parsers.Edge) db.RelationDraft {
 	first := edges[0]
 	r := db.RelationDraft{
 		Src: first.Src, Dst: first.Dst, Type: first.Type, Strength: first.Strength, Via: first.Via,
-		Verb: cmp.Or(verbs[first.Via], "mentions"), Name: text.Clip(first.Name, maxNameBytes),
-	}
-	if first.Via == kb.ViaImport || first.Via == kb.ViaManifest {
-		r.FactKey = extract.EvidencePrefix + r.Name
-	} else {
-		r.FactKey = extract.EvidencePrefix + string(first.Via) + ":" + r.Name
+		Name: text.Clip(first.Name, maxNameBytes),
 	}
 	typeOnly := true
 	dynamic := true
