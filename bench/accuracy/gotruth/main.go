@@ -1,12 +1,15 @@
-// Command gotruth prints what go/types knows about the packages under a folder, in the rows that truth.ts
-// prints for TypeScript. It never uses the product's parser. It sees one build, that of the machine, with tests.
+// Command gotruth prints every line on which go/types sees a declaration of a tree named, in rows of FORM, KEY, FILE
+// and LINE. It never uses the product's parser. It sees one build, that of the machine, with tests.
 //
-//	decl      FILE  KEY    a package-level declaration other than a test, or a field or method of such a type
-//	import    FILE  FILE   FILE uses a declaration in a file of a package that it imports
-//	name      FILE  KEY    FILE uses a package-level declaration of another file
-//	call      FILE  KEY    FILE calls a method declared in another file
-//	override  FILE  KEY    a method in FILE is how some type satisfies an interface's method of another file
-//	mention   FILE  KEY    any other true cross-file reference, or file that is loaded: allowed, not required
+//	decl        a package-level declaration other than a test, or a field or method of such a type
+//	name        a package-level declaration is used
+//	call        a member is called
+//	member      a member is read, written or taken as a value
+//	key         a field is set in a literal
+//	embedded    a type is named as the field that embeds it
+//	implements  a type that is declared here satisfies the interface
+//	override    a method that is declared here is how some type satisfies the interface's method
+//	open        the line is not judged for this name; KEY is the name
 package main
 
 import (
@@ -15,6 +18,7 @@ import (
 	"go/ast"
 	"go/token"
 	"log"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,12 +32,8 @@ type truth struct {
 	// declared is keyed by the position of the name, because each test variant of a package has its own types.Object
 	// for it.
 	declared map[place]declaration
-	// folders lists the files of each folder.
-	folders map[string][]string
-	rows    map[row]bool
+	rows     map[string]bool
 }
-
-type row struct{ tier, file, target string }
 
 type place struct {
 	file   string
@@ -42,6 +42,7 @@ type place struct {
 
 type declaration struct {
 	key, file string
+	name      *ast.Ident
 	member    bool
 }
 
@@ -75,8 +76,7 @@ func rowsOf(tree string) ([]string, error) {
 		root:     root,
 		files:    token.NewFileSet(),
 		declared: map[place]declaration{},
-		folders:  map[string][]string{},
-		rows:     map[row]bool{},
+		rows:     map[string]bool{},
 	}
 	// With NeedDeps every package is checked from source, so that places are exact.
 	matched, err := packages.Load(
@@ -100,30 +100,10 @@ func rowsOf(tree string) ([]string, error) {
 		t.eachFile(p, t.declarations)
 	}
 	for _, p := range loaded {
-		t.eachFile(p, func(file string, syntax *ast.File) { t.references(p, file, syntax) })
+		t.eachFile(p, func(_ string, syntax *ast.File) { t.sites(p, syntax) })
 	}
 	t.satisfaction(loaded)
-	return t.lines(), nil
-}
-
-func (t *truth) emit(tier, file, target string) {
-	t.rows[row{tier: tier, file: file, target: target}] = true
-}
-
-// lines returns the rows of the truth. It leaves out files that have only tests and import nothing of the tree: the
-// scorer recognises a file by its declarations or imports, so it would count every use in them as missed.
-func (t *truth) lines() (lines []string) {
-	known := map[string]bool{}
-	for r := range t.rows {
-		known[r.file] = known[r.file] || r.tier == "decl" || r.tier == "import" || r.tier == "name"
-	}
-	for r := range t.rows {
-		if known[r.file] {
-			lines = append(lines, r.tier+"\t"+r.file+"\t"+r.target)
-		}
-	}
-	slices.Sort(lines)
-	return lines
+	return slices.Sorted(maps.Keys(t.rows)), nil
 }
 
 // relative returns "" for a file outside the tree.

@@ -47,21 +47,23 @@ func (t *truth) satisfaction(loaded []*packages.Package) {
 }
 
 func (t *truth) compare(c, i methodSet) {
-	tier := "override"
-	if c.generic || i.generic ||
-		strings.HasSuffix(c.file, "_test.go") && strings.HasSuffix(i.file, "_test.go") &&
-			path.Dir(c.file) != path.Dir(i.file) {
-		tier = "mention"
-	}
+	generic := c.generic || i.generic
 	for id, required := range i.methods {
-		if own, ok := c.methods[id]; !ok || own.signature != required.signature && !c.generic && !i.generic {
+		if own, ok := c.methods[id]; !ok || own.signature != required.signature && !generic {
 			return
 		}
 	}
-	t.emit("mention", c.file, i.key)
+	// The test files of two folders are never compiled into one program.
+	apart := strings.HasSuffix(c.file, "_test.go") && strings.HasSuffix(i.file, "_test.go") &&
+		path.Dir(c.file) != path.Dir(i.file)
+	if generic || apart {
+		t.site("open", i.name.Name, c.name.Pos())
+		return
+	}
+	t.site("implements", i.key, c.name.Pos())
 	for id, required := range i.methods {
-		if own := c.methods[id]; own.key != "" && required.key != "" && own.file != required.file {
-			t.emit(tier, own.file, required.key)
+		if own := c.methods[id]; own.key != "" && required.key != "" {
+			t.site("override", required.key, own.name.Pos())
 		}
 	}
 }

@@ -61,6 +61,7 @@ func (w *walker) extent(
 func (w *walker) typeDeclaration(group *ast.GenDecl, spec *ast.TypeSpec) {
 	s, head := symbol{name: spec.Name, kind: "class"}, w.span(spec)
 	s.span, s.doc = w.extent(group, spec, spec.Doc, spec.Comment)
+	w.explain(spec.Name)
 	op := ir.TypeDecl
 	body := ast.Unparen(spec.Type)
 	var members *ast.FieldList
@@ -79,6 +80,9 @@ func (w *walker) typeDeclaration(group *ast.GenDecl, spec *ast.TypeSpec) {
 		op = ir.AliasDecl
 		s.kind = "type"
 		s.form = "alias"
+		if other, ok := body.(*ast.Ident); ok {
+			w.enlist(w.scope.Aliases(other.Name), spec.Name.Name)
+		}
 	}
 	s.signature = "type " + w.code(head)
 	w.user = w.declare(s)
@@ -95,7 +99,7 @@ func (w *walker) typeDeclaration(group *ast.GenDecl, spec *ast.TypeSpec) {
 	if s.kind == "class" && w.user != 0 {
 		w.implementers = append(
 			w.implementers,
-			term.Use{Name: name, User: w.user, Line: w.line(spec.Name), Via: kb.ViaImplements},
+			term.Use{Name: name, User: w.user, Line: w.line(spec.Name), At: term.NoWord, Via: kb.ViaImplements},
 		)
 	}
 	w.close(mark)
@@ -148,6 +152,7 @@ func (w *walker) function(d *ast.FuncDecl) {
 		signature: w.code(w.between(d.Pos(), d.Type.End())),
 		doc:       d.Doc,
 	}
+	w.explain(d.Name)
 	declaration := term.New(ir.FuncDecl)
 	switch {
 	case d.Recv != nil:
@@ -160,7 +165,7 @@ func (w *walker) function(d *ast.FuncDecl) {
 			w.out.Provides = append(w.out.Provides, w.scope.Declares(methods))
 			w.implementers = append(
 				w.implementers,
-				term.Use{Name: s.owner, User: w.user, Line: w.line(d.Name), Via: kb.ViaOverrides},
+				term.Use{Name: s.owner, User: w.user, Line: w.line(d.Name), At: term.NoWord, Via: kb.ViaOverrides},
 			)
 		}
 	case ir.IsTest(w.file.Path) && isTest(d):
@@ -175,9 +180,10 @@ func (w *walker) function(d *ast.FuncDecl) {
 		if ir.IsTest(w.file.Path) && !strings.HasSuffix(w.scope.Package, ir.Ignored) {
 			w.enlist(ir.Setup(w.scope.Dir), name)
 		}
+		run := &term.Term{Op: ir.FuncDecl, Name: name}
 		w.refs.Uses = append(
 			w.refs.Uses,
-			term.Use{Line: w.line(d.Name), Term: &term.Term{Op: ir.FuncDecl, Name: name}, Via: kb.ViaCall, Name: name},
+			term.Use{Line: w.line(d.Name), At: term.NoWord, Term: run, Via: kb.ViaCall, Name: name},
 		)
 	default:
 		w.user = w.declare(s)
@@ -237,6 +243,7 @@ func (w *walker) values(group *ast.GenDecl) {
 		if !ok {
 			continue
 		}
+		w.explain(spec.Names...)
 		users := make([]int, len(spec.Names))
 		for i, name := range spec.Names {
 			users[i] = w.user

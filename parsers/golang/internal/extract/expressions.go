@@ -1,8 +1,10 @@
 package extract
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
@@ -13,9 +15,14 @@ func literal(name string) *term.Term { return &term.Term{Op: ir.Literal, Name: n
 
 var (
 	boolean  = literal("bool")
+	null     = literal("nil")
 	literals = map[token.Token]*term.Term{
 		token.INT: literal("int"), token.FLOAT: literal("float64"), token.IMAG: literal("complex128"),
 		token.CHAR: literal("int32"), token.STRING: literal("string"),
+	}
+	// predeclared has the identifiers that no package declares anew in practice.
+	predeclared = map[string]*term.Term{
+		"_": nil, "nil": null, "true": boolean, "false": boolean, "iota": literals[token.INT],
 	}
 )
 
@@ -28,9 +35,6 @@ func (w *walker) expr(e ast.Expr, via kb.Via) *term.Term {
 	case *ast.Ident:
 		return w.identifier(e, via)
 	case *ast.BasicLit:
-		if e.Kind == token.STRING {
-			w.out.Strings = append(w.out.Strings, w.span(e))
-		}
 		return literals[e.Kind]
 	case *ast.SelectorExpr:
 		return w.selector(e, via)
@@ -79,18 +83,13 @@ func (w *walker) each(list ...ast.Expr) {
 }
 
 func (w *walker) identifier(id *ast.Ident, via kb.Via) *term.Term {
-	if t := w.locals[id.Name].term; t != nil {
-		return t
+	t := w.locals[id.Name].term
+	constant, isConstant := predeclared[id.Name]
+	if t != nil || isConstant {
+		w.explain(id)
+		return cmp.Or(t, constant)
 	}
-	switch id.Name {
-	case "_", "nil":
-		return nil
-	case "true", "false":
-		return boolean
-	case "iota":
-		return literals[token.INT]
-	}
-	t := w.freeName(id.Name)
+	t = w.freeName(id.Name)
 	w.use(t, via, id.Name, id)
 	return t
 }
@@ -104,6 +103,8 @@ func (w *walker) selector(e *ast.SelectorExpr, via kb.Via) *term.Term {
 		if operand == nil {
 			operand = w.qualifier(id.Name)
 			w.use(operand, kb.ViaUse, id.Name, id)
+		} else {
+			w.explain(id)
 		}
 	} else {
 		operand = w.expr(e.X, kb.ViaUse)
@@ -227,8 +228,8 @@ func (w *walker) key(literalType *term.Term, id *ast.Ident) {
 	switch {
 	case literalType.Is(ir.Map) || literalType.Is(ir.Slice):
 		w.identifier(id, kb.ViaUse)
-	case literalType.Is(ir.Struct) || literalType.Is(ir.Underlying) && literalType.Kid(0).Is(ir.Struct):
-		// The fields of a type without a package-level name are no entities.
+	case isLocalField(literalType, id.Name):
+		w.explain(id)
 	default:
 		t := &term.Term{Op: ir.Key, Name: id.Name, Kids: []*term.Term{literalType, nil}}
 		if w.locals[id.Name].term == nil {
@@ -236,6 +237,15 @@ func (w *walker) key(literalType *term.Term, id *ast.Ident) {
 		}
 		w.use(t, kb.ViaUse, id.Name, id)
 	}
+}
+
+// isLocalField reports whether a type is a struct without a package-level name, and so has no entities as fields.
+// An embedded field does not count, since its name is also that of a type.
+func isLocalField(t *term.Term, name string) bool {
+	if t.Is(ir.Underlying) {
+		t = t.Kid(0)
+	}
+	return t.Is(ir.Struct) && slices.ContainsFunc(t.Kids, func(f *term.Term) bool { return f.Name == name && f.N == 0 })
 }
 
 // results returns a term for each of the values that one expression gives.

@@ -68,11 +68,8 @@ func File(file *parsers.File, out *parsers.Output) {
 	if ir.IsTest(file.Path) {
 		out.Kind = kb.SourceTest
 	}
-	for _, group := range w.tree.Comments {
-		for _, comment := range group.List {
-			out.Comments = append(out.Comments, w.span(comment))
-		}
-	}
+	w.tokens()
+	w.explain(w.tree.Name)
 	w.scope = ir.Scope{Dir: path.Dir(file.Path), Package: w.tree.Name.Name}
 	build := w.constraint()
 	if isIgnored(file.Path, build) {
@@ -97,7 +94,6 @@ func File(file *parsers.File, out *parsers.Output) {
 func (w *walker) finish() {
 	out := w.out
 	out.Program = true
-	slices.SortFunc(out.Strings, func(a, b parsers.Span) int { return a.Start - b.Start })
 	var encoder term.Encoder
 	for name, declaration := range w.declared {
 		out.SetEntry(name, encoder.Entry(declaration))
@@ -141,11 +137,9 @@ func (w *walker) span(n ast.Node) parsers.Span { return w.between(n.Pos(), n.End
 
 func (w *walker) line(n ast.Node) int { return w.file.Line(w.offset(n.Pos())) }
 
-func (w *walker) use(t *term.Term, via kb.Via, written string, at ast.Node) {
-	use := term.Use{User: w.user, Line: w.line(at), Term: t, Via: via, Name: written}
-	if n := len(w.refs.Uses); n == 0 || w.refs.Uses[n-1] != use {
-		w.refs.Uses = append(w.refs.Uses, use)
-	}
+func (w *walker) use(t *term.Term, via kb.Via, written string, id *ast.Ident) {
+	use := term.Use{User: w.user, Line: w.line(id), At: w.word(id), Term: t, Via: via, Name: written}
+	w.refs.Uses = append(w.refs.Uses, use)
 }
 
 // shared calls walk once and gives its uses to each of the users, as the type in "a, b T" is used by both a and b.

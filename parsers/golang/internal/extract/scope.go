@@ -72,9 +72,14 @@ func (n *names) bind(name string, t *term.Term) {
 }
 
 // define binds the left side of ":=", which only assigns to a variable of the same block.
-func (n *names) define(left ast.Expr, t *term.Term) {
-	if id, ok := left.(*ast.Ident); ok && n.locals[id.Name].block != n.block {
-		n.bind(id.Name, t)
+func (w *walker) define(left ast.Expr, t *term.Term) {
+	id, ok := left.(*ast.Ident)
+	if !ok {
+		return
+	}
+	w.explain(id)
+	if w.locals[id.Name].block != w.block {
+		w.bind(id.Name, t)
 	}
 }
 
@@ -123,7 +128,8 @@ func (w *walker) imports() {
 			w.out.Partial = cmp.Or(w.out.Partial, fmt.Sprintf("line %d: invalid import path", w.line(spec)))
 			continue
 		}
-		imported := term.Use{Name: importPath, Line: w.line(spec), Via: kb.ViaImport}
+		w.explain(spec.Name)
+		imported := term.Use{Name: importPath, Line: w.line(spec), At: term.NoWord, Via: kb.ViaImport}
 		last := path.Base(importPath)
 		importTerm := func(how int) *term.Term { return &term.Term{Op: ir.Import, Name: importPath, N: how} }
 		switch {

@@ -17,7 +17,9 @@ func (w *walker) statements(list []ast.Stmt) {
 
 func (w *walker) statement(s ast.Stmt) {
 	switch s := s.(type) {
-	case nil, *ast.BranchStmt, *ast.EmptyStmt:
+	case nil, *ast.EmptyStmt:
+	case *ast.BranchStmt:
+		w.explain(s.Label)
 	case *ast.ExprStmt:
 		w.each(s.X)
 	case *ast.AssignStmt:
@@ -38,6 +40,7 @@ func (w *walker) statement(s ast.Stmt) {
 	case *ast.DeferStmt:
 		w.each(s.Call)
 	case *ast.LabeledStmt:
+		w.explain(s.Label)
 		w.statement(s.Stmt)
 	default:
 		mark := w.open()
@@ -122,7 +125,7 @@ func (w *walker) typeSwitch(s *ast.TypeSwitchStmt) {
 		}
 		mark, value := w.open(), operand
 		for _, e := range clause.List {
-			if t := w.expr(e, kb.ViaType); t != nil && len(clause.List) == 1 {
+			if t := w.expr(e, kb.ViaType); t != null && len(clause.List) == 1 {
 				value = term.New(ir.Of, t)
 			}
 		}

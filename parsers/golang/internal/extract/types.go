@@ -75,6 +75,7 @@ func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *t
 			t.Kids = append(t.Kids, embedded)
 			continue
 		}
+		w.explain(field.Names...)
 		var users []int
 		if owner != "" {
 			for _, s.name = range field.Names {
@@ -109,6 +110,7 @@ func (w *walker) typeParams(list *ast.FieldList) *term.Term {
 	bindAll()
 	constraints := term.New(ir.List)
 	for _, field := range list.List {
+		w.explain(field.Names...)
 		t := w.expr(field.Type, kb.ViaType)
 		for range field.Names {
 			constraints.Kids = append(constraints.Kids, t)
@@ -127,6 +129,7 @@ func (w *walker) callable(receiver *ast.FieldList, signature *ast.FuncType, body
 			return types
 		}
 		for _, field := range list.List {
+			w.explain(field.Names...)
 			t := w.expr(field.Type, kb.ViaType)
 			for i := range max(1, len(field.Names)) {
 				types.Kids = append(types.Kids, t)
@@ -164,6 +167,7 @@ func (w *walker) localTypes(group *ast.GenDecl) {
 		if !ok || group.Tok != token.TYPE {
 			continue
 		}
+		w.explain(spec.Name)
 		w.bind(spec.Name.Name, nil)
 		mark := w.open()
 		if w.typeParams(spec.TypeParams) != nil {

@@ -28,6 +28,12 @@ func Methods(typeName string) string { return typeName + "." }
 // For a qualified name such as io.Reader the package is not known yet, so the scope is the zero Scope.
 func (s Scope) Embeds(name string) string { return "go-embeds " + s.Package + " " + name + " " + s.Dir }
 
+// Aliases returns the name that a file provides if it declares aliases of this type of the package.
+// Its entry lists them.
+func (s Scope) Aliases(name string) string {
+	return "go-aliases " + s.Package + " " + name + " " + s.Dir
+}
+
 // Requires returns the name that a file provides if it has interfaces whose longest method is this one.
 // Its entry lists them.
 func Requires(method string, params, results int) string {

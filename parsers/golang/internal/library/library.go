@@ -40,6 +40,22 @@ var packages = sync.OnceValue(func() map[string]func() map[string]*term.Term {
 	return all
 })
 
+var interfaceMethods = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(source) {
+		_, elements, _ := strings.Cut(line, " interface{")
+		for element := range strings.SplitSeq(elements, "; ") {
+			if name, _, ok := strings.Cut(element, "("); ok {
+				names[name] = true
+			}
+		}
+	}
+	return names
+})
+
+// IsInterfaceMethod reports whether an interface of the standard library has a method of this name.
+func IsInterfaceMethod(name string) bool { return interfaceMethods()[name] }
+
 // Declaration returns the entry of a package for Name or Type.Method, or nil.
 func Declaration(importPath, name string) *term.Term {
 	if declarations := packages()[importPath]; declarations != nil {

@@ -32,7 +32,11 @@ func (e *evaluator) either(a, b *typ) *typ {
 	}
 	for _, other := range append([]*typ{b}, b.others...) {
 		known := func(t *typ) bool { return e.same(t, other) }
-		if len(a.others) < maxBuilds && !known(a) && !slices.ContainsFunc(a.others, known) {
+		switch {
+		case known(a) || slices.ContainsFunc(a.others, known):
+		case len(a.others) >= maxBuilds:
+			e.doubts |= cutShort
+		default:
 			merged, alone := *a, *other
 			alone.others = nil
 			merged.others = append(slices.Clip(a.others), &alone)
@@ -56,7 +60,11 @@ func (e *evaluator) inEachBuild(t *typ, step func(*typ) *typ) *typ {
 // same reports whether two types are structurally the same.
 // When the budget runs out it says yes, so that no variant is added.
 func (e *evaluator) same(a, b *typ) bool {
-	if !e.budget.Step() || a == b {
+	if !e.budget.Step() {
+		e.doubts |= cutShort
+		return true
+	}
+	if a == b {
 		return true
 	}
 	if a == nil || b == nil || a.op != b.op || a.name != b.name || a.closure != b.closure || a.home != b.home {

@@ -13,13 +13,15 @@ func (e *evaluator) call(t *term.Term, scope *env) *typ {
 	signature := callee.typ
 	switch {
 	case callee.maybeValue:
-		return nil
+		return e.outsideResult(callee, t, scope)
 	case callee.isType:
 		return callee.typ
 	case callee.builtin != "":
 		return e.builtin(callee.builtin, t, scope)
 	case callee.generic != nil:
 		signature = e.instantiate(callee, t, scope)
+	case signature.is(ir.Name) && e.core(signature) == nil:
+		return e.outsideResult(callee, t, scope)
 	}
 	return e.inEachBuild(signature, e.results)
 }

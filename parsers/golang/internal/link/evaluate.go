@@ -26,6 +26,8 @@ type evaluator struct {
 	declared map[scopedName][]target
 	operands map[closure]*operand
 	budget   emit.Budget
+	// doubts gathers those of the term that is being evaluated.
+	doubts doubts
 }
 
 // newEvaluator returns an evaluator that sees the workspace as a file does.
@@ -63,13 +65,19 @@ func (e *evaluator) eval(t *term.Term, scope *env) *operand {
 	}
 	id := closure{term: t, env: scope}
 	if o := e.operands[id]; o != nil {
+		e.doubts |= o.doubts
 		return o
 	}
 	if !e.budget.Enter() {
+		e.doubts |= cutShort
 		return &operand{unknownReceiver: t.Op == ir.Select}
 	}
+	outer := e.doubts
+	e.doubts = 0
 	e.operands[id] = nothing // what depends on itself is unknown
 	o := e.compute(t, scope)
+	o.doubts = e.doubts
+	e.doubts |= outer
 	e.budget.Leave()
 	e.operands[id] = &o
 	return &o
@@ -95,7 +103,10 @@ func (e *evaluator) compute(t *term.Term, scope *env) operand {
 		if o.typ == nil { // an unknown type or an unknown value
 			return operand{}
 		}
-		return operand{typ: e.core(o.typ).kid(0)}
+		if pointer := e.core(o.typ); pointer != nil {
+			return operand{typ: pointer.kid(0)}
+		}
+		return operand{typ: e.partOf(o.typ)}
 	case ir.Param,
 		ir.Slice,
 		ir.Map,
@@ -128,6 +139,9 @@ func (e *evaluator) construct(t *term.Term, scope *env) *typ {
 		if outer.is(ir.Map) {
 			return outer.kid(t.N)
 		}
+		if outer == nil {
+			return e.partOf(e.typeOf(t.Kid(0), scope))
+		}
 		return outer.kid(0)
 	}
 	made := &typ{op: t.Op, n: t.N, name: t.Name, kids: make([]*typ, len(t.Kids))}
@@ -158,7 +172,7 @@ func (e *evaluator) value(t *term.Term, scope *env) *typ {
 	case ir.Result:
 		if first.is(ir.List) {
 			return e.inEachBuild(first, func(results *typ) *typ { return results.kid(t.N) })
-		} else if t.N == 0 {
+		} else if t.N == 0 || isOpaque(first) {
 			return first
 		}
 	case ir.Range:
@@ -187,6 +201,8 @@ func (e *evaluator) ranged(over *typ, n int) *typ {
 		return integer
 	case t.is(ir.Literal):
 		return over
+	case t == nil:
+		return e.partOf(over)
 	}
 	return nil
 }
@@ -199,6 +215,8 @@ func (e *evaluator) index(t *term.Term, scope *env) operand {
 			return operand{typ: collection.kid(1)}
 		case collection.is(ir.Slice):
 			return operand{typ: collection.kid(0)}
+		case collection == nil:
+			return operand{typ: e.partOf(o.typ)}
 		}
 		return operand{}
 	}

@@ -78,6 +78,9 @@ func (l *linker) use(use *term.Use) {
 		return
 	}
 	o := l.eval(t, scope)
+	if o.proven || o.pkg != nil {
+		l.emit.Explain(use)
+	}
 	switch {
 	case o.pkg != nil:
 	case o.from != nil && o.from.path != cgo:
@@ -86,8 +89,14 @@ func (l *linker) use(use *term.Use) {
 		l.edges(use, o)
 	case o.problem != "":
 		l.emit.Unresolved(use, o.problem)
-	case o.unknownReceiver && use.Via == kb.ViaCall:
+	}
+	if o.unknownReceiver || !o.proven && o.doubts&cutShort != 0 {
 		l.emit.Possible(use, emit.UnknownReceiver)
+	}
+	for _, embedded := range o.embedded {
+		if !embedded.home.library {
+			l.emit.Edge(use, embedded.key()).SiteOnly = true
+		}
 	}
 }
 

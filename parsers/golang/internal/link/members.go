@@ -15,9 +15,10 @@ func (e *evaluator) selection(t *term.Term, scope *env) operand {
 	case o.pkg != nil:
 		return e.exported(o.pkg, t.Name)
 	case o.maybeValue:
-		return operand{unknownReceiver: true}
+		return e.outsideMember([]*typ{e.partOf(o.typ)}, t.Name)
 	}
 	m := e.member(o.typ, t.Name, scope.home)
+	m.proven = m.proven && o.doubts == 0
 	if o.isType && m.typ.is(ir.Func) && m.typ.kid(0) != nil { // a method expression takes its receiver first
 		params := &typ{op: ir.List, kids: slices.Concat([]*typ{o.typ}, m.typ.kid(0).kids)}
 		m.typ = &typ{op: ir.Func, n: m.typ.n, kids: []*typ{params, m.typ.kid(1)}}
@@ -28,13 +29,24 @@ func (e *evaluator) selection(t *term.Term, scope *env) operand {
 // key resolves an identifier before a colon in a literal. If the type is unknown, so is the meaning.
 func (e *evaluator) key(t *term.Term, scope *env) operand {
 	literal := e.typeOf(t.Kid(0), scope)
-	switch core := e.pointee(literal); {
+	core := e.pointee(literal)
+	var o operand
+	switch {
 	case core.is(ir.Struct):
-		return e.member(literal, t.Name, scope.home)
+		o = e.member(literal, t.Name, scope.home)
+	case core != nil && t.Kid(1) == nil: // a local
+		o.proven = true
 	case core != nil:
-		return *e.eval(t.Kid(1), scope)
+		o = *e.eval(t.Kid(1), scope)
+	case e.origin(literal) != nil:
+		// The outside type may be a map or an array, whose key is a value of the workspace.
+		isValue := func(d target) bool { return d.term.Is(ir.ValueDecl) }
+		o.proven = !slices.ContainsFunc(e.eval(t.Kid(1), scope).targets, isValue)
+	default:
+		o.unknownReceiver = true
 	}
-	return operand{}
+	o.proven = o.proven && e.eval(t.Kid(0), scope).doubts == 0
+	return o
 }
 
 // layer is one source of a value's members: the value's own type, or a type that it embeds.
@@ -121,8 +133,10 @@ func (e *evaluator) layers(root *typ, visit func(layer) bool) (missing gaps) {
 				at.bodies = append(at.bodies, body)
 			case structure == nil:
 				missing.unknown = true
-			case body == nil || t.op == ir.Name && t.home.library:
+			case body == nil:
 				missing.outside = append(missing.outside, structure)
+			case t.op == ir.Name && t.home.library:
+				missing.outside = append(missing.outside, t)
 			default:
 				missing.restricted = true
 			}
@@ -152,13 +166,22 @@ func sees(from, declared *home, name string) bool {
 // member looks up a field or a method, as a selector in the file from would.
 func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 	found, depth := false, 0
+	dispatched := false
+	// builtIn has the types of the standard library on the way. Their fields may have the types of their arguments.
+	var builtIn []*typ
 	missing := e.layers(receiver, func(at layer) bool {
 		if found && at.depth > depth {
 			return false
 		}
 		depth = at.depth
+		if at.named != nil && at.named.home.library && len(at.named.declarations) > 0 {
+			builtIn = append(builtIn, at.named)
+		}
 		if at.named != nil && sees(from, at.named.home, name) {
 			for _, method := range nearest(e.methods(at.named, name), from) {
+				if len(o.targets) > 0 {
+					e.doubts |= severalBuilds
+				}
 				o.targets = append(o.targets, method)
 				o.typ = e.either(o.typ, e.signature(at.named, method))
 				found = true
@@ -171,6 +194,11 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 				}
 				o.typ = e.either(o.typ, e.typeOf(field.Kid(0), body.env))
 				found = true
+				if field.N == 1 {
+					o.embedded = append(o.embedded, e.embeddedType(field, body.env)...)
+				}
+				// A call through an interface of the standard library may reach any method of that name.
+				dispatched = dispatched || body.op == ir.Interface && body.env.home.library
 				if body.term.Name != "" {
 					o.targets = append(o.targets, target{home: body.env.home, owner: body.term.Name, name: name})
 				} else if body.op == ir.Interface {
@@ -182,12 +210,24 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 	})
 	switch {
 	case found:
+		o.proven = !missing.unknown && !o.unknownReceiver && !dispatched
 	case missing.unknown:
 		o.unknownReceiver = true
 	case len(missing.outside) == 0:
 		o.problem = "the type of the receiver has no such field or method"
+	default:
+		return e.outsideMember(append(missing.outside, builtIn...), name)
 	}
 	return o
+}
+
+// embeddedType returns the declarations of the type that gives an embedded field its name.
+func (e *evaluator) embeddedType(field *term.Term, scope *env) []target {
+	written := field.Kid(0)
+	for written.Is(ir.Pointer) || written.Is(ir.Index) {
+		written = written.Kid(0)
+	}
+	return e.eval(written, scope).targets
 }
 
 func (e *evaluator) signature(named *typ, method target) *typ {
@@ -202,13 +242,28 @@ func (e *evaluator) methods(named *typ, name string) []target {
 	if ok {
 		return found
 	}
-	for _, h := range e.withMethods(named) {
-		if t := e.entry(h, id.name); t.Is(ir.FuncDecl) {
-			found = append(found, target{home: h, owner: named.name, name: name, term: t})
+	for _, owner := range e.spellings(named) {
+		for _, h := range e.withMethods(&typ{name: owner, home: named.home}) {
+			if t := e.entry(h, ir.Methods(owner)+name); t.Is(ir.FuncDecl) {
+				found = append(found, target{home: h, owner: owner, name: name, term: t})
+			}
 		}
 	}
 	e.declared[id] = found
 	return found
+}
+
+// spellings returns the names under which a defined type can be given methods: its own, and those of its aliases.
+func (e *evaluator) spellings(named *typ) []string {
+	names := []string{named.name}
+	for i := 0; i < len(names) && !named.home.library; i++ {
+		for _, alias := range e.listed(named.home.scope.Aliases(names[i])) {
+			if !slices.Contains(names, alias.name) {
+				names = append(names, alias.name)
+			}
+		}
+	}
+	return names
 }
 
 // withMethods returns the files that declare methods of a defined type, its own first.

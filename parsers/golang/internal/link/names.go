@@ -19,6 +19,8 @@ type home struct {
 	path    string
 	scope   ir.Scope
 	library bool
+	// doubtful marks an outside package whose sources may yet be in the workspace.
+	doubtful bool
 	// env is that of a term outside any instantiation.
 	env     env
 	imports map[string]*pkg
@@ -192,6 +194,7 @@ func (e *evaluator) name(t *term.Term, h *home) operand {
 		}
 	}
 	if o, ok := e.universe(t.Name); ok {
+		o.proven = true
 		return o
 	}
 	switch {
@@ -213,8 +216,11 @@ func (e *evaluator) exported(p *pkg, name string) operand {
 	case p.Problem != "":
 		return operand{problem: p.Problem}
 	case p.External != "":
+		h := e.libraryHome(p.path)
+		h.doubtful = h.doubtful || p.Doubtful
 		o := e.outside(p.path, name)
 		o.from = p
+		o.proven = !p.Doubtful && p.path != cgo
 		return o
 	}
 	if found := e.declarations(p.Scope, name); len(found) > 0 && token.IsExported(name) {
@@ -272,7 +278,10 @@ func (e *evaluator) universe(name string) (operand, bool) {
 func (e *evaluator) declaration(found []target) operand {
 	typed := usual(found)
 	first := typed[0]
-	o := operand{targets: found, isType: first.term.Op == ir.TypeDecl || first.term.Op == ir.AliasDecl}
+	o := operand{targets: found, proven: true, isType: first.term.Op == ir.TypeDecl || first.term.Op == ir.AliasDecl}
+	if len(found) > 1 {
+		e.doubts |= severalBuilds
+	}
 	defined := false
 	for _, d := range typed {
 		switch {

@@ -64,7 +64,23 @@ type operand struct {
 	from            *pkg
 	problem         string
 	unknownReceiver bool
+	// proven says that it refers to no entity but the targets.
+	proven bool
+	// embedded has the types that the name also names, if it is that of an embedded field.
+	embedded []target
+	// doubts are those that came up while it was evaluated.
+	doubts doubts
 }
+
+// doubts are reasons why a type may not be the only one that an expression has.
+type doubts uint8
+
+const (
+	// severalBuilds says that a name has several declarations, of which some steps follow only the first.
+	severalBuilds doubts = 1 << iota
+	// cutShort says that a limit was reached.
+	cutShort
+)
 
 var nothing = &operand{}
 

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
 )
@@ -18,6 +19,9 @@ type Target struct {
 	ir.Scope
 	// External is the required module, or else the import path itself.
 	External string
+	// Doubtful says that the sources of an outside package may yet be in the workspace: it has a copy of
+	// the module, or no go.mod says where the package comes from.
+	Doubtful bool
 	Problem  string
 }
 
@@ -69,7 +73,7 @@ func withModule(host parsers.Host, m *Module, importPath string) Target {
 			continue
 		}
 		if dir == "" {
-			return Target{External: prefix}
+			return Target{External: prefix, Doubtful: host.HasEntity(kb.PackageKey(prefix))}
 		}
 		// A folder with a go.mod of its own is no part of the module around it.
 		if scope, ok := packageIn(host, dir, rest); ok {
@@ -84,7 +88,12 @@ func withModule(host parsers.Host, m *Module, importPath string) Target {
 	if problem != "" {
 		return Target{Problem: problem}
 	}
-	return Target{External: importPath}
+	return unlisted(importPath)
+}
+
+// unlisted returns the target of an import that no go.mod accounts for.
+func unlisted(importPath string) Target {
+	return Target{External: importPath, Doubtful: !ir.IsStandard(importPath)}
 }
 
 // withoutModule resolves an import in a tree without a go.mod, from the paths by which external
@@ -99,7 +108,7 @@ func withoutModule(host parsers.Host, importPath string) Target {
 			}
 		}
 	}
-	return Target{External: importPath}
+	return unlisted(importPath)
 }
 
 func isUnder(dir, name string) bool { return strings.Contains("/"+dir, "/"+name+"/") }

@@ -2,24 +2,19 @@ package main
 
 import (
 	"go/ast"
-	"go/types"
-	"path"
 	"regexp"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example)($|\P{Ll})`)
 
 func (t *truth) declarations(file string, syntax *ast.File) {
-	t.folders[path.Dir(file)] = append(t.folders[path.Dir(file)], file)
 	declare := func(owner string, names ...*ast.Ident) {
 		for _, id := range names {
 			if id != nil && id.Name != "_" && owner != "_." {
 				key := "symbol:" + file + "#" + owner + id.Name
-				t.declared[t.placeOf(id.Pos())] = declaration{key: key, file: file, member: owner != ""}
-				t.emit("decl", file, key)
+				t.declared[t.placeOf(id.Pos())] = declaration{key: key, file: file, name: id, member: owner != ""}
+				t.site("decl", key, id.Pos())
 			}
 		}
 	}
@@ -77,56 +72,4 @@ func baseName(e ast.Expr) *ast.Ident {
 		return baseName(e.X)
 	}
 	return nil
-}
-
-func (t *truth) references(p *packages.Package, file string, syntax *ast.File) {
-	imported := map[string]bool{}
-	called := map[*ast.Ident]bool{}
-	for _, spec := range syntax.Imports {
-		if dependency := p.Imports[strings.Trim(spec.Path.Value, "\"`")]; dependency != nil {
-			t.eachFile(dependency, func(other string, _ *ast.File) {
-				imported[other] = true
-				t.emit("mention", file, other)
-			})
-		}
-	}
-	ast.Inspect(syntax, func(n ast.Node) bool {
-		if call, ok := n.(*ast.CallExpr); ok {
-			if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-				called[selector.Sel] = true
-			}
-		}
-		id, ok := n.(*ast.Ident)
-		if !ok || p.TypesInfo.Uses[id] == nil {
-			return true
-		}
-		object := p.TypesInfo.Uses[id]
-		d, ok := t.declared[t.placeOf(object.Pos())]
-		if !ok || d.file == file {
-			return true
-		}
-		switch _, isFunc := object.(*types.Func); {
-		case !d.member:
-			t.emit("name", file, d.key)
-		case isFunc && called[id]:
-			t.emit("call", file, d.key)
-		default:
-			t.emit("mention", file, d.key)
-		}
-		if imported[d.file] {
-			t.emit("import", file, d.file)
-		}
-		return true
-	})
-	if !strings.HasSuffix(file, "_test.go") {
-		return
-	}
-	// A test binary loads every file of its folder, and runs their init functions and TestMain.
-	for _, other := range t.folders[path.Dir(file)] {
-		t.emit("mention", file, other)
-		if strings.HasSuffix(other, "_test.go") {
-			t.emit("mention", file, "symbol:"+other+"#init")
-			t.emit("mention", file, "symbol:"+other+"#TestMain")
-		}
-	}
 }
