@@ -20,6 +20,14 @@ func (t *truth) sites(p *packages.Package, syntax *ast.File) {
 	forms := map[*ast.Ident]string{}
 	for n := range ast.Preorder(syntax) {
 		switch n := n.(type) {
+		case *ast.File:
+			// No word spells the calls that a test binary makes as it starts. The graph has them on line 1.
+			t.site("open", "init", n.FileStart)
+			t.site("open", "TestMain", n.FileStart)
+		case *ast.FuncDecl:
+			if n.Name.Name == "init" || n.Name.Name == "TestMain" {
+				t.site("open", n.Name.Name, n.Name.Pos())
+			}
 		case *ast.CallExpr:
 			if selector, ok := ast.Unparen(n.Fun).(*ast.SelectorExpr); ok {
 				forms[selector.Sel] = "call"

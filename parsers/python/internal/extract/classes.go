@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
@@ -18,6 +19,8 @@ type class struct {
 	entity          *entity
 	enum, testCase  bool
 	words           map[string]bool
+	// baseNames has the last name of each base, as written and as imported.
+	baseNames []string
 }
 
 func (c *class) addWord(name string) {
@@ -34,7 +37,13 @@ func (w *walker) classDef(n *node) {
 	if c.entity != nil {
 		w.user = c.entity.user
 	}
+	w.bound(home.bind(n.Text), nameAt(n.Text, n.X.Start))
 	w.decorators(n, c.entity)
+	for _, decorator := range n.List {
+		if frameworks.IsPythonRecordDecorator(w.qualified(callee(decorator))) {
+			c.decl.Flags |= ir.Record
+		}
+	}
 	if n.X.Y != nil {
 		c.decl.Kids[ir.TypeParams].Kids = w.typeParameters(n.X.Y.List)
 	}
@@ -95,11 +104,27 @@ func (w *walker) base(c *class, n *node) {
 		via = kb.ViaUse
 	}
 	base := w.operand(head, via, 0)
+	imported := w.qualified(head)
+	for _, name := range []string{lastName(head), imported[strings.LastIndexByte(imported, '.')+1:]} {
+		if name == "" || slices.Contains(c.baseNames, name) {
+			continue
+		}
+		c.baseNames = append(c.baseNames, name)
+		if frameworks.IsPythonRecordBase(name) {
+			c.decl.Flags |= ir.Record
+		}
+		if frameworks.IsPythonStandIn(name) {
+			base = w.guess(base)
+		}
+	}
 	parameters := c.decl.Kids[ir.TypeParams]
 	switch name := w.qualified(head); {
 	case name == "typing.Generic" || name == "typing.Protocol":
 		if arguments != nil {
 			parameters.Kids = arguments
+		}
+		if name == "typing.Protocol" {
+			c.decl.Flags |= ir.Protocol
 		}
 		return
 	case name == "object" || name == "abc.ABC":
@@ -110,7 +135,27 @@ func (w *walker) base(c *class, n *node) {
 	bases := c.decl.Kids[ir.Bases]
 	if container := w.container(w.qualified(head), arguments); container != nil {
 		bases.Kids = append(bases.Kids, container)
+	} else if builtins[imported] {
+		bases.Kids = append(bases.Kids, word(imported))
 	} else {
 		bases.Kids = append(bases.Kids, w.derive(ir.Instance, "", append([]*term.Term{base}, arguments...)...))
 	}
+}
+
+// lineage returns the names that tell, for each base of a class, that the class extends it and which members it adds.
+func (w *walker) lineage(class *entity) (names []string) {
+	for _, base := range class.members.class.baseNames {
+		extends := ir.Extends(base)
+		if w.extra[extends] == nil {
+			w.extra[extends] = words(nil)
+		}
+		w.extra[extends].Kids = append(w.extra[extends].Kids, word(class.Name))
+		names = append(names, extends)
+		for name, b := range class.members.names {
+			if b.entity == nil || b.entity.test == nil {
+				names = append(names, ir.Adds(base, name))
+			}
+		}
+	}
+	return names
 }

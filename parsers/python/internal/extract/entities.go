@@ -64,6 +64,7 @@ func (w *walker) entity(s *scope, name string, op term.Op, kind string, n *node,
 				Name: name,
 				User: e.user,
 				Line: w.file.Line(anchor),
+				At:   term.NoWord,
 				Via:  kb.ViaOverrides,
 			})
 		}

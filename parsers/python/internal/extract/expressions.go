@@ -2,7 +2,6 @@ package extract
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
@@ -29,15 +28,18 @@ func (w *walker) operand(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 	receiver := w.operand(n.X, kb.ViaUse, term.Receiver)
 	member := w.derive(ir.Member, n.Text, receiver)
 	switch {
-	case n.Text == "" || receiver.Op == ir.Builtin:
+	case n.Text == "":
+	case receiver.Op == ir.Builtin || receiver == w.unknown && isBuiltinType(w.qualified(n.X)):
+		w.explain(n)
 	case n.Text == "__class__":
+		w.explain(n)
 		return w.derive(ir.ClassOf, "", receiver)
 	case member != w.unknown:
 		w.use(member, n, via, flags)
-	case via == kb.ViaCall && !isBuiltinType(w.qualified(n.X)):
+	default:
 		w.use(w.make(ir.Member, n.Text, "", w.unknown), n, via, flags)
 	}
-	return member
+	return w.steadied(n, member)
 }
 
 // expression records the uses in an expression, and returns its value.
@@ -96,6 +98,7 @@ func (w *walker) expression(n *node) *term.Term {
 		outer := w.scope
 		w.push(functionScope)
 		for i, p := range n.List {
+			w.explain(p)
 			w.store(w.scope.bind(p.Text), parameters[i])
 		}
 		result := w.expression(n.X)
@@ -135,10 +138,11 @@ func (w *walker) expression(n *node) *term.Term {
 	return w.unknown
 }
 
-// element returns the element type of a list, set or dict literal. Items that are added later are not tracked.
+// element returns the element type of a list, set or dict literal. Items that are added later are not tracked,
+// so it is a guess.
 func (w *walker) element(items []*term.Term) *term.Term {
 	if t := w.union(items...); t != w.nothing {
-		return t
+		return w.guess(t)
 	}
 	return w.unknown
 }
@@ -160,9 +164,9 @@ func (w *walker) comprehension(n *node) *term.Term {
 		}
 	}
 	if n.X.Kind == syntax.Pair {
-		result = w.builtin(ir.Mapping, w.expression(n.X.X), w.expression(n.X.Y))
+		result = w.builtin(ir.Mapping, w.guess(w.expression(n.X.X)), w.guess(w.expression(n.X.Y)))
 	} else {
-		result = w.builtin(ir.Sequence, w.expression(n.X))
+		result = w.builtin(ir.Sequence, w.guess(w.expression(n.X)))
 	}
 	w.scope = outer
 	return result
@@ -194,13 +198,25 @@ func (w *walker) binary(n *node) *term.Term {
 			return false
 		})
 		if n.Text == "and" {
-			return values[len(values)-1]
+			return w.guess(values[len(values)-1])
 		}
 		return w.union(values...)
 	}
-	switch values := w.each(n.List); {
-	case n.Text == "|": // of types, sets, dictionaries or flags
+	values := w.each(n.List)
+	if n.Text == "|" { // of types, sets, dictionaries or flags
 		return w.union(values...)
+	}
+	return w.guess(w.operation(n, values))
+}
+
+// operation returns the usual result of an operator. Any operand may give it another meaning.
+func (w *walker) operation(n *node, values []*term.Term) *term.Term {
+	for i, value := range values {
+		if unguessed(value).Op == ir.Builtin {
+			values[i] = unguessed(value)
+		}
+	}
+	switch {
 	case operators[n.Text] == "":
 		return w.scalar
 	case values[0] == w.scalar: // the other operand decides
@@ -226,79 +242,4 @@ func (w *walker) subscript(n *node) *term.Term {
 		}
 	}
 	return w.derive(ir.Item, index, container)
-}
-
-func (w *walker) call(n *node) *term.Term {
-	function := w.operand(n.X, kb.ViaCall, 0)
-	name := w.qualified(n.X)
-	if len(n.List) == 2 && (name == "typing.cast" || name == "typing.NewType") {
-		if name == "typing.NewType" {
-			return w.derive(ir.Alias, "", w.annotation(n.List[1]))
-		}
-		cast := w.annotation(n.List[0])
-		w.expression(n.List[1])
-		return cast
-	}
-	if name == "typing.TypeVar" && n.List != nil {
-		return w.make(ir.Alias, "", "", w.make(ir.TypeVar, n.List[0].Text, "", w.annotation(keyword(n, "bound"))))
-	}
-	arguments := w.each(n.List)
-	if result := w.libraryCall(name, n, arguments); result != nil {
-		return result
-	}
-	// Of the arguments, only a class is kept, for "def get(cls: type[T]) -> T".
-	// Keeping the others would make the interface change with every edit of a body.
-	if n.List != nil && n.List[0].Kind != syntax.Call && arguments[0] != w.unknown &&
-		strings.IndexFunc(lastName(n.List[0]), unicode.IsUpper) == 0 {
-		return w.derive(ir.Call, "", function, arguments[0])
-	}
-	return w.derive(ir.Call, "", function)
-}
-
-// libraryCall returns the result of a well-known function, or nil.
-func (w *walker) libraryCall(name string, n *node, arguments []*term.Term) *term.Term {
-	first := w.unknown
-	if len(arguments) > 0 && n.List[0].Kind != syntax.Keyword && n.List[0].Kind != syntax.Starred {
-		first = arguments[0]
-	}
-	element := func(of *term.Term) *term.Term { return w.derive(ir.Element, "", of) }
-	switch name {
-	case "super":
-		if len(arguments) == 2 {
-			return w.derive(ir.Super, "", first)
-		}
-		for f := w.function; f != nil; f = f.outer {
-			if f.class != nil {
-				return w.make(ir.Super, "", "", f.class.reference)
-			}
-		}
-	case "type":
-		if len(arguments) == 1 {
-			return w.derive(ir.ClassOf, "", first)
-		}
-	case "list", "set", "frozenset", "tuple", "sorted", "reversed", "iter", "collections.deque":
-		return w.builtin(ir.Sequence, element(first))
-	case "next", "anext":
-		return element(first)
-	case "enumerate":
-		return w.builtin(ir.Sequence, w.builtin(ir.Tuple, w.scalar, element(first)))
-	case "zip":
-		for i, argument := range arguments {
-			arguments[i] = element(argument)
-		}
-		return w.builtin(ir.Sequence, w.builtin(ir.Tuple, arguments...))
-	case "dict", "collections.OrderedDict", "collections.defaultdict":
-		return w.builtin(ir.Mapping, w.unknown, w.unknown)
-	case "str", "repr", "bytes", "bytearray", "format", "chr":
-		return w.text
-	case "int", "float", "bool", "len", "isinstance", "hasattr":
-		return w.scalar
-	case "copy.copy", "copy.deepcopy", "dataclasses.replace":
-		return first
-	case "contextlib.closing":
-		return w.builtin(ir.Context, first)
-	case "importlib.import_module", "__import__", "pytest.importorskip":
-		return w.load(n, name)
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
@@ -41,6 +42,11 @@ type walker struct {
 	// quoted counts the strings around the annotation being walked.
 	quoted int
 
+	// recovered says that the file has a syntax error.
+	recovered bool
+	explained []int
+	unsteady  unsteady
+
 	testFile bool
 	marks    marks
 	testKeys declare.Numbering
@@ -63,7 +69,10 @@ func File(file *parsers.File, out *parsers.Output) error {
 		symbolPrefix: kb.SymbolKey(file.Path, ""),
 		testFile:     frameworks.IsPythonTestFile(file.Path),
 		extra:        map[string]*term.Term{},
+		recovered:    tree.Recovered != nil,
+		unsteady:     unsteady{},
 	}
+	w.unsteady.gatherOutside(tree.Body)
 	w.refs.AddUser(kb.ModuleKey(file.Path), false)
 	w.module = w.push(moduleScope)
 	w.declare(tree.Body)
@@ -84,13 +93,33 @@ func File(file *parsers.File, out *parsers.Output) error {
 	}
 	out.Program = true
 	out.Comments, out.Strings = w.prose(tree)
-	for dir := path.Dir(file.Path); dir != "."; dir = path.Dir(dir) {
-		out.Provides = append(out.Provides, ir.Folder(dir))
+	out.Explained = w.explained
+	for _, at := range tree.Keywords {
+		if c := file.Text[at]; c != '"' && c != '\'' {
+			out.Explained = append(out.Explained, int(at))
+		}
 	}
+	out.Provides = w.provides()
 	var encoder term.Encoder
 	w.entries(func(name string, t *term.Term) { out.SetEntry(name, encoder.Entry(t)) })
 	out.SetReferences(ir.Language, encoder.References(&w.refs))
 	return nil
+}
+
+// provides returns the names by which other files find this one. It adds the entries that belong to them.
+func (w *walker) provides() []string {
+	stem, _, _ := strings.Cut(path.Base(w.file.Path), ".")
+	names := []string{ir.TopLevel(stem)}
+	for dir := path.Dir(w.file.Path); dir != "."; dir = path.Dir(dir) {
+		names = append(names, ir.Folder(dir), ir.TopLevel(path.Base(dir)))
+	}
+	for _, e := range w.entities {
+		if e.members != nil {
+			names = append(names, w.lineage(e)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (w *walker) drain() {
@@ -147,7 +176,7 @@ func (w *walker) prose(tree *syntax.Tree) (comments, literals []parsers.Span) {
 				at.Start++
 			}
 			comments = append(comments, at)
-		} else if at.End-at.Start > len(`"ab"`) {
+		} else {
 			literals = append(literals, at)
 		}
 	}
@@ -159,7 +188,7 @@ func span(n *node) parsers.Span { return parsers.Span{Start: int(n.Start), End: 
 
 // use records a use of the name at n. t is the term that resolves it.
 func (w *walker) use(t *term.Term, n *node, via kb.Via, flags term.UseFlags) *term.Use {
-	use := term.Use{Term: t, Name: n.Text, User: w.user, Via: via, Flags: flags}
+	use := term.Use{Term: t, Name: n.Text, User: w.user, At: w.wordOf(n), Via: via, Flags: flags}
 	at := int(n.Start)
 	if n.Kind == syntax.Attribute {
 		at = int(n.End) - 1

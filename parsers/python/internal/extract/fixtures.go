@@ -65,7 +65,8 @@ func (w *walker) marksOf(decorators []*node, body *node, outer marks) marks {
 func isTrue(n *node) bool { return n.Is(syntax.Constant) && n.Text == "True" }
 
 // wireTest records the fixtures that a test or a fixture asks for, and gives their types to its parameters.
-func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Term) {
+// It returns the parameters that ask.
+func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Term) (requests []*node) {
 	e, from := f.entity, w.nothing
 	if f.class != nil {
 		from = f.class.reference
@@ -77,7 +78,7 @@ func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Ter
 	asker := ""
 	switch {
 	case e.decl.Op != ir.Function:
-		return
+		return nil
 	case t.fixture != nil:
 		asker = e.decl.Name
 		w.declareFixture(e, f.class, t.fixture)
@@ -87,7 +88,7 @@ func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Ter
 			w.use(w.nothing, n.X, kb.ViaCall, ir.Collected).Name = n.Text
 		}
 	default:
-		return
+		return nil
 	}
 	for _, name := range m.fixtures {
 		w.use(w.make(ir.Fixture, name, asker, from), n.X, kb.ViaUse, ir.Requested).Name = name
@@ -98,6 +99,7 @@ func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Ter
 		}
 		fixture := w.make(ir.Fixture, p.Text, asker, from)
 		w.use(fixture, p, kb.ViaUse, ir.Requested)
+		requests = append(requests, p)
 		if p.X == nil {
 			parameters[i] = w.make(ir.Provided, "", "", fixture)
 		}
@@ -105,6 +107,7 @@ func (w *walker) wireTest(n *node, f *function, t traits, parameters []*term.Ter
 			e.decl.Kids = append(e.decl.Kids, word(p.Text))
 		}
 	}
+	return requests
 }
 
 func (w *walker) declareFixture(e *entity, c *class, decorator *node) {
@@ -136,7 +139,7 @@ func (w *walker) notePlugins(name string, value *node) {
 	list := &term.Term{Op: ir.List}
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
 		module := w.make(ir.Module, "", name)
-		w.use(module, value, kb.ViaImport, term.SideEffect)
+		w.use(module, value, kb.ViaImport, term.SideEffect).At = term.NoWord
 		list.Kids = append(list.Kids, module)
 	}
 	w.extra[ir.PluginsEntry] = list

@@ -37,8 +37,12 @@ func (w *walker) store(b *binding, value *term.Term) {
 	case b.home.static:
 		b.add(w.make(ir.Variable, "", "", value))
 	default:
-		if b.declared != nil {
+		switch {
+		case b.declared == nil:
+		case value == b.declared || value.Op == ir.Builtin:
 			value = b.declared
+		default: // the value may be of a narrower type
+			value = w.guess(b.declared)
 		}
 		b.add(value)
 		w.become(b, value, false)

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
@@ -16,13 +17,20 @@ type function struct {
 	receiver        *binding
 	class           *class
 	returns, yields []*term.Term
+	unsteady        unsteady
 }
 
 // traits are what a function's decorators say about it. An unknown decorator is assumed not to change the function.
 type traits struct {
 	static, classMethod, property, setter, abstract, overload, context bool
 	fixture                                                            *node
+	// wrapped says that it has a decorator which is none of those.
+	wrapped bool
 }
+
+// harmless has the decorators that are known to keep a function's parameters and, as traits describes it, its result.
+var harmless = set(`staticmethod classmethod property cached_property setter deleter abstractmethod overload override final
+	contextmanager asynccontextmanager cache lru_cache`)
 
 func (w *walker) traitsOf(n *node) (t traits) {
 	for _, decorator := range n.List {
@@ -40,6 +48,7 @@ func (w *walker) traitsOf(n *node) (t traits) {
 		if frameworks.IsPytestFixture(name) {
 			t.fixture = decorator
 		}
+		t.wrapped = t.wrapped || t.fixture != decorator && !harmless[name]
 	}
 	t.classMethod = t.classMethod || n.Text == "__new__" || n.Text == "__init_subclass__" || n.Text == "__class_getitem__"
 	return t
@@ -55,6 +64,7 @@ func (w *walker) def(n *node) {
 		f.entity = w.functionEntity(n, t)
 		w.user = f.entity.user
 	}
+	w.bound(home.bind(n.Text), nameAt(n.Text, n.X.Start))
 	w.decorators(n, f.entity)
 	if n.X.Y != nil {
 		w.typeParameters(n.X.Y.List)
@@ -64,6 +74,9 @@ func (w *walker) def(n *node) {
 	if t.context {
 		result = w.contextOf(result)
 	}
+	if t.wrapped {
+		result = w.guess(result)
+	}
 	inner := &scope{kind: functionScope, parent: w.scope}
 	w.scope = home
 	if f.class != nil && !t.static && len(parameters) > 0 && n.X.List[0].Stars == 0 {
@@ -72,6 +85,7 @@ func (w *walker) def(n *node) {
 			parameters[0] = w.make(ir.ClassOf, "", "", parameters[0])
 		}
 	}
+	var requests []*node
 	if e := f.entity; e != nil {
 		if n.X.X != nil && !t.setter && (t.overload || !e.overloaded) {
 			e.returns = append(e.returns, result)
@@ -84,9 +98,17 @@ func (w *walker) def(n *node) {
 		if first < len(parameters) && parameters[first].Op == ir.ClassOf {
 			w.extra[ir.ClassParameter(e.decl.Name)] = parameters[first].Kids[0]
 		}
-		w.wireTest(n, f, t, parameters)
+		if t.wrapped || slices.ContainsFunc(n.X.List, func(p *node) bool { return p.Stars == 2 }) {
+			e.decl.Flags |= ir.AnyKeywords
+		}
+		requests = w.wireTest(n, f, t, parameters)
 	} else if n.Text != "" {
 		w.store(home.bind(n.Text), w.make(ir.Function, "", "", result))
+	}
+	for _, p := range n.X.List {
+		if !slices.Contains(requests, p) {
+			w.explain(p)
+		}
 	}
 	bodyUser, typeChecking := w.user, w.typeChecking
 	w.user = user
@@ -97,7 +119,11 @@ func (w *walker) def(n *node) {
 		w.typeChecking = typeChecking
 		w.body(n, parameters)
 		if e := f.entity; e != nil && n.X.X == nil && !t.setter && !e.overloaded {
-			e.returns = append(e.returns, w.inferred(f, t))
+			inferred := w.inferred(f, t)
+			if t.wrapped {
+				inferred = w.guess(inferred)
+			}
+			e.returns = append(e.returns, inferred)
 		}
 		if f.yields != nil && t.fixture != nil && f.entity != nil {
 			f.entity.decl.Flags |= ir.Yields
@@ -110,8 +136,18 @@ func (w *walker) def(n *node) {
 func (w *walker) body(n *node, parameters []*term.Term) {
 	w.trail = w.trail[:0]
 	w.assigned = w.assigned[:0]
+	f := w.function
+	if f.outer != nil {
+		f.unsteady = f.outer.unsteady
+	} else {
+		f.unsteady = unsteady{}
+		f.unsteady.gather(n.Y)
+	}
+	w.unsteady = f.unsteady
 	for i, p := range n.X.List {
-		w.store(w.scope.bind(p.Text), parameters[i])
+		b := w.scope.bind(p.Text)
+		b.binders++
+		w.store(b, parameters[i])
 	}
 	w.declare(n.Y)
 	w.block(n.Y)

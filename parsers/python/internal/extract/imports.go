@@ -42,6 +42,9 @@ func importedAs(statement, alias *node) (name, qualified string) {
 
 func (w *walker) imports(n *node) {
 	isPackage := strings.HasPrefix(path.Base(w.file.Path), "__init__.")
+	if n.X != nil {
+		w.pathWords(n.Text, n.X.Start, n.X.End)
+	}
 	for _, alias := range n.List {
 		name, qualified := importedAs(n, alias)
 		loaded := w.make(ir.Module, "", alias.Text)
@@ -52,7 +55,16 @@ func (w *walker) imports(n *node) {
 			loaded = w.make(ir.From, alias.Text, n.Text)
 			bound = loaded
 		}
+		if n.Kind == syntax.Import {
+			w.pathWords(alias.Text, alias.Start, alias.End)
+		}
+		if alias.X != nil {
+			w.use(bound, alias.X, kb.ViaImport, term.SiteOnly|term.Tentative)
+		}
 		use := w.use(loaded, alias, kb.ViaImport, 0)
+		if loaded.Op == ir.From {
+			use.At = w.wordOf(nameAt(alias.Text, alias.Start))
+		}
 		if w.function != nil {
 			use.Flags |= term.Dynamic
 		} else if n.Kind == syntax.From && w.scope == w.module && (isPackage || alias.X != nil && name == alias.Text) {
@@ -134,6 +146,7 @@ func (w *walker) noteAll(name string, value *node) {
 	if name != "__all__" || w.scope != w.module || value == nil {
 		return
 	}
+	w.listedNames(value)
 	names, complete := literals(value)
 	if w.inAll == nil {
 		w.inAll = map[string]bool{}

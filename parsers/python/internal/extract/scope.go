@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -43,7 +44,9 @@ type binding struct {
 	// qualified is the full name under which it was imported, such as "typing.Optional".
 	qualified               string
 	imported, used, pending bool
-	entity                  *entity
+	// binders counts the parameters and statements of its function that bind it.
+	binders int
+	entity  *entity
 }
 
 func (w *walker) push(kind scopeKind) *scope {
@@ -100,7 +103,7 @@ func (w *walker) pend(name string) (settle func()) {
 func (w *walker) declare(n *node) {
 	switch n.Kind {
 	case syntax.Def, syntax.Class:
-		w.scope.bind(n.Text)
+		w.scope.bind(n.Text).binders++
 	case syntax.Assign:
 		for _, target := range n.List {
 			w.declareTarget(target)
@@ -110,7 +113,9 @@ func (w *walker) declare(n *node) {
 	case syntax.Import, syntax.From:
 		for _, alias := range n.List {
 			if name, qualified := importedAs(n, alias); name != "*" {
-				w.scope.bind(name).qualified = qualified
+				b := w.scope.bind(name)
+				b.qualified = qualified
+				b.binders++
 			}
 		}
 	case syntax.Scope:
@@ -133,7 +138,7 @@ func (w *walker) declare(n *node) {
 func (w *walker) declareTarget(n *node) {
 	switch {
 	case n.Is(syntax.Name):
-		w.scope.bind(n.Text)
+		w.scope.bind(n.Text).binders++
 	case n.Is(syntax.Tuple), n.Is(syntax.List), n.Is(syntax.Starred):
 		n.Each(w.declareTarget)
 	}
@@ -197,6 +202,8 @@ func (w *walker) name(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 	if b == nil && builtins[n.Text] {
 		if w.stars != nil {
 			w.use(w.make(ir.Global, n.Text, ""), n, via, flags|term.Tentative)
+		} else {
+			w.explain(n)
 		}
 		return w.unknown
 	}
@@ -206,7 +213,7 @@ func (w *walker) name(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 			b.used, t = true, w.make(ir.Global, b.home.prefix+n.Text, "")
 		}
 		w.use(t, n, via, flags)
-		return t
+		return w.steadied(n, t)
 	}
 	t := b.current
 	if t == nil || b.home.closed {
@@ -216,14 +223,23 @@ func (w *walker) name(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 		}
 	}
 	b.used = true
-	if b.imported {
-		for _, origin := range b.all {
-			if origin.Op == ir.From || origin.Op == ir.Module {
-				w.use(origin, n, via, flags)
+	switch {
+	case b.imported:
+		// Its other values are no entities, but they may be what the name means.
+		origins := slices.Clone(b.all)
+		for i, origin := range origins {
+			if origin.Op != ir.From && origin.Op != ir.Module {
+				origins[i] = w.unknown
 			}
 		}
+		w.use(w.union(origins...), n, via, flags)
+	case b.qualified == "":
+		w.explain(n)
 	}
-	return t
+	if b.binders > 1 { // a loop or an exception may bring a value that flow did not see
+		return w.guess(t)
+	}
+	return w.steadied(n, t)
 }
 
 func set(names string) map[string]bool {

@@ -3,7 +3,10 @@ package extract
 import (
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
@@ -69,6 +72,11 @@ func (w *walker) statement(n, next *node) (jumps bool) {
 		w.noteAssertion(n)
 	case syntax.Scope:
 		w.share(n)
+		for _, name := range n.List {
+			if name.Kind == syntax.Name {
+				w.name(name, kb.ViaUse, term.SiteOnly)
+			}
+		}
 	case syntax.String:
 		w.expression(n)
 		if !n.Formatted {
@@ -150,12 +158,29 @@ func (w *walker) try(n *node) bool {
 			return run(clauses("try", "else"))
 		}
 		handler := handlers[i-1]
-		if caught := w.instances(handler.X); handler.List != nil {
-			w.assign(handler.List[0], caught)
-		}
+		classes, target := w.handled(handler)
+		w.assign(target, w.instances(classes))
 		return w.block(handler.Y)
 	})
 	return run(clauses("finally")) || jumps
+}
+
+// handled returns what an except clause catches, and the target that it binds, if any. "except A, b:" catches two
+// classes since Python 3.14, and binds b in Python 2. It is read in the old way unless b may be a class.
+func (w *walker) handled(clause *node) (classes, target *node) {
+	if clause.List != nil {
+		return clause.X, clause.List[0]
+	}
+	pair := clause.X
+	if !pair.Is(syntax.Tuple) || len(pair.List) != 2 || pair.Start != pair.List[0].Start || !pair.List[1].Is(syntax.Name) {
+		return clause.X, nil
+	}
+	second := pair.List[1]
+	b := w.lookup(second.Text)
+	if strings.IndexFunc(second.Text, unicode.IsUpper) >= 0 || b != nil && (b.qualified != "" || b.entity != nil) {
+		return clause.X, nil
+	}
+	return pair.List[0], second
 }
 
 func (w *walker) match(n *node) {
@@ -177,7 +202,9 @@ func (w *walker) match(n *node) {
 // pattern binds the names that a pattern captures, and returns the type of what it matches.
 func (w *walker) pattern(n *node, subject *term.Term) *term.Term {
 	switch {
-	case n == nil, n.Kind == syntax.Name && n.Text == "_":
+	case n == nil:
+	case n.Kind == syntax.Name && n.Text == "_":
+		w.explain(n)
 	case n.Kind == syntax.Name:
 		w.assign(n, subject)
 	case n.Kind == syntax.Attribute:
@@ -188,7 +215,9 @@ func (w *walker) pattern(n *node, subject *term.Term) *term.Term {
 		subject = w.typeOf(n.X)
 		for _, argument := range n.List {
 			if argument.Kind == syntax.Keyword {
-				w.pattern(argument.X, w.derive(ir.Member, argument.Text, subject))
+				member := w.make(ir.Member, argument.Text, "", subject)
+				w.use(member, argument, kb.ViaUse, 0)
+				w.pattern(argument.X, member)
 			} else {
 				w.pattern(argument, w.unknown)
 			}
@@ -204,7 +233,9 @@ func (w *walker) assign(target *node, value *term.Term) {
 	switch {
 	case target == nil:
 	case target.Kind == syntax.Name:
-		w.store(w.scope.bind(target.Text), value)
+		b := w.scope.bind(target.Text)
+		w.bound(b, target)
+		w.store(b, value)
 	case target.Kind == syntax.Starred:
 		w.assign(target.X, w.builtin(ir.Sequence, w.unknown))
 	case target.Kind == syntax.Tuple || target.Kind == syntax.List:

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/syntax"
@@ -102,7 +103,7 @@ func (w *walker) namedType(head *node, list []*node) *term.Term {
 	named := w.operand(head, kb.ViaUse, 0)
 	name := w.qualified(head)
 	if name == "typing.Literal" || name == "typing.Annotated" && list != nil {
-		result := w.scalar
+		result := w.guess(w.scalar) // or a member of an enumeration
 		if name == "typing.Annotated" {
 			result, list = w.typeOf(list[0]), list[1:]
 		}
@@ -147,6 +148,9 @@ func (w *walker) namedType(head *node, list []*node) *term.Term {
 	if strings.HasPrefix(name, "typing.") {
 		return w.unknown
 	}
+	if frameworks.IsPythonStandIn(lastName(head)) {
+		named = w.guess(named)
+	}
 	return w.derive(ir.Instance, "", append([]*term.Term{named}, arguments...)...)
 }
 
@@ -182,6 +186,7 @@ func (w *walker) container(name string, arguments []*term.Term) *term.Term {
 func (w *walker) typeParameters(list []*node) (parameters []*term.Term) {
 	s := w.push(typeScope)
 	for _, p := range list {
+		w.explain(p)
 		b := s.bind(p.Text)
 		parameter := w.make(ir.TypeVar, p.Text, "", w.annotation(p.X))
 		w.annotation(p.Y)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/declare"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
@@ -74,7 +75,7 @@ func (w *walker) assignedValue(n *node) *term.Term {
 		return w.derive(ir.Alias, "", w.annotation(n.X))
 	}
 	value := w.expression(n.X)
-	if c := w.scope.class; c != nil && c.enum && (value.Op == ir.Builtin || lastName(n.X) == "auto") {
+	if c := w.scope.class; c != nil && c.enum && (unguessed(value).Op == ir.Builtin || lastName(n.X) == "auto") {
 		return w.make(ir.Instance, "", "", c.reference)
 	}
 	return value
@@ -102,6 +103,9 @@ func (w *walker) variable(name, statement, next *node) *entity {
 	}
 	e := w.entity(w.scope, name.Text, ir.Variable, kind, statement, int(name.Start), false)
 	e.decl.Flags &^= ir.OnSelf
+	if c := w.scope.class; c != nil && frameworks.IsPythonRecordMark(name.Text) {
+		c.decl.Flags |= ir.Record
+	}
 	if e.signature == "" {
 		e.signature, e.signatureSpan = w.variableSignature(statement), span(statement)
 	}

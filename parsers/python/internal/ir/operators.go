@@ -46,10 +46,14 @@ const (
 	Element                                // what iterating over Kids[0] gives
 	Entered                                // what "with Kids[0] as" gives
 	Provided                               // what the fixture Kids[0] gives to a test
+	Guess                                  // Kids[0], though the value may also be something else
+	Keyword                                // the keyword argument Name in a call of Kids[0]
+	Rows                                   // a query of Django for the model Kids[0], which may be a query already
 	opCount
 )
 
-// The kids of a Class. Words are the members of a local class, and the cases and autouse fixtures of any other.
+// The kids of a Class. A built-in base that has no Builtin term is a Word.
+// Words are the members of a local class, and the cases and autouse fixtures of any other.
 const (
 	Bases = iota
 	TypeParams
@@ -68,10 +72,13 @@ const (
 
 // The flags of declarations.
 const (
-	Property  term.Flags = 1 << iota
-	IsFixture            // a pytest fixture
-	Yields               // a fixture that gives what it yields
-	OnSelf               // an attribute that only methods assign
+	Property    term.Flags = 1 << iota
+	IsFixture              // a pytest fixture
+	Yields                 // a fixture that gives what it yields
+	OnSelf                 // an attribute that only methods assign
+	Record                 // a class whose constructor takes its fields as keyword arguments
+	Protocol               // a class that others match by having its members, without extending it
+	AnyKeywords            // a function that may take other keyword arguments than its parameters
 )
 
 // LaterStars names the entry with a List of the modules that are imported with * after a name is bound.
@@ -99,6 +106,16 @@ func FixtureEntry(name string) string { return "<fixture>" + name }
 // Folder is the name that every module under a folder provides, by which a namespace package is found.
 func Folder(dir string) string { return "python-folder:" + dir }
 
+// TopLevel returns the name that a module provides for itself and for each folder above it.
+// With another search path, an import of that name could mean it.
+func TopLevel(name string) string { return "python-name:" + name }
+
+// Extends returns the name that a module provides if it has classes with a base of this name. Its entry lists them.
+func Extends(base string) string { return "python-extends:" + base }
+
+// Adds returns the name that a module provides if it has a class with a base of this name, and with this member.
+func Adds(base, member string) string { return "python-adds:" + base + "." + member }
+
 // Key returns the key of a declaration's entity, or "" for a local.
 func Key(t *term.Term) string {
 	switch {
@@ -123,6 +140,8 @@ const (
 	Collected
 	// Computed marks the import of a module whose name is computed.
 	Computed
+	// PathWord marks a word in the name of an imported Module. It gives no edge.
+	PathWord
 )
 
 // Grammar decodes the terms of Python. No kid is nil.

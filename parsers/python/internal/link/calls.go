@@ -14,7 +14,13 @@ func (l *linker) call(callee *value, argument closure) *value {
 	case instanceKind:
 		return l.protocol(callee, "__call__")
 	case methodKind:
-		return builtinResult(callee.items[0], callee.name)
+		receiver := callee.items[0]
+		if receiver.kind == rowsKind {
+			return queryResult(receiver, callee.name)
+		}
+		// These may give their last argument instead.
+		l.doubtIf(receiver.doubtfulItems || callee.name == "get" || callee.name == "pop" || callee.name == "setdefault")
+		return builtinResult(receiver, callee.name)
 	case functionKind:
 		return l.eval(l.held(callee.term), l.passing(callee, argument))
 	}
@@ -40,7 +46,7 @@ func (l *linker) passing(function *value, argument closure) *env {
 
 // protocol calls the first of the given special methods, such as __iter__, that an instance has.
 func (l *linker) protocol(v *value, names ...string) *value {
-	if v.kind != instanceKind || !l.budget.Enter() {
+	if v.kind != instanceKind || !l.enter() {
 		return unknown
 	}
 	defer l.budget.Leave()
@@ -54,7 +60,10 @@ func (l *linker) protocol(v *value, names ...string) *value {
 
 func (l *linker) item(v *value, index string) *value {
 	v = l.asBuiltin(v, "__getitem__")
+	l.doubtIf(v.doubtfulItems)
 	switch {
+	case v.kind == rowsKind:
+		return v.class.instance
 	case v.kind == classKind || v.kind == aliasKind || v == text:
 		return v
 	case v.kind != builtinKind:
@@ -70,6 +79,7 @@ func (l *linker) item(v *value, index string) *value {
 
 func (l *linker) element(v *value) *value {
 	v = l.asBuiltin(v, "__iter__")
+	l.doubtIf(v.doubtfulItems)
 	switch {
 	case v == text:
 		return v
@@ -77,11 +87,12 @@ func (l *linker) element(v *value) *value {
 		return union(v.items...)
 	case v.kind == builtinKind:
 		return v.item(0)
-	case v.kind == classKind: // an enumeration
+	case v.kind == classKind || v.kind == rowsKind: // an enumeration, or a query
 		return v.class.instance
 	}
 	return each(l.protocol(v, "__iter__", "__aiter__"), func(iterator *value) *value {
 		if iterator.kind == builtinKind {
+			l.doubtIf(iterator.doubtfulItems)
 			return iterator.item(0)
 		}
 		return l.protocol(iterator, "__next__", "__anext__")

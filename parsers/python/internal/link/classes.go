@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 )
@@ -11,12 +12,14 @@ import (
 const maxAncestors = 64
 
 type class struct {
-	term            *term.Term
-	value, instance *value
+	term                  *term.Term
+	value, instance, rows *value
 	// bases and order are set by ancestors.
 	bases, order []*class
 	// open says that an ancestor is outside the workspace, so the class may have any member.
 	open bool
+	// doubt says that some ancestors in the workspace may be missing from order.
+	doubt bool
 }
 
 type memberName struct {
@@ -28,9 +31,11 @@ type member struct {
 	targets []target
 	// owners has the class of each target, for a member of a class.
 	owners []*class
-	// certain says that the targets are complete: no other member in the workspace can be meant.
-	certain bool
-	value   *value
+	// certain says that a member without targets is so unlikely to be an entity that it is not stored as a possible use.
+	// complete says that it is known to be none.
+	certain, complete bool
+	doubt             bool
+	value             evaluated
 }
 
 func (l *linker) class(t *term.Term) *class {
@@ -41,6 +46,7 @@ func (l *linker) class(t *term.Term) *class {
 	if c == nil {
 		c = &class{term: t}
 		c.value, c.instance = &value{kind: classKind, class: c}, &value{kind: instanceKind, class: c}
+		c.rows = &value{kind: rowsKind, class: c}
 		l.locals[t], l.classes[named{path: t.Home, name: t.Name}] = c, c
 	}
 	return c
@@ -73,27 +79,40 @@ func (l *linker) receiver(t *term.Term, e *env) *value {
 // ancestors returns a class and its ancestors in the workspace, in the order in which members are looked for.
 func (l *linker) ancestors(c *class) []*class {
 	if c.order != nil {
+		l.doubtIf(c.doubt)
 		return c.order
 	}
-	if !l.budget.Enter() {
+	if !l.enter() {
 		return []*class{c}
 	}
 	defer l.budget.Leave()
 	c.order = []*class{c}
+	c.doubt = true // for as long as the order is incomplete
+	outer := l.begin()
 	var lists [][]*class
 	for _, written := range c.term.Kids[ir.Bases].Kids {
 		for _, base := range l.eval(written, nil).alternatives() {
 			if base.kind != instanceKind {
 				c.open = true
+				l.doubtIf(base.kind != outsideKind && base.kind != builtinKind && !l.isOutsideBase(written))
 			} else if order := l.ancestors(base.class); !slices.Contains(order, c) && len(c.bases) < maxAncestors {
 				c.bases = append(c.bases, base.class)
 				lists = append(lists, order)
 				c.open = c.open || base.class.open
+			} else {
+				l.doubt = true
 			}
 		}
 	}
 	c.order = linearize(c, append(lists, c.bases))
+	l.doubtIf(len(c.order) >= maxAncestors)
+	c.doubt = l.end(outer)
 	return c.order
+}
+
+// isOutsideBase reports whether a base is a built-in class, or a generic class from outside the workspace.
+func (l *linker) isOutsideBase(written *term.Term) bool {
+	return written.Op == ir.Word || written.Op == ir.Instance && l.eval(written.Kids[0], nil).kind == externalKind
 }
 
 // linearize merges by the C3 rule. Where that finds no order, the leftmost class goes first.
@@ -120,14 +139,24 @@ func linearize(c *class, lists [][]*class) []*class {
 func (l *linker) member(receiver *value, name string) *member {
 	m := l.members[memberName{receiver: receiver, name: name}]
 	if m != nil {
+		l.doubtIf(m.doubt)
 		return m
 	}
-	m = (&member{})
+	m = &member{}
+	outer := l.begin()
 	switch receiver.kind {
 	case moduleKind:
 		m.targets = l.export(receiver.module, name)
-	case builtinKind, externalKind:
+	case builtinKind:
 		m.certain = true
+		m.complete = true
+	case externalKind:
+		// A name in another package may stand in for something of the workspace, as Django's settings do.
+		m.certain = true
+		m.complete = receiver.name == "" || receiver.module.IsStandard()
+	case outsideKind:
+		m.complete = true
+		l.doubtIf(l.isAddedBelow(receiver.name, name))
 	case classKind, instanceKind, superKind:
 		order := l.ancestors(receiver.class)
 		if receiver.kind == superKind {
@@ -136,9 +165,22 @@ func (l *linker) member(receiver *value, name string) *member {
 		l.search(order, name, m)
 		m.certain = m.certain || strings.HasSuffix(name, "__") ||
 			receiver.class.open && (receiver.kind == superKind || isTestCaseMethod(name))
+		if receiver.kind != superKind {
+			l.doubtIf(receiver.class.term.Has(ir.Protocol) || l.isAddedBelow(receiver.class.term.Name, name))
+		}
+		m.complete = m.complete || m.targets == nil && l.inheritsFromOutside(receiver.class)
 	}
+	m.doubt = l.end(outer)
 	l.members[memberName{receiver: receiver, name: name}] = m
 	return m
+}
+
+// inheritsFromOutside reports whether a member that the workspace does not give a class must come from an outside
+// ancestor. It need not if the class makes up members, or if another class extends it and mixes more in.
+func (l *linker) inheritsFromOutside(c *class) bool {
+	var madeUp member
+	l.search(l.ancestors(c), "__getattr__", &madeUp)
+	return c.open && c.term.Name != "" && madeUp.targets == nil && l.extendedBelow(c.term.Name) == nil
 }
 
 // isTestCaseMethod keeps the assertions of every unittest suite from being reported as possible uses.
@@ -154,6 +196,7 @@ func (l *linker) search(order []*class, name string, m *member) {
 		if c.term.Name == "" {
 			m.certain = slices.ContainsFunc(c.term.Kids[ir.Words].Kids, func(w *term.Term) bool { return w.Name == name })
 			if m.certain {
+				m.complete = true
 				return
 			}
 			continue
@@ -176,31 +219,42 @@ func (l *linker) memberValue(receiver *value, name string) *value {
 	receiver = l.asBuiltin(receiver, name)
 	switch receiver.kind {
 	case externalKind:
-		return external
-	case builtinKind:
+		return l.external(receiver.module, name)
+	case builtinKind, rowsKind:
 		return &value{kind: methodKind, name: name, items: []*value{receiver}}
 	}
 	m := l.member(receiver, name)
-	switch {
-	case m.value != nil:
-	case m.targets == nil:
-		m.value = unknown
-	case m.owners == nil:
-		m.value = l.valueOfAll(m.targets, nil)
-	default:
-		m.value = nothing
-		known := nothing
-		for i, t := range m.targets {
-			// An ancestor's declaration gives a better type than an assignment of an unknown value.
-			if v := l.bound(t, m.owners[i], receiver); known == unknown {
-				known = v
-			} else if v != unknown || known == nothing {
-				known = union(known, v)
-			}
-		}
-		m.value = known
+	if m.value.value == nil {
+		m.value = evaluated{value: nothing, doubt: true}
+		outer := l.begin()
+		v := l.valueOfMember(receiver, name, m)
+		m.value = evaluated{value: v, doubt: l.end(outer)}
 	}
-	return m.value
+	l.doubtIf(m.value.doubt)
+	return m.value.value
+}
+
+func (l *linker) valueOfMember(receiver *value, name string, m *member) *value {
+	switch {
+	case m.targets == nil && receiver.kind == classKind && name == frameworks.DjangoManager:
+		return l.rows(receiver)
+	case m.targets == nil:
+		return unknown
+	case m.owners == nil:
+		return l.valueOfAll(m.targets, nil)
+	}
+	known := nothing
+	for i, t := range m.targets {
+		// An ancestor's declaration gives a better type than an assignment of an unknown value.
+		v := l.bound(t, m.owners[i], receiver)
+		l.doubtIf(v == unknown)
+		if known == unknown {
+			known = v
+		} else if v != unknown || known == nothing {
+			known = union(known, v)
+		}
+	}
+	return known
 }
 
 // bound returns the value of a member of owner, read from a receiver.

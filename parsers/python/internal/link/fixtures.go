@@ -84,25 +84,38 @@ func (l *linker) requestOf(t *term.Term) fixtureName {
 
 // provided returns what a fixture gives to the parameter that asks for it.
 func (l *linker) provided(request *term.Term) *value {
-	fixture := l.fixture(l.requestOf(request))
+	asked := l.requestOf(request)
+	l.doubtIf(l.mayBeOverridden(asked))
+	fixture := l.fixture(asked)
 	if fixture == nil {
 		return unknown
 	}
 	v := l.eval(l.held(fixture), nil)
 	if fixture.Flags&ir.Yields != 0 && v.kind == builtinKind {
+		l.doubtIf(v.doubtfulItems)
 		return v.item(0)
 	}
 	return v
 }
 
-func (l *linker) request(use *term.Use) {
+// request links the request for a fixture. It reports whether no other fixture can be meant.
+// When a fixture asks, that depends on the test.
+func (l *linker) request(use *term.Use) (known bool) {
 	request := l.requestOf(use.Term)
-	if fixture := l.fixture(request); fixture != nil {
-		l.edgeTo(use, fixture)
-		if request.asker == "" {
-			l.overriddenFixtures(use, request, fixture)
-		}
+	fixture := l.fixture(request)
+	if fixture == nil {
+		return false
 	}
+	l.edgeTo(use, fixture)
+	if request.asker == "" {
+		l.overriddenFixtures(use, request, fixture)
+	}
+	return !l.mayBeOverridden(request)
+}
+
+// mayBeOverridden reports whether a request may be met by another fixture than the one seen from where it is written.
+func (l *linker) mayBeOverridden(request fixtureName) bool {
+	return request.asker != "" || request.class != nil && l.extendedBelow(request.class.term.Name) != nil
 }
 
 // overriddenFixtures handles a fixture that requests another one which the test's class or module overrides.

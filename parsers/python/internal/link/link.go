@@ -35,15 +35,17 @@ type linker struct {
 	emit   emit.Emitter
 	budget emit.Budget
 
-	entries  map[named]*term.Term
-	modules  map[named]*module
-	globals  map[named][]target
-	classes  map[named]*class
-	locals   map[*term.Term]*class
-	values   map[closure]*value
-	members  map[memberName]*member
-	fixtures map[fixtureName]*term.Term
-	envs     map[viewed]*env
+	entries   map[named]*term.Term
+	modules   map[named]*module
+	globals   map[named]resolved
+	externals map[named]*value
+	extended  map[string][]string
+	classes   map[named]*class
+	locals    map[*term.Term]*class
+	values    map[closure]evaluated
+	members   map[memberName]*member
+	fixtures  map[fixtureName]*term.Term
+	envs      map[viewed]*env
 	// providers holds, for a file, the modules whose fixtures it sees.
 	providers map[string][]string
 
@@ -51,6 +53,9 @@ type linker struct {
 	open        map[named]bool
 	provisional []named
 	cyclic      bool
+
+	// doubt is that of the result which is being worked out.
+	doubt bool
 }
 
 // File links the references of the file at a path.
@@ -66,10 +71,12 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 		budget:    emit.Budget{MaxDepth: maxDepth},
 		entries:   map[named]*term.Term{},
 		modules:   map[named]*module{},
-		globals:   map[named][]target{},
+		globals:   map[named]resolved{},
+		externals: map[named]*value{},
+		extended:  map[string][]string{},
 		classes:   map[named]*class{},
 		locals:    map[*term.Term]*class{},
-		values:    make(map[closure]*value, len(refs.Uses)/2),
+		values:    make(map[closure]evaluated, len(refs.Uses)/2),
 		members:   map[memberName]*member{},
 		fixtures:  map[fixtureName]*term.Term{},
 		envs:      map[viewed]*env{},
@@ -79,38 +86,62 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 	out.Container = project.Container(host, path.Dir(file))
 	for i := range refs.Uses {
 		l.budget.Steps = stepsPerUse
-		l.use(&refs.Uses[i])
+		l.doubt = false
+		if l.use(&refs.Uses[i]) && !l.doubt {
+			l.emit.Explain(&refs.Uses[i])
+		}
 	}
 	return nil
 }
 
-func (l *linker) use(use *term.Use) {
+// use links one use. It reports whether all that the use may mean was found, doubts aside.
+func (l *linker) use(use *term.Use) (known bool) {
 	switch t := use.Term; {
 	case use.Has(ir.Computed):
 		l.emit.Unresolved(use, "the name of the module is computed, so any may be loaded")
+	case use.Has(ir.PathWord):
+		return l.module(t.Home, t.Text).Reason == ""
+	case t.Op == ir.Keyword:
+		return l.keyword(use)
+	case use.Has(term.SiteOnly) && t.Op != ir.Member:
+		return l.site(use)
 	case use.Via == kb.ViaImport:
 		l.load(*use)
+		return t.Op == ir.From && l.areKnown(l.resolve(t))
 	case use.Via == kb.ViaOverrides:
 		l.overrides(use)
 	case use.Has(ir.Requested):
-		l.request(use)
+		return l.request(use)
 	case use.Has(ir.Collected):
 		l.collected(use)
-	case use.Has(term.Tentative):
-		for _, target := range l.global(t.Home, t.Name) {
-			l.reach(use, target)
-		}
 	case t.Op == ir.Member:
-		l.memberUse(use)
+		return l.memberUse(use)
+	case use.Has(term.Tentative):
+		targets := l.global(t.Home, t.Name)
+		l.reachAll(use, targets)
+		return t.Op == ir.Global && (targets == nil || l.areKnown(targets))
 	default:
-		for _, target := range l.resolve(t) {
-			l.reach(use, target)
-		}
+		targets := l.resolve(t)
+		l.reachAll(use, targets)
+		return l.areKnown(targets)
 	}
+	return false
 }
 
-func (l *linker) memberUse(use *term.Use) {
+// site links a name that makes its user depend on nothing.
+func (l *linker) site(use *term.Use) (known bool) {
+	targets := l.resolve(use.Term)
+	for _, t := range targets {
+		if t.declaration != nil {
+			l.edgeTo(use, t.declaration)
+		}
+	}
+	return l.areKnown(targets)
+}
+
+func (l *linker) memberUse(use *term.Use) (known bool) {
 	var doubt emit.Doubt
+	known = true
 	for _, receiver := range l.eval(use.Term.Kids[0], nil).alternatives() {
 		m := l.member(receiver, use.Term.Name)
 		for i, target := range m.targets {
@@ -118,16 +149,24 @@ func (l *linker) memberUse(use *term.Use) {
 				l.reach(use, target)
 			}
 		}
+		known = known && (m.targets == nil && m.complete || l.areKnown(m.targets))
 		switch {
-		case m.targets != nil || m.certain:
-		case receiver.kind == unknownKind || receiver.kind == nothingKind:
+		case m.targets != nil || m.certain || m.complete && !l.doubt:
+		case receiver.kind == unknownKind || receiver.kind == nothingKind || receiver.kind == outsideKind:
 			doubt = emit.UnknownReceiver
 		case doubt == "":
 			doubt = emit.UnknownMember
 		}
 	}
-	if doubt != "" && use.Via == kb.ViaCall {
+	if doubt != "" {
 		l.emit.Possible(use, doubt)
+	}
+	return known
+}
+
+func (l *linker) reachAll(use *term.Use, targets []target) {
+	for _, t := range targets {
+		l.reach(use, t)
 	}
 }
 
@@ -166,9 +205,12 @@ func (l *linker) load(use term.Use) {
 		child := modules.Child(l.host, m, t.Name)
 		for _, target := range l.resolve(t) {
 			switch found := target.module; {
-			case target.declaration != nil && use.Has(term.Reexport) && ir.Key(target.declaration) != "":
+			case target.declaration == nil && found == nil:
+			case found == nil && ir.Key(target.declaration) == "":
+			case found == nil && use.Has(term.Reexport):
 				l.emit.Edge(&use, ir.Key(target.declaration)).Via = kb.ViaReexport
 			case found == nil:
+				l.emit.Edge(&use, ir.Key(target.declaration)).SiteOnly = true
 			case found.Reason != "":
 				l.emit.Unresolved(&use, found.Reason)
 			case found.Path == child.Path && child.Reason == "":

@@ -17,6 +17,14 @@ import (
 type target struct {
 	declaration *term.Term
 	module      *module
+	// name is what is imported from an external module, if anything.
+	name string
+}
+
+// resolved is the cached result for a name.
+type resolved struct {
+	targets []target
+	doubt   bool
 }
 
 func missing(reason string) []target { return []target{{module: &module{Reason: reason}}} }
@@ -83,6 +91,7 @@ func (l *linker) resolve(t *term.Term) []target {
 		}
 		return l.absent(t.Home, "nothing in "+t.Home+" declares or imports it")
 	}
+	l.doubt = true
 	return nil
 }
 
@@ -98,18 +107,20 @@ func join(all, more []target) []target {
 // global returns what a file binds to a name, itself or through a star import.
 // A name that leads back to itself gives nil.
 func (l *linker) global(file, name string) []target {
-	found, ok := l.globals[named{path: file, name: name}]
-	if ok {
-		if l.open[named{path: file, name: name}] {
-			l.cyclic = true
-		}
-		return found
+	id := named{path: file, name: name}
+	if cached, ok := l.globals[id]; ok {
+		l.cyclic = l.cyclic || l.open[id]
+		l.doubtIf(cached.doubt)
+		return cached.targets
 	}
-	if !l.budget.Enter() {
+	if !l.enter() {
 		return missing("the chain of imports is too long to follow")
 	}
 	defer l.budget.Leave()
-	l.globals[named{path: file, name: name}], l.open[named{path: file, name: name}] = nil, true
+	l.globals[id] = resolved{}
+	l.open[id] = true
+	outer := l.begin()
+	var found []target
 	if t := l.entry(file, name); t != nil {
 		found = l.resolve(t)
 		// As with two imports of one name, either may be the one in force.
@@ -126,20 +137,22 @@ func (l *linker) global(file, name string) []target {
 	} else {
 		for _, star := range slices.Backward(l.list(file, ir.StarsEntry)) {
 			if m := l.module(file, star.Text); m.Path != "" {
-				found = l.starred(m, name)
-				if found != nil {
-					break
+				given := l.starred(m, name)
+				if found == nil {
+					found = given
 				}
+				// The last import wins, unless it is under a condition.
+				l.doubtIf(given != nil && !slices.Equal(given, found))
 			}
 		}
 	}
-	l.settle(named{path: file, name: name}, found)
+	l.settle(id, resolved{targets: found, doubt: l.end(outer)})
 	return found
 }
 
 // settle caches what a name resolves to. A result from inside an import cycle may be incomplete,
 // so it is kept only until the outermost look-up ends.
-func (l *linker) settle(name named, found []target) {
+func (l *linker) settle(name named, found resolved) {
 	l.globals[name] = found
 	delete(l.open, name)
 	if len(l.open) > 0 {
@@ -170,9 +183,10 @@ func (l *linker) starred(m *module, name string) []target {
 // export returns what "from m import name" gives.
 func (l *linker) export(m *module, name string) []target {
 	if m.Reason != "" || m.IsExternal() {
-		return []target{{module: m}}
+		return []target{{module: m, name: name}}
 	}
 	if m.Path != "" {
+		l.doubtIf(l.host.Exists(m.Path + "i")) // a stub declares the name too
 		if found := l.global(m.Path, name); found != nil {
 			return found
 		}

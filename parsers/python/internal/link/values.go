@@ -12,7 +12,9 @@ type kind uint8
 const (
 	unknownKind  kind = iota
 	nothingKind       // None, or the value of something that depends on itself
-	externalKind      // a name from outside the workspace
+	externalKind      // a name from the outside module; name is empty if it is known to be a module itself
+	outsideKind       // an instance of the class name from outside the workspace
+	rowsKind          // a query of Django for the model class
 	unionKind         // any of items
 	moduleKind        // module
 	classKind         // class
@@ -21,7 +23,7 @@ const (
 	functionKind      // term, with the receiver in env
 	aliasKind         // a type whose instances are term
 	builtinKind       // name, with the type arguments items
-	methodKind        // name, of the built-in items[0]
+	methodKind        // name, of items[0], which is a built-in or a query
 )
 
 const maxAlternatives = 12
@@ -35,6 +37,8 @@ type value struct {
 	term   *term.Term
 	env    *env
 	items  []*value
+	// doubtfulItems says that a built-in collection may have other items too.
+	doubtfulItems bool
 }
 
 // env says what self and the type parameters stand for.
@@ -48,12 +52,17 @@ type closure struct {
 	env  *env
 }
 
+// evaluated is the cached value of a closure.
+type evaluated struct {
+	value *value
+	doubt bool
+}
+
 var (
-	unknown  = &value{}
-	nothing  = &value{kind: nothingKind}
-	external = &value{kind: externalKind}
-	text     = builtin(ir.Text)
-	scalar   = builtin(ir.Scalar)
+	unknown = &value{}
+	nothing = &value{kind: nothingKind}
+	text    = builtin(ir.Text)
+	scalar  = builtin(ir.Scalar)
 )
 
 func builtin(name string, items ...*value) *value {
@@ -115,20 +124,23 @@ func each(v *value, f func(*value) *value) *value {
 
 func (l *linker) eval(t *term.Term, e *env) *value {
 	switch {
-	case t == nil || t.Op == ir.Unknown:
+	case t == nil || t.Op == ir.Unknown || t.Op == ir.Word:
 		return unknown
 	case t.Op == ir.Global || t.Op == ir.From || t.Op == ir.Module:
 		e = nil
 	}
-	if v := l.values[closure{term: t, env: e}]; v != nil {
-		return v
+	id := closure{term: t, env: e}
+	if cached, ok := l.values[id]; ok {
+		l.doubtIf(cached.doubt)
+		return cached.value
 	}
-	if !l.budget.Enter() {
+	if !l.enter() {
 		return unknown
 	}
-	l.values[closure{term: t, env: e}] = nothing
+	l.values[id] = evaluated{value: nothing, doubt: true}
+	outer := l.begin()
 	v := l.compute(t, e)
-	l.values[closure{term: t, env: e}] = v
+	l.values[id] = evaluated{value: v, doubt: l.end(outer)}
 	l.budget.Leave()
 	return v
 }
@@ -147,6 +159,9 @@ func (l *linker) compute(t *term.Term, e *env) *value {
 		return nothing
 	case ir.Union:
 		return union(l.evalAll(t.Kids, e)...)
+	case ir.Guess:
+		l.doubt = true
+		return l.eval(t.Kids[0], e)
 	case ir.Global, ir.From, ir.Module:
 		return l.valueOfAll(l.resolve(t), nil)
 	case ir.Class:
@@ -162,13 +177,14 @@ func (l *linker) compute(t *term.Term, e *env) *value {
 		case ir.Scalar:
 			return scalar
 		}
-		return builtin(t.Name, l.evalAll(t.Kids, e)...)
+		return l.container(t, e)
 	case ir.Alias:
 		return &value{kind: aliasKind, term: t.Kids[0], env: e}
 	case ir.TypeVar:
 		if e != nil && e.parameters[t.Name] != nil && e.parameters[t.Name] != unknown {
 			return e.parameters[t.Name]
 		}
+		l.doubt = true // any type within the bound may stand for it
 		return l.eval(t.Kids[0], nil)
 	case ir.Self, ir.Super:
 		return l.receiver(t, e)
@@ -178,14 +194,31 @@ func (l *linker) compute(t *term.Term, e *env) *value {
 	return each(l.eval(t.Kids[0], e), func(v *value) *value { return l.apply(t, v, e) })
 }
 
+// container returns a built-in collection. A doubt about its items is none about the collection,
+// so it is raised only when an item is taken out.
+func (l *linker) container(t *term.Term, e *env) *value {
+	outer := l.begin()
+	v := builtin(t.Name, l.evalAll(t.Kids, e)...)
+	v.doubtfulItems = l.doubt
+	l.doubt = outer
+	return v
+}
+
 // apply works out a term from the value of its first kid.
 func (l *linker) apply(t *term.Term, v *value, e *env) *value {
+	l.doubtIf(v.doubtfulItems)
 	switch t.Op {
+	case ir.Rows:
+		return l.rows(v)
 	case ir.Member:
 		return l.memberValue(v, t.Name)
 	case ir.Instance:
 		if v.kind == aliasKind && v.term.Op == ir.TypeVar {
 			return l.eval(v.term, e)
+		}
+		// With type arguments an outside name may be an alias for one of them.
+		if v.kind == externalKind && len(t.Kids) == 1 {
+			return &value{kind: outsideKind, name: t.Kids[0].Name}
 		}
 		return l.instance(v, l.evalAll(t.Kids[1:], e))
 	case ir.ClassOf:
@@ -228,12 +261,22 @@ func (l *linker) valueOfAll(targets []target, e *env) *value {
 		case m == nil || m.Reason != "":
 			values[i] = unknown
 		case m.IsExternal():
-			values[i] = external
+			l.doubtIf(l.mayBeInside(m))
+			values[i] = l.external(m, t.name)
 		default:
 			values[i] = &value{kind: moduleKind, module: m}
 		}
 	}
 	return union(values...)
+}
+
+// external returns an outside module, or a name in it. Equal ones are the same value.
+func (l *linker) external(m *module, name string) *value {
+	id := named{path: m.External, name: name}
+	if l.externals[id] == nil {
+		l.externals[id] = &value{kind: externalKind, module: m, name: name}
+	}
+	return l.externals[id]
 }
 
 // instance returns what a value stands for in an annotation.

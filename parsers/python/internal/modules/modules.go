@@ -20,8 +20,16 @@ type Module struct {
 	// External names the package outside the workspace that it is a part of, or that may hold the
 	// rest of a namespace package.
 	External string
+	// TopLevel is the first word of the name of an external module, as it is imported.
+	TopLevel string
 	Reason   string
 }
+
+// standardPrefix begins the External of a module of the standard library.
+const standardPrefix = "python:"
+
+// IsStandard reports whether the module is one of the standard library.
+func (m *Module) IsStandard() bool { return strings.HasPrefix(m.External, standardPrefix) }
 
 // IsExternal reports whether the module is wholly outside the workspace.
 func (m *Module) IsExternal() bool { return m.External != "" && m.Dirs == nil }
@@ -64,7 +72,7 @@ func Child(host parsers.Host, parent *Module, name string) *Module {
 		return m
 	}
 	if dirs := folders(host, parent.Dirs, name); dirs != nil || parent.External != "" {
-		return &Module{Dirs: dirs, External: parent.External}
+		return &Module{Dirs: dirs, External: parent.External, TopLevel: parent.TopLevel}
 	}
 	if parent.Dirs == nil {
 		return &Module{Reason: parent.Path + " is no package, so it has no module " + name}
@@ -113,12 +121,12 @@ func topLevel(host parsers.Host, dir, name string) *Module {
 			if m := regular(host, s.firm, name); m != nil {
 				return m
 			}
-			return &Module{External: "python:" + name}
+			return &Module{External: standardPrefix + name, TopLevel: name}
 		}
 		if m := regular(host, s.all, name); m != nil {
 			return m
 		}
-		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name)}
+		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name), TopLevel: name}
 		if m.Dirs != nil &&
 			!slices.ContainsFunc(s.external, func(d string) bool { return strings.HasPrefix(d+"-", m.External+"-") }) {
 			m.External = ""

@@ -129,8 +129,8 @@ func (p *parser) clauses(kind Kind, middle string) *Node {
 		case "except":
 			p.accept("*")
 			if !p.at(":") {
-				clause.X = p.expression()
-				if p.accept("as") || p.accept(",") {
+				clause.X = p.tuple(p.expression)
+				if p.accept("as") {
 					clause.List = []*Node{p.tuple(p.target)}
 				}
 			}

@@ -203,7 +203,7 @@ func (p *parser) argument() *Node {
 	if p.token.kind == nameToken && p.peek().text == "=" {
 		n := p.node(Keyword)
 		n.Text = p.token.text
-		p.next()
+		p.nextAsName()
 		p.next()
 		n.X = p.element()
 		return p.finish(n)

@@ -69,12 +69,18 @@ func parse(source string, start int, rule func(*parser) *Node) (tree *Tree, err 
 	s.scan()
 	p := parser{source: source, tree: s.tree, tokens: s.tokens, token: s.tokens[0]}
 	s.tree.Body = rule(&p)
+	for _, t := range s.tokens {
+		if t.kind == keywordToken || t.soft || t.kind == stringToken || t.kind == formatToken {
+			s.tree.Keywords = append(s.tree.Keywords, t.start)
+		}
+	}
 	clear(s.tokens)
 	*buffer = s.tokens
 	tokenBuffers.Put(buffer)
 	return s.tree, nil
 }
 
+// next consumes a token. A name that is not consumed by the rule for names is a soft keyword.
 func (p *parser) next() {
 	if p.token.kind == endToken {
 		return
@@ -82,8 +88,16 @@ func (p *parser) next() {
 	if p.token.kind < newlineToken || p.token.kind == badToken {
 		p.end = max(p.end, p.token.end)
 	}
+	p.tokens[p.index].soft = p.token.kind == nameToken
 	p.index++
 	p.token = p.tokens[p.index]
+}
+
+// nextAsName consumes a token that is no soft keyword.
+func (p *parser) nextAsName() {
+	consumed := &p.tokens[p.index]
+	p.next()
+	consumed.soft = false
 }
 
 func (p *parser) peek() token { return p.tokens[min(p.index+1, len(p.tokens)-1)] }
@@ -116,7 +130,7 @@ func (p *parser) fail(message string) {
 func (p *parser) skipLine() {
 	p.failed, p.token = false, p.tokens[p.index]
 	for p.token.kind != newlineToken && p.token.kind != endToken && p.token.kind != dedentToken {
-		p.next()
+		p.nextAsName()
 	}
 	if p.token.kind == newlineToken {
 		p.next()
@@ -162,7 +176,7 @@ func (p *parser) name() *Node {
 	}
 	n := p.node(Name)
 	n.Text = p.token.text
-	p.next()
+	p.nextAsName()
 	return p.finish(n)
 }
 

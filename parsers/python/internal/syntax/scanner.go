@@ -26,7 +26,9 @@ const (
 
 // token has a text only if it is a name, a keyword or an operator.
 type token struct {
-	kind       tokenKind
+	kind tokenKind
+	// soft marks a name that the parser took for a keyword, such as match.
+	soft       bool
 	start, end int32
 	text       string
 }

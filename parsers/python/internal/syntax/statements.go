@@ -156,7 +156,9 @@ func (p *parser) fromImport() *Node {
 	}
 	n.Text = strings.Repeat(".", dots)
 	if dots == 0 || !p.at("import") {
+		n.X = p.node(Missing)
 		n.Text += p.dottedName()
+		p.finish(n.X)
 	}
 	p.expect("import")
 	enclosed := p.accept("(")

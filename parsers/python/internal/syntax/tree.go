@@ -1,4 +1,4 @@
-// Package syntax tokenizes and parses Python 3, up to 3.13, and most of Python 2.
+// Package syntax tokenizes and parses Python 3, up to 3.14, and most of Python 2.
 // It recovers from errors one statement at a time. It never binds a name, and it
 // accepts some programs that the compiler refuses, such as an assignment to a call.
 package syntax
@@ -47,7 +47,7 @@ const (
 	AugAssign                      // X Text Y
 	TypeAlias                      // type X[List] = Y
 	Import                         // import List
-	From                           // from Text import List
+	From                           // from Text import List; X, if any, spans the names in Text
 	Alias                          // Text as X
 	If                             // List of Clause
 	Clause                         // Text is its keyword; X as List[0]: Y, or case X if List[0]: Y
@@ -86,6 +86,8 @@ type Tree struct {
 	Body *Node
 	// Comments and Strings are in source order. A string's span has its quotes but not its prefix.
 	Comments, Strings []Span
+	// Keywords has the offsets of the words that are no names: keywords, soft ones too, and the prefixes of strings.
+	Keywords []int32
 	// Recovered is the first syntax error, if any.
 	Recovered *Error
 }

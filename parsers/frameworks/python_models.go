@@ -1,0 +1,100 @@
+package frameworks
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsPythonRecordDecorator reports whether a decorator, by the name under which it was imported, gives a class
+// a constructor whose keyword arguments are its fields.
+func IsPythonRecordDecorator(qualifiedName string) bool {
+	module, name, _ := strings.Cut(qualifiedName, ".")
+	if module == "attr" || module == "attrs" {
+		return slices.Contains([]string{"s", "attrs", "define", "frozen", "mutable", "dataclass"}, name)
+	}
+	return strings.HasSuffix(qualifiedName, ".dataclass")
+}
+
+// IsPythonRecordBase is IsPythonRecordDecorator for a base class, by its last name. It knows those of typing,
+// pydantic, msgspec, Django, SQLAlchemy and SQLModel.
+func IsPythonRecordBase(name string) bool {
+	switch name {
+	case "NamedTuple", "TypedDict", "BaseModel", "BaseSettings", "Struct", "Model", "AbstractUser", "AbstractBaseUser",
+		"DeclarativeBase", "MappedAsDataclass", "SQLModel":
+		return true
+	}
+	return false
+}
+
+// IsPythonRecordMark reports whether a class attribute shows that its class is a model of SQLAlchemy,
+// whose base may have been made by a call.
+func IsPythonRecordMark(name string) bool { return name == "__tablename__" || name == "__table__" }
+
+// IsPythonRecordCopy reports whether a function copies its first argument, and sets the fields that its keywords name.
+func IsPythonRecordCopy(qualifiedName string) bool {
+	return slices.Contains([]string{"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"}, qualifiedName)
+}
+
+// PythonTupleCopy is the method of a named tuple that does the same.
+const PythonTupleCopy = "_replace"
+
+// IsPythonStandIn reports whether an outside class, by its last name, has instances that stand in for
+// other objects, and so have their members.
+func IsPythonStandIn(name string) bool {
+	for _, part := range []string{"Proxy", "Lazy", "Mock", "Namespace", "ModuleType"} {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// The names to which Django gives a meaning.
+const (
+	// DjangoManager is the class attribute from which the queries of a model start.
+	DjangoManager = "objects"
+	// DjangoLookup separates a field from the rest of a keyword, as in name__startswith.
+	DjangoLookup = "__"
+)
+
+// A DjangoResult says what a method of a query gives.
+type DjangoResult uint8
+
+// The results.
+const (
+	DjangoOther DjangoResult = iota
+	DjangoQuery
+	DjangoRow
+	// DjangoRowAndFlag is a pair of a row and whether it was created.
+	DjangoRowAndFlag
+)
+
+// DjangoMethod describes a method of a manager or a QuerySet. takesFields says that its keywords name fields.
+func DjangoMethod(name string) (result DjangoResult, takesFields bool) {
+	switch name {
+	case "filter", "exclude":
+		return DjangoQuery, true
+	case "all", "none", "order_by", "reverse", "distinct", "select_related", "prefetch_related", "select_for_update",
+		"annotate", "only", "defer", "using", "iterator":
+		return DjangoQuery, false
+	case "get", "aget", "create", "acreate":
+		return DjangoRow, true
+	case "first", "afirst", "last", "alast", "latest", "alatest", "earliest", "aearliest":
+		return DjangoRow, false
+	case "get_or_create", "aget_or_create", "update_or_create", "aupdate_or_create":
+		return DjangoRowAndFlag, true
+	case "update", "aupdate":
+		return DjangoOther, true
+	}
+	return DjangoOther, false
+}
+
+// IsDjangoGetter reports whether a function takes a model or a query first, and is like the query's method get.
+func IsDjangoGetter(qualifiedName string) bool {
+	return qualifiedName == "django.shortcuts.get_object_or_404" || qualifiedName == "django.shortcuts.aget_object_or_404"
+}
+
+// IsDjangoReference reports whether a field holds a row of the model that is its first argument.
+func IsDjangoReference(qualifiedName string) bool {
+	return qualifiedName == "django.db.models.ForeignKey" || qualifiedName == "django.db.models.OneToOneField"
+}

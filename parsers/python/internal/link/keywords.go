@@ -1,0 +1,98 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
+)
+
+// keyword links a keyword argument to the field that it sets.
+// It reports whether the keyword is known to be that field, or else a plain parameter.
+func (l *linker) keyword(use *term.Use) bool {
+	known := true
+	name := use.Term.Name
+	for _, callee := range l.eval(use.Term.Kids[0], nil).alternatives() {
+		switch {
+		case callee.kind == classKind:
+			known = l.constructorKeyword(use, callee.class) && known
+		case callee.kind == functionKind:
+			known = known && takesOnlyParameters(callee.term)
+		case callee.kind == methodKind && callee.items[0].kind == rowsKind:
+			if _, takesFields := frameworks.DjangoMethod(callee.name); takesFields {
+				field, _, _ := strings.Cut(name, frameworks.DjangoLookup)
+				l.field(use, callee.items[0].class, field)
+			}
+			known = false
+		default:
+			known = false
+		}
+	}
+	return known
+}
+
+func takesOnlyParameters(function *term.Term) bool {
+	return function.Is(ir.Function) && function.Name != "" && !function.Has(ir.AnyKeywords)
+}
+
+func (l *linker) constructorKeyword(use *term.Use, c *class) bool {
+	isRecord := l.isRecord(c)
+	var constructor member
+	l.search(l.ancestors(c), "__init__", &constructor)
+	if constructor.targets == nil {
+		return isRecord && l.field(use, c, use.Term.Name)
+	}
+	// A record class has a constructor made for it, which hides one that it inherits.
+	owner := constructor.owners[0]
+	if takesOnlyParameters(constructor.targets[0].declaration) && (owner == c || !isRecord) {
+		return owner == c || !c.open
+	}
+	if isRecord {
+		l.field(use, c, use.Term.Name)
+	}
+	return false
+}
+
+// isRecord reports whether the constructor of a class takes its fields as keyword arguments.
+func (l *linker) isRecord(c *class) bool {
+	return slices.ContainsFunc(l.ancestors(c), func(ancestor *class) bool { return ancestor.term.Has(ir.Record) })
+}
+
+// field links a use to a field of a class, and reports whether the class has that field.
+func (l *linker) field(use *term.Use, c *class, name string) bool {
+	m := l.member(c.instance, name)
+	found := m.targets == nil && m.complete && !c.open // one of a local class
+	for _, t := range m.targets {
+		if d := t.declaration; d.Is(ir.Variable) || d != nil && d.Has(ir.Property) {
+			l.edgeTo(use, d)
+			found = true
+		}
+	}
+	return found
+}
+
+// rows returns a query of Django for a model, or for the model of another query.
+// What Django does is assumed and not read, so it is in doubt.
+func (l *linker) rows(of *value) *value {
+	l.doubt = true
+	if of.kind == rowsKind || of.kind == classKind && l.isRecord(of.class) {
+		return of.class.rows
+	}
+	return unknown
+}
+
+// queryResult returns what a method of such a query gives.
+func queryResult(query *value, method string) *value {
+	result, _ := frameworks.DjangoMethod(method)
+	switch result {
+	case frameworks.DjangoQuery:
+		return query
+	case frameworks.DjangoRow:
+		return query.class.instance
+	case frameworks.DjangoRowAndFlag:
+		return builtin(ir.Tuple, query.class.instance, scalar)
+	}
+	return unknown
+}
