@@ -28,6 +28,7 @@ var valid = []string{
 	"try: pass\nexcept* (A, B) as e: raise X from e\nelse: pass\nfinally: del a, b[0]",
 	"from . import (a as b, c,)\nfrom ...x.y import *\nimport a.b as c, d\n@a[0].b(c)\nclass É: 名 = -2 ** -x not in y",
 	"print 'a', b\nprint >>f, `x, y`\nexec 'c' in d\ntry: raise E, 'm'\nexcept E, e: x = 10L <> ur'a'\ndef f((a, b)): pass",
+	"try: t'{a!r} b'\nexcept A, B: pass\nexcept A, b.C, D: pass\ntry: rt'\\{a}'\nexcept* A, B: pass",
 	"if x:\n\f  pass\n# end",
 }
 

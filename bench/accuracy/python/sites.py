@@ -6,14 +6,15 @@
     import   it is named in an import               member  a member is used
     keyword  a field is set by a keyword argument   open    the line is not judged for this name; KEY is the name
 
-A name is open where scip-python has no answer: an attribute or a keyword that it does not resolve, and a parameter
-that may ask for a pytest fixture. The interpreter must be new enough to parse the tree.
+A name is open where scip-python has no answer: an attribute or a keyword that it does not resolve, and the
+fixtures and hooks of tests. The interpreter must be new enough to parse the tree.
 """
 
 import ast
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,12 +24,16 @@ from declarations import Function, declared, parse
 Row = tuple[str, str, str, int]
 # A global symbol ends in its module, a slash, and names that each end in "#", "." or "()."
 SYMBOL = re.compile(r"\S+ \S+ \S+ \S+ `?([\w.-]+)`?/((?:\w+(?:#|\.|\(\)\.))+|__init__:)")
+HOOK = re.compile("(async)?(setup|teardown)", re.IGNORECASE)
 
 
 def split(symbol: str) -> tuple[str, str]:
     """Returns the module and the dotted name of a symbol, or empty ones for a local or a parameter."""
     match = SYMBOL.fullmatch(symbol)
-    return (match[1], ".".join(re.findall(r"\w+", match[2]))) if match else ("", "")
+    if not match:
+        return "", ""
+    # The name of an annotated variable may come twice.
+    return match[1], ".".join(re.findall(r"\w+", re.sub(r"^(\w+\.)\1$", r"\1", match[2])))
 
 
 def is_test(node: ast.AST) -> bool:
@@ -85,13 +90,22 @@ def rows(source: Source, modules: dict[str, list[Source]]) -> Iterator[Row]:
         yield "decl", f"symbol:{file}#{name}", file, line
     words = list(source.words())
     forms = {(name, line): form for form, name, line in words}
-    unanswered = set(forms)
-    for at in source.occurrences:
+    unanswered = Counter((name, line) for form, name, line in words if form != "name")
+    plain = {(node.lineno, node.col_offset) for node in ast.walk(source.tree) if isinstance(node, ast.Name)}
+    aliases = {node.asname for node in ast.walk(source.tree) if isinstance(node, ast.alias)}
+    # scip-python takes some variables of a module for locals.
+    first = [at for at in source.occurrences if source.declared.get(source.text(at)) == at.line]
+    mistaken = {at.symbol for at in first if at.symbol.startswith("local ")}
+    for at in set(source.occurrences):
         word = source.text(at).partition(" ")[0]
+        if at.symbol in mistaken:
+            yield "open", word, file, at.line
         form = forms.get((word, at.line))
         module, name = split(at.symbol)
-        if form == "name" or form != "fixture" and name.rpartition(".")[2] == word:
-            unanswered.discard((word, at.line))
+        if name.rpartition(".")[2] != word and word not in aliases:
+            continue  # for a member such as __doc__, scip-python gives the class
+        if (at.line, at.start) not in plain:
+            unanswered[word, at.line] -= 1
         homes = [home for home in modules.get(module, []) if name in home.declared]
         if not homes:
             continue
@@ -103,10 +117,24 @@ def rows(source: Source, modules: dict[str, list[Source]]) -> Iterator[Row]:
         else:
             yield "member" if "." in name else "name", f"symbol:{home.file}#{name}", file, at.line
     for form, name, line in words:
-        if (name, line) in unanswered or form == "fixture":
+        if unanswered[name, line] > 0 or form == "fixture":
             yield "open", name, file, line
         if form == "keyword" and "__" in name:  # a lookup of Django
             yield "open", name.partition("__")[0], file, line
+
+
+def unspelled(sources: list[Source]) -> Iterator[Row]:
+    """Yields open rows for what a runner calls for a test that does not name it: hooks and some fixtures."""
+    names = {
+        node.name
+        for source in sources
+        for node in ast.walk(source.tree)
+        if isinstance(node, Function) and (HOOK.match(node.name) or re.search("autouse=|name=", str(decorators(node))))
+    }
+    for source in sources:
+        for node in ast.walk(source.tree):
+            if is_test(node) or isinstance(node, Function) and "fixture" in str(decorators(node)):
+                yield from (("open", name, source.file, vars(node)["lineno"]) for name in names)
 
 
 def main() -> None:
@@ -118,8 +146,9 @@ def main() -> None:
         if tree and occurrences and not file.startswith(".."):
             # The first occurrence is that of the module itself.
             modules.setdefault(split(occurrences[0].symbol)[0], []).append(Source(file, root / file, tree, occurrences))
-    found = {row for sources in modules.values() for source in sources for row in rows(source, modules)}
-    for row in sorted(found):
+    sources = [source for namesakes in modules.values() for source in namesakes]
+    found = {row for source in sources for row in rows(source, modules)}
+    for row in sorted(found.union(unspelled(sources))):
         print(*row, sep="\t")
 
 

@@ -163,6 +163,7 @@ func (l *linker) member(receiver *value, name string) *member {
 			order = order[1:]
 		}
 		l.search(order, name, m)
+		l.doubtIf(l.isSetAnew(order, name, m))
 		m.certain = m.certain || strings.HasSuffix(name, "__") ||
 			receiver.class.open && (receiver.kind == superKind || isTestCaseMethod(name))
 		if receiver.kind != superKind {
@@ -173,6 +174,18 @@ func (l *linker) member(receiver *value, name string) *member {
 	m.doubt = l.end(outer)
 	l.members[memberName{receiver: receiver, name: name}] = m
 	return m
+}
+
+// isSetAnew reports whether a class attribute only gives another value to one that an ancestor declares.
+// Either may then be called the member that is meant.
+func (l *linker) isSetAnew(order []*class, name string, m *member) bool {
+	last := len(m.targets) - 1
+	if last < 0 || !m.targets[last].declaration.Is(ir.Variable) {
+		return false
+	}
+	var inherited member
+	l.search(order[slices.Index(order, m.owners[last])+1:], name, &inherited)
+	return inherited.targets != nil
 }
 
 // inheritsFromOutside reports whether a member that the workspace does not give a class must come from an outside
