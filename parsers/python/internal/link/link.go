@@ -100,7 +100,7 @@ func (l *linker) use(use *term.Use) (known bool) {
 	case use.Has(ir.Computed):
 		l.emit.Unresolved(use, "the name of the module is computed, so any may be loaded")
 	case use.Has(ir.PathWord):
-		return l.module(t.Home, t.Text).Reason == ""
+		return l.areKnown(l.resolve(t))
 	case t.Op == ir.Keyword:
 		return l.keyword(use)
 	case use.Has(term.SiteOnly) && t.Op != ir.Member:
