@@ -192,7 +192,8 @@ func (t *watchedTree) handle(ctx context.Context, event fsnotify.Event) (err err
 	dir, scanned := t.folders[scan.Parent(path)]
 	inIndex := scanned &&
 		(wasDir || t.scanner.LeftOut(scan.Folder{Path: path, OnDisk: event.Name, Ignores: dir.Ignores}, isDir, false) == "")
-	if inIndex || t.probes[path] {
+	steersScan := scanned && t.scanner.Rules.OutputFoldersBeside(path) != nil // even if it is ignored itself
+	if inIndex || steersScan || t.probes[path] {
 		// Writing to a file that no parser reads, such as a log, does not put the graph behind.
 		quiet := !t.probes[path] && !isDir && !event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) &&
 			!t.scanner.Parsers.Handles(path)

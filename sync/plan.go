@@ -32,10 +32,13 @@ type candidate struct {
 const maxScopes = 500
 
 // scopesOf turns changed paths into the fewest paths to scan, none below another.
-func scopesOf(paths []string) []string {
+func scopesOf(s *scan.Scanner, paths []string) []string {
 	wanted := map[string]bool{}
 	for _, p := range paths {
 		wanted[scan.ScopeOf(p)] = true
+		for _, folder := range s.Rules.OutputFoldersBeside(p) {
+			wanted[folder] = true
+		}
 	}
 	if wanted[""] {
 		return []string{""}

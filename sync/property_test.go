@@ -143,6 +143,7 @@ var kinds = []kind{
 	{path: "«tsconfig¦base¦packages/p/tsconfig¦node_modules/base/tsconfig».json", whole: true, lines: []string{
 		`{«"extends": "«./base.json¦../../base.json¦base/tsconfig.json»", ¦»"compilerOptions": {«"baseUrl": "«.¦../..»", ¦»«"paths": {"@/*": ["./$dir/*"]}¦»}}`,
 	}},
+	{path: "«¦src/¦packages/p/»«dist¦coverage»/«a.js¦a.ts¦a.md¦sorter.js»", lines: []string{"export const $value = 1"}},
 	{path: "«¦src/».gitignore", lines: []string{"«lib/¦a.ts¦!a.ts¦/packages/q¦base.json¦# none»"}},
 }
 

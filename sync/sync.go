@@ -215,7 +215,7 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 	}
 	e.Bind(tx)
 	state := tx.State()
-	scopes := scopesOf(slices.Concat(request.Paths, state.Dirty))
+	scopes := scopesOf(r.setup.scanner, slices.Concat(request.Paths, state.Dirty))
 	if state.ScanOwed || stored != mine || len(scopes) > maxScopes {
 		scopes = []string{""}
 	}
@@ -296,7 +296,7 @@ func (e *Engine) DryRun(ctx context.Context, paths []string) (result Result, err
 	var rederive bool
 	err = e.Read(ctx, "", func(r *db.Reader) (err error) {
 		rederive = !derivesAlike(r.State().Fingerprint, s.fingerprint)
-		p, err = planOf(s.scanner, ctx, r, scopesOf(paths), false, rederive)
+		p, err = planOf(s.scanner, ctx, r, scopesOf(s.scanner, paths), false, rederive)
 		return err
 	})
 	if err != nil {

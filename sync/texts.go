@@ -70,7 +70,7 @@ func (v *View) editedFiles() (files []db.File) {
 	if len(paths) == 0 {
 		return nil
 	}
-	scopes := scopesOf(paths)
+	scopes := scopesOf(v.setup.scanner, paths)
 	if len(scopes) > maxScopes {
 		scopes = []string{""}
 	}

@@ -61,11 +61,14 @@ func TestAServerKeepsUpWithoutBeingAsked(t *testing.T) {
 				func() { w.Write("core/.gitignore", "deep\n") },
 				func() { w.Write("core/deep/b.ts", fn); w.Remove("core/.gitignore") },
 				func() { w.Write("core/deep/b.ts", "") },
-				func() { w.Write(".git/info/exclude", "x/\n") },
+				func() { w.Write(".git/info/exclude", "x/\npackage.json\n") },
+				func() { w.Write("app/dist/a.js", fn) },
+				func() { w.Write("app/package.json", "{}") },
+				func() { w.Remove("app/package.json") },
 				func() {
-					w.Write("dist/d.ts", fn, "bunner.kb.jsonc", fmt.Sprintf(config, `, "scan": {"exclude": {"dirs": ["core"]}}`))
+					w.Write("dist/d.js", fn, "bunner.kb.jsonc", fmt.Sprintf(config, `, "scan": {"exclude": {"dirs": ["core"]}}`))
 				},
-				func() { w.Write("dist/d.ts", "") },
+				func() { w.Write("dist/d.js", "") },
 			} {
 				t.Logf("change %d", i)
 				before := w.Dump()

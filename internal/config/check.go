@@ -44,7 +44,7 @@ func (s Source) check(c *Config) (key, problem string) {
 		check  func(string) string
 	}{
 		{key: "watch.include", values: c.Watch.Include, check: checkInclude},
-		{key: "scan.exclude.dirs", values: c.Scan.Exclude.Dirs, check: checkGlob},
+		{key: "scan.exclude.dirs", values: c.Scan.Exclude.Dirs, check: checkDir},
 		{key: "scan.exclude.files", values: c.Scan.Exclude.Files, check: checkGlob},
 		{key: "scan.exclude.extensions", values: c.Scan.Exclude.Extensions, check: checkGlob},
 		{key: "scan.exclude.patterns", values: c.Scan.Exclude.Patterns, check: checkGlob},
@@ -142,4 +142,12 @@ func checkInclude(pattern string) string {
 		return fmt.Sprintf("%q is not a relative path inside the root", pattern)
 	}
 	return checkGlob(pattern)
+}
+
+func checkDir(entry string) string {
+	name, isOutput := strings.CutPrefix(entry, OutputPrefix)
+	if isOutput && (name == "" || name == "." || name == ".." || strings.ContainsAny(name, `/\*?[{`)) {
+		return fmt.Sprintf("%q must end in the plain name of a folder, as %q does", entry, OutputPrefix+"dist")
+	}
+	return checkGlob(entry)
 }

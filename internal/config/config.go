@@ -62,6 +62,9 @@ type Exclude struct {
 	Patterns   []string `json:"patterns"`
 }
 
+// OutputPrefix begins an entry of Exclude.Dirs that names a folder of which only the output of tools is left out.
+const OutputPrefix = "output:"
+
 // Parser holds the settings of one parser.
 type Parser struct {
 	Enabled *bool `json:"enabled"`
@@ -146,9 +149,9 @@ func Default() *Config {
 			Exclude: Exclude{
 				Dirs: []string{
 					"node_modules",
-					"dist",
+					OutputPrefix + "dist",
 					".git",
-					"coverage",
+					OutputPrefix + "coverage",
 					".turbo",
 					".venv",
 					"site-packages",
@@ -160,7 +163,7 @@ func Default() *Config {
 				Patterns:   []string{".env*", "*.min.js"},
 			},
 			Gitignore:        true,
-			MaxFileSizeBytes: 1 << 20,
+			MaxFileSizeBytes: 8 << 20,
 			MaxFiles:         500_000,
 		},
 		Parsers: map[string]Parser{},

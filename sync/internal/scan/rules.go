@@ -17,16 +17,26 @@ import (
 type rules struct {
 	Scan    config.Scan
 	include []string // nil for the whole workspace
+	// dirs and outputs are the entries of scan.exclude.dirs without and with the prefix "output:".
+	dirs, outputs []string
 	// database is the path of the database, when it lies under the root. Its logs and locks begin with it too.
 	database string
 }
 
 func NewRules(c *config.Config, database string) rules {
 	r := rules{Scan: c.Scan, database: database}
+	for _, entry := range c.Scan.Exclude.Dirs {
+		if name, ok := strings.CutPrefix(entry, config.OutputPrefix); ok {
+			r.outputs = append(r.outputs, name)
+		} else {
+			r.dirs = append(r.dirs, entry)
+		}
+	}
 	for _, entry := range c.Watch.Include {
 		entry = kb.NormalPath(path.Clean(strings.ReplaceAll(entry, `\`, "/")))
 		if entry == "." {
-			return rules{Scan: c.Scan, database: database}
+			r.include = nil
+			return r
 		}
 		r.include = append(r.include, entry)
 	}
@@ -76,7 +86,7 @@ func join(dir, name string) string {
 
 // excludedDir returns why a folder is left out, or nothing.
 func (r rules) excludedDir(p string) string {
-	if reason := matchList("dirs", r.Scan.Exclude.Dirs, p); reason != "" {
+	if reason := matchList("dirs", r.dirs, p); reason != "" {
 		return reason
 	}
 	return matchList("patterns", r.Scan.Exclude.Patterns, p)

@@ -184,7 +184,7 @@ func (s *Scanner) LeftOut(entry Folder, isDir, explain bool) string {
 	case isDir:
 		return s.Rules.excludedDir(entry.Path)
 	}
-	return ""
+	return s.outputReason(entry)
 }
 
 func (s *Scanner) walkFolder(ctx context.Context, dir Folder, v Visitor) error {
