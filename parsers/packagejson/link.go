@@ -17,7 +17,7 @@ func (parser) Link(file string, data []byte, host parsers.Host, out *parsers.Lin
 		return fmt.Errorf("link %s: %w", file, err)
 	}
 	dir := path.Dir(file)
-	src := kb.PackageKey(refs.name)
+	src := refs.key
 	link := func(ref reference, dst string, external bool) {
 		out.Edges = append(out.Edges, parsers.Edge{
 			Src: src, Dst: dst, Type: kb.DependsOn, Strength: kb.Contract, Via: kb.ViaManifest,
@@ -37,7 +37,11 @@ func (parser) Link(file string, data []byte, host parsers.Host, out *parsers.Lin
 			)
 			continue
 		}
-		link(ref, kb.PackageKey(b.Name), b.Local == nil)
+		if b.Local == nil {
+			link(ref, kb.PackageKey(b.Name), true)
+		} else {
+			link(ref, At(host, b.Local.Dir), false)
+		}
 	}
 
 	// An entry point without a module is not reported: it is usually an asset or a bundle.

@@ -55,7 +55,7 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 		return nil
 	}
 	entity := &parsers.Entity{
-		Key:     kb.PackageKey(m.Name),
+		Key:     keyOf(m),
 		Type:    kb.Package,
 		Name:    m.Name,
 		Summary: cmp.Or(oneLine(m.JSON.Get("description").Text()), "Package "+oneLine(m.Name)),
@@ -77,6 +77,14 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	out.SetEntry(keyEntry, []byte(entity.Key))
 	out.SetReferences(parserName, collect(file, m).encode())
 	return nil
+}
+
+// keyOf adds its folder to the key of a fixture, which leaves the plain key to the package whose name it may have.
+func keyOf(m *manifest.Manifest) string {
+	if m.IsFixture() {
+		return kb.PackageKey(m.Name + "@" + m.Dir)
+	}
+	return kb.PackageKey(m.Name)
 }
 
 func descriptionFacts(m *manifest.Manifest) []parsers.Fact {

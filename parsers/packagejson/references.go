@@ -10,7 +10,7 @@ import (
 
 // references is what Extract stores for Link.
 type references struct {
-	name         string
+	key          string
 	dependencies []reference
 	entries      []reference
 }
@@ -22,7 +22,7 @@ type reference struct {
 }
 
 func collect(file *parsers.File, m *manifest.Manifest) references {
-	refs := references{name: m.Name}
+	refs := references{key: keyOf(m)}
 	installed := map[string]string{}
 	for _, section := range manifest.Sections {
 		for _, entry := range m.JSON.Get(section).Members() {
@@ -52,7 +52,7 @@ func collect(file *parsers.File, m *manifest.Manifest) references {
 
 func (refs references) encode() []byte {
 	var w wire.Writer
-	w.String(refs.name)
+	w.String(refs.key)
 	for _, list := range [][]reference{refs.dependencies, refs.entries} {
 		w.Int(len(list))
 		for _, ref := range list {
@@ -73,6 +73,6 @@ func decode(data []byte) (references, error) {
 		}
 		return list
 	}
-	refs := references{name: r.Text(), dependencies: list(), entries: list()}
+	refs := references{key: r.Text(), dependencies: list(), entries: list()}
 	return refs, r.Err
 }

@@ -59,7 +59,7 @@ func dependency(host parsers.Host, dir, name, spec string) Binding {
 	case relpath.Relative(spec):
 		return linked(host, name, relpath.Join(base, spec))
 	case !hasProtocol && !strings.Contains(spec, "/"):
-		return request{host: host, dir: dir, name: name, registry: true}.bind()
+		return request{host: host, dir: dir, name: name, registry: true, version: spec}.bind()
 	case protocol == "file" || protocol == "link" || protocol == "portal":
 		return linked(host, name, relpath.Join(base, rest))
 	case protocol == "workspace":
@@ -118,6 +118,7 @@ type request struct {
 	host      parsers.Host
 	dir, name string
 	registry  bool // the folder's manifest gives a version
+	version   string
 	local     bool // the folder's manifest insists on a workspace package
 }
 
@@ -128,7 +129,7 @@ func (r request) bind() Binding {
 	}
 	if r.registry {
 		// An example project may have the name of the library that it depends on. That is no dependency on itself.
-		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == r.dir })
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == r.dir || r.standsIn(dir) })
 	}
 	if len(dirs) == 0 {
 		return r.choose(nil)
@@ -144,6 +145,9 @@ func (r request) bind() Binding {
 	}
 	if covered || r.registry {
 		return r.choose(nil)
+	}
+	if !r.local {
+		dirs = slices.DeleteFunc(dirs, r.outOfSight)
 	}
 	return r.choose(dirs)
 }

@@ -1,5 +1,5 @@
 // Package manifest parses package.json, and resolves a package's name from a folder as a package manager would after
-// installing. It never looks into node_modules or a lock file, and never compares versions.
+// installing. It never looks into node_modules or a lock file, and never evaluates a range of versions.
 package manifest
 
 import (

@@ -60,6 +60,7 @@ type targetWalk struct {
 	star    string // what the key's "*" stood for
 	tail    string // what followed a key that ends in "/"
 	targets []string
+	ended   bool // a null has been met
 }
 
 // table walks the entry whose key fits best: an exact one, else the longest prefix, else the longest key.
@@ -87,11 +88,13 @@ func (w *targetWalk) table(table *jsontree.Value, wanted string) {
 	w.walk(best)
 }
 
-// walk collects the targets under a value. At a null it goes on to the next condition, as tsc does; Node would stop
-// there.
+// walk collects the targets under a value. A null ends the search, as it does for TypeScript 7.
 func (w *targetWalk) walk(target *jsontree.Value) {
-	switch target.Kind() {
-	case jsontree.String:
+	switch {
+	case w.ended || target == nil:
+	case target.Kind() == jsontree.Null:
+		w.ended = true
+	case target.Kind() == jsontree.String:
 		w.targets = append(w.targets, strings.ReplaceAll(target.Text(), "*", w.star)+w.tail)
 	default:
 		for _, item := range target.Items() {

@@ -28,7 +28,9 @@ type Config struct {
 	// Path is empty for the defaults that hold where there is no configuration.
 	Path       string
 	Resolution Resolution
-	BaseURL    string
+	// CommonJS says that import statements are compiled to calls of require, whatever package.json says.
+	CommonJS bool
+	BaseURL  string
 	// Paths is the "paths" option as written. Pass its targets to Alias to resolve them.
 	Paths            *jsontree.Value
 	RootDirs         []string
@@ -88,6 +90,7 @@ func merge(file string, layers []*layer) *Config {
 	c := &Config{
 		Path:             file,
 		Resolution:       resolution(option("moduleResolution").Text(), option("module").Text()),
+		CommonJS:         strings.EqualFold(option("module").Text(), "commonjs"),
 		BaseURL:          option("baseUrl").path(),
 		Paths:            option("paths").Value,
 		RootDirs:         option("rootDirs").paths(),
@@ -122,7 +125,7 @@ func merge(file string, layers []*layer) *Config {
 
 func resolution(moduleResolution, module string) Resolution {
 	switch strings.ToLower(cmp.Or(moduleResolution, module)) {
-	case "node", "node10", "classic", "commonjs":
+	case "node", "node10", "classic":
 		return Node10
 	case "node16", "node18", "node20", "nodenext":
 		return Node16

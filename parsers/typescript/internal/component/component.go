@@ -4,6 +4,7 @@ package component
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -31,7 +32,13 @@ type Component struct {
 	Tags, Names []Word
 	// Sources holds the src of each script, and Comments the template's comments.
 	Sources, Comments []Word
+	// Markup holds, in order, the ranges in which no word can be code: all but the scripts, the template's expressions,
+	// the names of tags that may be components, and the names of their attributes and of directives.
+	Markup []Range
 }
+
+// Range is a range of bytes of the file.
+type Range struct{ Start, End int }
 
 type reader struct {
 	Component
@@ -39,6 +46,7 @@ type reader struct {
 	script []byte
 	vue    bool
 	bound  map[string]bool
+	code   []Range
 }
 
 // Read takes a file apart.
@@ -68,7 +76,23 @@ func Read(file, text string) *Component {
 		}
 	}
 	r.Names, r.Script = names, string(r.script)
+	r.Markup = outside(r.code, len(text))
 	return &r.Component
+}
+
+func (r *reader) noteCode(start, end int) { r.code = append(r.code, Range{Start: start, End: end}) }
+
+// outside returns what some ranges, which may overlap, leave of a text.
+func outside(ranges []Range, size int) (rest []Range) {
+	slices.SortFunc(ranges, func(a, b Range) int { return a.Start - b.Start })
+	at := 0
+	for _, taken := range append(ranges, Range{Start: size, End: size}) {
+		if start := min(taken.Start, size); at < start {
+			rest = append(rest, Range{Start: at, End: start})
+		}
+		at = max(at, taken.Start, taken.End)
+	}
+	return rest
 }
 
 // until returns the offset of a mark, or the end of the text.
@@ -81,6 +105,7 @@ func (r *reader) until(from int, mark string) int {
 
 // keep marks a range as a script, and ends its last statement so that it cannot run on into the next script.
 func (r *reader) keep(start, end int) {
+	r.noteCode(start, end)
 	copy(r.script[start:], r.text[start:end])
 	for ; end < len(r.script); end++ {
 		if r.script[end] == ' ' {
@@ -99,6 +124,10 @@ func (r *reader) step(at int) int {
 		return end
 	case len(rest) > 1 && rest[0] == '<' && isLetter(rest[1]):
 		return r.element(at + 1)
+	case len(rest) > 2 && rest[:2] == "</" && rest[2] >= 'A' && rest[2] <= 'Z':
+		end := r.token(at + 2)
+		r.noteCode(at+2, end)
+		return end
 	case r.vue && strings.HasPrefix(rest, "{{"):
 		end := r.until(at, "}}")
 		r.expression(at+2, end)
@@ -136,12 +165,20 @@ func (r *reader) element(start int) int {
 	at := r.token(start)
 	name := r.text[start:at]
 	attributes := map[string]Word{}
+	tags := len(r.Tags)
 	if name[0] <= 'Z' || strings.Contains(name, ".") {
 		r.Tags = append(r.Tags, Word{Text: name, At: start})
 	} else if r.vue && strings.Contains(name, "-") {
 		r.Tags = append(r.Tags, Word{Text: pascal(name), At: start})
 	}
+	isComponent := len(r.Tags) > tags
+	if isComponent {
+		r.noteCode(start, at)
+	}
 	for at < len(r.text) && r.text[at] != '>' {
+		if end := r.token(at); isComponent || isDirective(r.text[at:end]) {
+			r.noteCode(at, end)
+		}
 		at = r.attribute(at, attributes)
 	}
 	if at == len(r.text) || r.text[at-1] == '/' && name != "script" || name != "script" && name != "style" {
@@ -161,6 +198,11 @@ func (r *reader) element(start int) int {
 		}
 	}
 	return end
+}
+
+// isDirective reports whether an attribute's name is the framework's, as "@click" and "bind:value" are.
+func isDirective(name string) bool {
+	return strings.ContainsAny(name, ":@#") || strings.HasPrefix(name, "v-")
 }
 
 func (r *reader) attribute(at int, attributes map[string]Word) int {
@@ -186,6 +228,9 @@ func (r *reader) attribute(at int, attributes map[string]Word) int {
 	start := end + 2
 	end = r.until(start, r.text[start-1:start])
 	attributes[name] = Word{Text: r.text[start:end], At: start}
+	if r.vue && (isDirective(name) || name == "ref" || name == "generic") || !r.vue && name == "generics" {
+		r.noteCode(start, end)
+	}
 	switch {
 	case !r.vue:
 		for i := start; i < end; i++ {
@@ -242,6 +287,7 @@ func (r *reader) braces(start int) int {
 }
 
 func (r *reader) expression(start, end int) {
+	r.noteCode(start, end)
 	text := r.text[start:max(start, end)]
 	for _, m := range binders().FindAllStringSubmatch(text, -1) {
 		r.bind(strings.Join(m[1:], " "))

@@ -18,7 +18,9 @@ func inComment(n *node) bool {
 }
 
 // annotated reports whether the code of a declaration gives its type.
-func annotated(n *node) bool { return n.Type != nil && n.Type.Has(syntax.FromDoc) == n.Has(syntax.FromDoc) }
+func annotated(n *node) bool {
+	return n.Type != nil && n.Type.Has(syntax.FromDoc) == n.Has(syntax.FromDoc)
+}
 
 // undocumented looks through the casts that a doc comment makes.
 func undocumented(n *node) *node {

@@ -87,7 +87,11 @@ func (r resolver) loaderOf(importer string, require bool) string {
 	switch extension := path.Ext(importer); {
 	case require || extension == ".cts" || extension == ".cjs":
 		return "require"
-	case r.config.Resolution != tsconfig.Node16 || extension == ".mts" || extension == ".mjs":
+	case extension == ".mts" || extension == ".mjs":
+		return "import"
+	case r.config.CommonJS && r.config.Resolution == tsconfig.Bundler:
+		return "require"
+	case r.config.Resolution != tsconfig.Node16:
 		return "import"
 	}
 	if m := manifest.Nearest(r.host, r.dir); m != nil && m.JSON.Get("type").Text() == "module" {

@@ -8,7 +8,8 @@ func TestExportsAndImports(t *testing.T) {
 			"packages/p/package.json": `{"name":"p","main":"main.ts","exports":{
 				".":"./a.ts", "./list":["bad","./missing.ts","./b.js"], "./f/*":"./f/*.ts", "./f/*.js":"./g/*.js",
 				"./f/secret/*":null, "./old/":"./f/", "./up":"./../q/x.ts", "./package.json":"./package.json",
-				"./hidden":{"import":null}, "./next":[null,"./a.ts"]}}`,
+				"./hidden":{"import":null}, "./next":[null,"./a.ts"], "./empty":{"types":[],"default":"./a.ts"},
+				"./nested":{"types":{"import":null},"default":"./a.ts"}, "./other":{"browser":null,"default":"./a.ts"}}}`,
 			"packages/p/a.ts packages/p/b.ts packages/p/main.ts packages/p/f/x.ts packages/p/g/x.ts packages/p/f/secret/k.ts packages/q/x.ts": "",
 		}), `
 			m.ts p -> packages/p/a.ts
@@ -19,7 +20,10 @@ func TestExportsAndImports(t *testing.T) {
 			m.ts p/package.json -> packages/p/package.json
 			m.ts p/f/secret/k -> unresolved does not export "./f/secret/k"
 			m.ts p/hidden -> unresolved does not export
-			m.ts p/next -> packages/p/a.ts
+			m.ts p/next -> unresolved does not export
+			m.ts p/nested -> unresolved does not export
+			m.ts p/empty -> packages/p/a.ts
+			m.ts p/other -> packages/p/a.ts
 			m.ts p/up -> unresolved does not export
 			m.ts p/f/../../q/x -> unresolved does not export
 			m.ts p/main -> unresolved does not export
@@ -32,6 +36,7 @@ func TestExportsAndImports(t *testing.T) {
 			"packages/p/web.ts packages/p/mine.ts packages/p/cjs.ts packages/p/node.ts packages/p/esm.ts packages/p/plain.js packages/p/t.d.ts": "",
 			"custom/tsconfig.json": `{"compilerOptions":{"customConditions":["mine"]}}`,
 			"n16/tsconfig.json":    `{"compilerOptions":{"module":"NodeNext"}}`,
+			"cjs/tsconfig.json":    `{"compilerOptions":{"module":"CommonJS"}}`,
 			"n16/esm/package.json": `{"type":"module"}`,
 			"n10/tsconfig.json":    `{"compilerOptions":{"moduleResolution":"node10"}}`,
 		}), `
@@ -42,6 +47,9 @@ func TestExportsAndImports(t *testing.T) {
 			n16/m.ts p -> packages/p/cjs.ts
 			n16/m.mts p -> packages/p/node.ts
 			n16/esm/m.ts p -> packages/p/node.ts
+			cjs/m.ts p -> packages/p/cjs.ts
+			cjs/m.mts p -> packages/p/esm.ts
+			cjs/m.ts p/mine -> unresolved does not export
 			n10/m.ts p/mine -> packages/p/mine.ts
 			m.ts p/order -> packages/p/esm.ts
 			m.ts p/typed -> packages/p/t.d.ts for packages/p/plain.js
@@ -225,6 +233,28 @@ func TestWorkspaces(t *testing.T) {
 			demo/m.js root -> index.ts
 			demo/m.js root/published-only -> package root
 			demo/m.js express -> package express`},
+		{"fixtures with no list", files{
+			"test/fixtures/r/package.json":   `{"name":"react"}`,
+			"examples/v/package.json":        `{"name":"vue"}`,
+			"packages/test/kit/package.json": `{"name":"kit"}`,
+			"test/fixtures/r/index.js examples/v/index.js packages/test/kit/index.js": "",
+		}, `
+			src/m.ts react -> package react
+			src/m.ts vue -> package vue
+			src/m.ts kit -> packages/test/kit/index.js
+			test/fixtures/app/m.ts react -> test/fixtures/r/index.js`},
+		{"fixtures that a pattern covers", files{
+			"package.json":                `{"workspaces":["**"],"dependencies":{"react":"^19.0.0","any":"*","exact":"^1.2.3","own":"workspace:^"}}`,
+			"__fixtures__/r/package.json": `{"name":"react","version":"0.0.1"}`,
+			"__fixtures__/a/package.json": `{"name":"any"}`,
+			"__fixtures__/e/package.json": `{"name":"exact","version":"1.2.3"}`,
+			"__fixtures__/o/package.json": `{"name":"own"}`,
+			"__fixtures__/r/index.js __fixtures__/a/index.js __fixtures__/e/index.js __fixtures__/o/index.js": "",
+		}, `
+			m.ts react -> package react
+			m.ts any -> __fixtures__/a/index.js
+			m.ts exact -> __fixtures__/e/index.js
+			m.ts own -> __fixtures__/o/index.js`},
 		{"specifiers", monorepo(files{
 			"packages/app/package.json": `{"name":"app","dependencies":{"f":"file:../../vendor/v","~":"link:./src",
 				"w":"workspace:lib@*","lib":"npm:other@2"}}`,
