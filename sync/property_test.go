@@ -130,13 +130,17 @@ var kinds = []kind{
 		`module.exports = «require('$from')¦{ $value() {} }»`,
 		`exports.$value = function () { ` + body + ` }`,
 		`$value()`,
+		`/** @import { $class } from '$from' */`,
+		`/** @typedef {«import('$from').$class¦{ $member(): $class }»} $class */`,
+		`/** @param {«$class¦?$class¦import('$from').$class»} a */ function $value(a) { a.$member() }`,
+		`function flow(a: ?$class) { (a: $class).$member() }`,
 	}},
 	{path: "$dir/$file.test.ts", lines: []string{
 		`import { $value, $class } from '$from'`,
 		`it«¦.skip»('«$member¦$id¦$code»', () => { ` + body + `; expect($value.$member()).toBe(1) })`,
 		`describe('$class', () => { beforeEach(() => make()); it('$member', () => new $class().$member()) })`,
 	}},
-	{path: "«¦packages/p/¦packages/q/¦src/»package.json", whole: true, lines: []string{
+	{path: "«¦packages/p/¦packages/q/¦src/¦src/fixtures/p/»package.json", whole: true, lines: []string{
 		`{«"name": "$pkg", ¦"name": "$pkg", ¦»«"workspaces": ["packages/*"], ¦»«"dependencies": {"$pkg": "«*¦1¦workspace:*»"}, ¦»` +
 			`«"imports": {"#x": "./src/$file.ts"}, ¦»«"main": "dist/$file.js"¦"exports": {".": "./src/$file.ts", "./*": "./dist/*.js"}»}`,
 	}},

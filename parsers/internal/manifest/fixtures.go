@@ -24,7 +24,8 @@ func (m *Manifest) IsFixture() bool {
 		return true
 	}
 	spec, ok := m.dependency(m.Name)
-	if !ok || m.Dir == "." || relpath.Relative(spec) || strings.Contains(spec, ":") && !strings.HasPrefix(spec, "catalog:") {
+	if !ok || m.Dir == "." || relpath.Relative(spec) ||
+		strings.Contains(spec, ":") && !strings.HasPrefix(spec, "catalog:") {
 		return false
 	}
 	// It needs a published package of its own name. A real tool may do so too, but only to build itself.

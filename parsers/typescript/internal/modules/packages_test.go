@@ -112,21 +112,25 @@ func TestDeclarationsNameTheirCode(t *testing.T) {
 			a.ts api -> api.d.ts for api.js
 			a.ts ./only -> only.d.ts
 			a.ts shim -> only.d.ts`},
-		{"in different folders", files{
-			"package.json": `{"name":"me","main":"lib/start.js","types":"types/all.d.ts"}`,
-			"p/package.json": `{"name":"p","imports":{"#db":{"types":"./t/db.d.ts","default":"./code/db.js"}},"exports":{
+		{
+			"in different folders",
+			files{
+				"package.json": `{"name":"me","main":"lib/start.js","types":"types/all.d.ts"}`,
+				"p/package.json": `{"name":"p","imports":{"#db":{"types":"./t/db.d.ts","default":"./code/db.js"}},"exports":{
 				".":{"types":"./t/index.d.ts","require":"./code/main.cjs","default":"./code/main.js"},
 				"./unbuilt":{"types":"./t/index.d.ts","default":"./dist/extra.js"},
 				"./types":{"types":"./t/db.d.ts"}}}`,
-			"lib/start.js types/all.d.ts p/t/index.d.ts p/t/db.d.ts p/code/main.cjs p/code/main.js p/code/db.js p/src/extra.js": "",
-		}, `
+				"lib/start.js types/all.d.ts p/t/index.d.ts p/t/db.d.ts p/code/main.cjs p/code/main.js p/code/db.js p/src/extra.js": "",
+			},
+			`
 			test/a.js require(..) -> types/all.d.ts for lib/start.js
 			test/a.js me -> types/all.d.ts for lib/start.js
 			m.ts p -> p/t/index.d.ts for p/code/main.js
 			m.js require(p) -> p/t/index.d.ts for p/code/main.cjs
 			m.ts p/unbuilt -> p/t/index.d.ts for p/src/extra.js
 			m.ts p/types -> p/t/db.d.ts
-			p/m.ts #db -> p/t/db.d.ts for p/code/db.js`},
+			p/m.ts #db -> p/t/db.d.ts for p/code/db.js`,
+		},
 	})
 }
 
@@ -243,18 +247,22 @@ func TestWorkspaces(t *testing.T) {
 			src/m.ts vue -> package vue
 			src/m.ts kit -> packages/test/kit/index.js
 			test/fixtures/app/m.ts react -> test/fixtures/r/index.js`},
-		{"fixtures that a pattern covers", files{
-			"package.json":                `{"workspaces":["**"],"dependencies":{"react":"^19.0.0","any":"*","exact":"^1.2.3","own":"workspace:^"}}`,
-			"__fixtures__/r/package.json": `{"name":"react","version":"0.0.1"}`,
-			"__fixtures__/a/package.json": `{"name":"any"}`,
-			"__fixtures__/e/package.json": `{"name":"exact","version":"1.2.3"}`,
-			"__fixtures__/o/package.json": `{"name":"own"}`,
-			"__fixtures__/r/index.js __fixtures__/a/index.js __fixtures__/e/index.js __fixtures__/o/index.js": "",
-		}, `
+		{
+			"fixtures that a pattern covers",
+			files{
+				"package.json":                `{"workspaces":["**"],"dependencies":{"react":"^19.0.0","any":"*","exact":"^1.2.3","own":"workspace:^"}}`,
+				"__fixtures__/r/package.json": `{"name":"react","version":"0.0.1"}`,
+				"__fixtures__/a/package.json": `{"name":"any"}`,
+				"__fixtures__/e/package.json": `{"name":"exact","version":"1.2.3"}`,
+				"__fixtures__/o/package.json": `{"name":"own"}`,
+				"__fixtures__/r/index.js __fixtures__/a/index.js __fixtures__/e/index.js __fixtures__/o/index.js": "",
+			},
+			`
 			m.ts react -> package react
 			m.ts any -> __fixtures__/a/index.js
 			m.ts exact -> __fixtures__/e/index.js
-			m.ts own -> __fixtures__/o/index.js`},
+			m.ts own -> __fixtures__/o/index.js`,
+		},
 		{"specifiers", monorepo(files{
 			"packages/app/package.json": `{"name":"app","dependencies":{"f":"file:../../vendor/v","~":"link:./src",
 				"w":"workspace:lib@*","lib":"npm:other@2"}}`,

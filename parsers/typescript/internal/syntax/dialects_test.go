@@ -54,16 +54,37 @@ var docCases = []equivalent{
 		"/** @param {A} a\n@param {Object} o\n@param {B} [o.b]\n@param {object[]} o.c\n@param {D} o.c[].d\n@param {E} e */ function f(a, { b }, [x]) {}",
 		"function f(a: A, { b }: { b?: B, c: { d: D }[] }, [x]: E) {}",
 	},
-	{"/** @returns {a is A} */ function f(a) {} /** @returns {asserts a} */ function g(a) {}", "function f(a): a is A {} function g(a): asserts a {}"},
-	{"/** @template {C} T, U\n@template [V=D]\n@template const W\n@this {T} */ function f(a) {}", "function f<T extends C, U, V = D, W>(this: T, a) {}"},
+	{
+		"/** @returns {a is A} */ function f(a) {} /** @returns {asserts a} */ function g(a) {}",
+		"function f(a): a is A {} function g(a): asserts a {}",
+	},
+	{
+		"/** @template {C} T, U\n@template [V=D]\n@template const W\n@this {T} */ function f(a) {}",
+		"function f<T extends C, U, V = D, W>(this: T, a) {}",
+	},
 	{"/** @type {A} */ let a, /** @type B */ b; function f(/** @type {C} */ c) {}", "let a: A, b: B; function f(c: C) {}"},
 	{"try {} catch (/** @type {any} */ e) {}", "try {} catch (e: any) {}"},
-	{"f(/** @type {A} */ (a), /** @type {const} */ ([]), /** @satisfies {B} */ (b))", "f((a) as A, ([]) as const, (b) satisfies B)"},
-	{"/** @satisfies {A} */ const a = {}; /** @type {B} */ export default {}", "const a = {} satisfies A; export default {} as B"},
+	{
+		"f(/** @type {A} */ (a), /** @type {const} */ ([]), /** @satisfies {B} */ (b))",
+		"f((a) as A, ([]) as const, (b) satisfies B)",
+	},
+	{
+		"/** @satisfies {A} */ const a = {}; /** @type {B} */ export default {}",
+		"const a = {} satisfies A; export default {} as B",
+	},
 	{"/** @type {A} */ a.b = c.d = 1; /** @type {B} */ this.e;", "a.b = c.d = 1 as A; this.e = _ as B"},
-	{"x = { /** @type {A} */ a: 1, /** @param {B} b */ f: function (b) {}, /** @param {C} c */ g(c) {} }", "x = { a: 1 as A, f: function (b: B) {}, g(c: C) {} }"},
-	{"/** @param {A} a */ x.f = x.f || function (a) {}; /** @param {B} b */ export default b => {}", "x.f = x.f || function (a: A) {}; export default (b: B) => {}"},
-	{"function f() { /** @param {A} a */ return a => g(/** @param {B} b */ (b) => {}) }", "function f() { return (a: A) => g((b: B) => {}) }"},
+	{
+		"x = { /** @type {A} */ a: 1, /** @param {B} b */ f: function (b) {}, /** @param {C} c */ g(c) {} }",
+		"x = { a: 1 as A, f: function (b: B) {}, g(c: C) {} }",
+	},
+	{
+		"/** @param {A} a */ x.f = x.f || function (a) {}; /** @param {B} b */ export default b => {}",
+		"x.f = x.f || function (a: A) {}; export default (b: B) => {}",
+	},
+	{
+		"function f() { /** @param {A} a */ return a => g(/** @param {B} b */ (b) => {}) }",
+		"function f() { return (a: A) => g((b: B) => {}) }",
+	},
 	{
 		"/** @template T\n@implements {I<T>}\n@implements J */ class A { /** @type {B} */ b; /** @type {C} */ get c() {} /** @type {C} */ set c(v) {} /** @param {D} d */ static e = d => {} }",
 		"class A<T> implements I<T>, J { b: B; get c(): C {} set c(v: C) {} static e = (d: D) => {} }",
@@ -72,19 +93,43 @@ var docCases = []equivalent{
 		"/**\n * @template T\n * @typedef {Object} A it's\n * @property {T} a\n * @prop {Object} [b]\n * @prop {C} b.c\n * @typedef {{\n *   d: D,\n * }} B\n */",
 		"export type A<T> = { a: T, b?: { c: C } }; export type B<T> = { d: D }",
 	},
-	{"/** @typedef A\n@type {B} */ /** @callback F\n@param {A} a\n@param {...B} b\n@returns {R} */ f()", "export type A = B; export type F = (a: A, ...b: B[]) => R; f()"},
-	{"function f() { a(); /** @typedef {B} A */ return; /** @typedef {D} C */ }", "function f() { a(); type A = B; type C = D; return }"},
-	{"/** @import D, { A,\n * B as C } from '@a/b' it's */ f(() => { /** @import * as n from 'n' */ })", "import type D, { A, B as C } from '@a/b'; import type * as n from 'n'; f(() => {})"},
+	{
+		"/** @typedef A\n@type {B} */ /** @callback F\n@param {A} a\n@param {...B} b\n@returns {R} */ f()",
+		"export type A = B; export type F = (a: A, ...b: B[]) => R; f()",
+	},
+	{
+		"function f() { a(); /** @typedef {B} A */ return; /** @typedef {D} C */ }",
+		"function f() { a(); type A = B; type C = D; return }",
+	},
+	{
+		"/** @import D, { A,\n * B as C } from '@a/b' it's */ f(() => { /** @import * as n from 'n' */ })",
+		"import type D, { A, B as C } from '@a/b'; import type * as n from 'n'; f(() => {})",
+	},
 	{
 		"/** @overload\n@param {A} a\n@returns {B} */ /** @overload\n@returns {C}\n@param {D} a */ export function f(a) {}",
 		"export function f(a: A): B; export function f(): C; export function f(a: D) {}",
 	},
 	{"class A { /** @overload\n@param {B} b */ static f(b) {} }", "class A { static f(b: B); static f(b) {} }"},
-	{"/** @enum {string} */ export const E = {}; /** @typedef {A} */ var T", "export type E = string; export const E = {}; type T = A; var T"},
-	{"/** @type {[*, ?, ?A, !B, C!, Array.<?>, String, Object, function, D?]} */ let a", "let a: [any, any, A, B, C, Array<any>, string, any, any, D?]"},
-	{"/** @type {Object.<string, A>|function(this:B, *=, ...C): D} */ let a", "let a: { [_: string]: A } | ((this: B, _?: any, ..._: C[]) => D)"},
-	{"/** @type {function(new:A, B)} */ let a; /** @type {A extends B ? C : typeof import('d').e} */ let b", "let a: new (_: B) => A; let b: A extends B ? C : typeof import('d').e"},
-	{"/** @param {A<} a\n@param {'b} b\n@param {C} c */ function f(a, b, c) {} /** @type {module:a/b} */ let d", "function f(a, b, c: C) {} let d"},
+	{
+		"/** @enum {string} */ export const E = {}; /** @typedef {A} */ var T",
+		"export type E = string; export const E = {}; type T = A; var T",
+	},
+	{
+		"/** @type {[*, ?, ?A, !B, C!, Array.<?>, String, Object, function, D?]} */ let a",
+		"let a: [any, any, A, B, C, Array<any>, string, any, any, D?]",
+	},
+	{
+		"/** @type {Object.<string, A>|function(this:B, *=, ...C): D} */ let a",
+		"let a: { [_: string]: A } | ((this: B, _?: any, ..._: C[]) => D)",
+	},
+	{
+		"/** @type {function(new:A, B)} */ let a; /** @type {A extends B ? C : typeof import('d').e} */ let b",
+		"let a: new (_: B) => A; let b: A extends B ? C : typeof import('d').e",
+	},
+	{
+		"/** @param {A<} a\n@param {'b} b\n@param {C} c */ function f(a, b, c) {} /** @type {module:a/b} */ let d",
+		"function f(a, b, c: C) {} let d",
+	},
 	{"/* @type {A} */ let a; /** mail@type {A} */ let b; /** @import 'a.css' */ let c", "let a; let b; let c"},
 }
 
@@ -137,22 +182,58 @@ func TestJSDocPlaces(t *testing.T) {
 
 var flowCases = []equivalent{
 	{"let a: ?A, b: ?() => B, c: Array<*>, d: D?.['e']", "let a: A, b: () => B, c: Array<any>, d: D['e']"},
-	{"type A = {| +a: B, -b?: C | D |}; type E = {||}; type F = { a: 1, ... }", "type A = { a: B, b?: C | D }; type E = {}; type F = { a: 1 }"},
+	{
+		"type A = {| +a: B, -b?: C | D |}; type E = {||}; type F = { a: 1, ... }",
+		"type A = { a: B, b?: C | D }; type E = {}; type F = { a: 1 }",
+	},
 	{"type A = { ...B, c: C, ...$Exact<D> }", "type A = B & $Exact<D> & { c: C }"},
-	{"type A = { +[string]: B, [k: K]: C, m(Array<D>): E, [[call]](F): G }; type H = { +[K in L]: M }", "type A = { [_: string]: B, [k: K]: C, m(_: Array<D>): E, (_: F): G }; type H = { [K in L]: M }"},
-	{"type A = string => B => C; type D = (E<F>, ?G, ...H) => (I) => void; type J = (K | L)[]", "type A = (_: string) => (_: B) => C; type D = (_: E<F>, _: G, ..._: H) => (_: I) => void; type J = (K | L)[]"},
-	{"f = (a): A => b; g = (a): (B) => c; h = (a): (C => D) => e", "f = (a): A => b; g = (a): B => c; h = (a): ((_: C) => D) => e"},
-	{"class A<+T: B = C, -U> { +a: T; static +b: U; [c]() {} }", "class A<T extends B = C, U> { a: T; static b: U; [c]() {} }"},
-	{"f = <T>(a: T) => g<T>(new Set<T>()); h = async <T: U>(a) => {}", "f = <T>(a: T) => g<T>(new Set<T>()); h = async <T extends U>(a) => {}"},
+	{
+		"type A = { +[string]: B, [k: K]: C, m(Array<D>): E, [[call]](F): G }; type H = { +[K in L]: M }",
+		"type A = { [_: string]: B, [k: K]: C, m(_: Array<D>): E, (_: F): G }; type H = { [K in L]: M }",
+	},
+	{
+		"type A = string => B => C; type D = (E<F>, ?G, ...H) => (I) => void; type J = (K | L)[]",
+		"type A = (_: string) => (_: B) => C; type D = (_: E<F>, _: G, ..._: H) => (_: I) => void; type J = (K | L)[]",
+	},
+	{
+		"f = (a): A => b; g = (a): (B) => c; h = (a): (C => D) => e",
+		"f = (a): A => b; g = (a): B => c; h = (a): ((_: C) => D) => e",
+	},
+	{
+		"class A<+T: B = C, -U> { +a: T; static +b: U; [c]() {} }",
+		"class A<T extends B = C, U> { a: T; static b: U; [c]() {} }",
+	},
+	{
+		"f = <T>(a: T) => g<T>(new Set<T>()); h = async <T: U>(a) => {}",
+		"f = <T>(a: T) => g<T>(new Set<T>()); h = async <T extends U>(a) => {}",
+	},
 	{"f(((a: any): A), b ? (c: C) : d)", "f(((a as any) as A), b ? (c as C) : d)"},
-	{"import typeof A from 'a'; import { typeof B, type C } from 'b'", "import type A from 'a'; import { type B, type C } from 'b'"},
+	{
+		"import typeof A from 'a'; import { typeof B, type C } from 'b'",
+		"import type A from 'a'; import { type B, type C } from 'b'",
+	},
 	{"export opaque type A: B = C; declare opaque type D: E", "export type A = B & C; declare type D = E"},
-	{"function f(a): boolean %checks {} function g(a): %checks {} function h(a): implies a is A {}", "function f(a): boolean {} function g(a) {} function h(a): a is A {}"},
-	{"declare function f(A, b: B): C; declare export var d: D; declare export default E; declare module.exports: F", "declare function f(_: A, b: B): C; export var d: D; export default _ as E; export = _ as F"},
-	{"declare class A extends B<C> mixins D { @@iterator(): E; static f(G): H }", "declare class A extends B<C> implements D { iterator(): E; static f(_: G): H }"},
+	{
+		"function f(a): boolean %checks {} function g(a): %checks {} function h(a): implies a is A {}",
+		"function f(a): boolean {} function g(a) {} function h(a): a is A {}",
+	},
+	{
+		"declare function f(A, b: B): C; declare export var d: D; declare export default E; declare module.exports: F",
+		"declare function f(_: A, b: B): C; export var d: D; export default _ as E; export = _ as F",
+	},
+	{
+		"declare class A extends B<C> mixins D { @@iterator(): E; static f(G): H }",
+		"declare class A extends B<C> implements D { iterator(): E; static f(_: G): H }",
+	},
 	{"enum A of string { B = 'b', ... }", "enum A { B = 'b' }"},
-	{"export component A(b: B, 'c-d' as c?: C = 1, ...rest: R) renders? D {}", "export function A({ b, 'c-d': c = 1, ...rest }: R & { b: B, 'c-d'?: C }): D {}"},
-	{"hook useA(b: B) {} type C = hook (D) => E; component = hook(opaque)", "function useA(b: B) {} type C = (_: D) => E; component = hook(opaque)"},
+	{
+		"export component A(b: B, 'c-d' as c?: C = 1, ...rest: R) renders? D {}",
+		"export function A({ b, 'c-d': c = 1, ...rest }: R & { b: B, 'c-d'?: C }): D {}",
+	},
+	{
+		"hook useA(b: B) {} type C = hook (D) => E; component = hook(opaque)",
+		"function useA(b: B) {} type C = (_: D) => E; component = hook(opaque)",
+	},
 }
 
 func TestFlowGivesTheTreeOfTypeScript(t *testing.T) { checkEquivalents(t, "// @flow\n", flowCases) }

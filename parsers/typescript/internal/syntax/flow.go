@@ -304,7 +304,8 @@ func (p *parser) componentSignature(n *Node) {
 // restOfProps reads "...props: T", "...{ a }: T" or "...T". Its result always has a type.
 func (p *parser) restOfProps() *Node {
 	after := p.peek().tok
-	if p.inType && after != openBrace || after.isWord() && p.look(func() bool { p.next(); p.next(); return p.tok == less }) {
+	if p.inType && after != openBrace ||
+		after.isWord() && p.look(func() bool { p.next(); p.next(); return p.tok == less }) {
 		return p.typeOnlyParameter()
 	}
 	n := p.binding()
