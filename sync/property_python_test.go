@@ -23,6 +23,8 @@ var pythonLines = []string{
 	"def make()«¦ -> $class¦ -> 'Other'»:\n    " + pythonBody + "\n    return «$class()¦x¦ns.$value¦y.$member()»",
 	"class $class«¦(Other)¦(ns.$class)¦($class)»:\n    def $member(self):\n        " + pythonBody + "\n        self.held = $class()\n        return «self¦self.held¦super().$member()»",
 	"«$value¦ns.$value¦make()¦$class()¦Other().held¦$pymodule.$value».$member()«¦.$member()»",
+	"«@dataclass\n¦»class $class«¦(Other)¦(models.Model)¦(Protocol)»:\n    $member: «int¦$class» = «1¦ForeignKey($class)»",
+	"«$class¦ns.$class¦make¦$class.objects.get»($member=1)«¦.$member»",
 	"«x = = 1¦y = (¦# @implements $id¦raise Error('$code')»",
 }
 
@@ -36,6 +38,7 @@ var pythonKinds = []kind{
 		"«¦@pytest.mark.skip\n»def test_$member($value):\n    " + pythonBody + "\n    assert $value.$member()",
 		"class Test$class«¦(TestA)»:\n    def setUp(self):\n        self.held = make()\n    def test_$member(self):\n        self.held.$member()",
 	}},
+	{path: "«¦packages/p/»requirements.txt", whole: true, lines: []string{"«requests¦lib¦a»==1\n"}},
 	{path: "«¦packages/p/¦packages/q/»pyproject.toml", whole: true, lines: []string{
 		"[project]\n«name = '$pkg'\n¦name = '$pkg'\n¦»dependencies = ['«$pkg¦lib-more»']\n«¦scripts.go = '$pymodule:make'\n»«¦[tool.setuptools.packages.find]\nwhere = ['$dir']\n»",
 	}},

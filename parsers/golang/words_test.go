@@ -48,7 +48,8 @@ func TestOutsideValuesAreExplainedUnlessTheyMayBeOurs(t *testing.T) {
 import ("database/sql"; "io"; "net/http"; "sync/atomic"; "x.org/copied"; "x.org/far"; "y.org/unlisted")
 type Server struct{ http.Server }
 func f(r *http.Request, s Server, w io.Writer, c far.Client, box far.Box[Cart], p atomic.Pointer[Cart], n sql.Null[Cart]) {
-	_ = r.URL.JoinPath("a").RawQuery + s.Addr + c.Name
+	_ = r.URL.JoinPath("a").RawQuery + c.Name
+	_ = s.Addr // open: Addr
 	made, _ := http.NewRequest("GET", "/", nil)
 	_ = made.CookiesNamed("a")[0].Path
 	_ = http.Server{Addr: "", Limit: 1} // open: Limit

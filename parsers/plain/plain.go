@@ -42,7 +42,7 @@ func (parser) CanHandle(file string) bool {
 }
 
 // withBareValues lists the languages, beside the scripts, in which a value needs no quotes.
-var withBareValues = []string{"make", "cmake", "docker", "tcl", "gherkin", "html", "plantuml"}
+var withBareValues = []string{"make", "cmake", "docker", "tcl", "gherkin", "html", "plantuml", "css", "scss", "less"}
 
 func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	const longestLines = 1000

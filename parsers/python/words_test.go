@@ -41,6 +41,7 @@ func checkExplained(t *testing.T, source string, more hosttest.Files) parsers.Li
 	t.Helper()
 	more["test_a.py"] = source
 	more["shop.py"] = shop
+	more["requirements.txt"] = "Django[argon2]==6.0 # web\n-r more.txt\nrequests\nfar>=1\n"
 	resolver, _ := python.New().(parsers.Resolver)
 	return hosttest.New(t, more, python.New()).CheckExplained("test_a.py", resolver)
 }
@@ -61,7 +62,7 @@ class Box[T](Cart):
         match first:
             case [_, other]: await other
         return missing # open: missing
-`, hosttest.Files{"tools/gone.py": ""})
+`, hosttest.Files{})
 }
 
 func TestAGuessedReceiverExplainsNothing(t *testing.T) {
@@ -86,6 +87,11 @@ def partly(flag, other):
 def dispatched(shape: Shape, priced: Priced, ring: Ring):
     shape.area(), shape.name(), ring.area() # open: area
     priced.total # open: total
+def local():
+    class Square(Shape):
+        def name(self): ...
+        def side(self): ...
+    Square().side(), Square().name() # open: name
 def deco(f): ...
 @deco
 def wrapped() -> Cart: ...
@@ -104,12 +110,13 @@ from django.http import HttpRequest
 from unittest.mock import Mock
 from shop import Order
 def f(request: HttpRequest, model: Model, orders: QuerySet[Order], order: Order, mock: Mock, text: str):
-    requests.get, request.method, model.delete, order.delete, order.total, text.strip().lower()
+    requests.get, request.method, model.delete, order.total, text.strip().lower()
+    order.removed # open: removed
     settings.LIMIT # open: LIMIT
     request.user.total # open: total
     model.save() # open: save
     orders.first().total # open: first total
-    Order.objects.get(total=1).total # open: get total total
+    Order.objects.get(total=1).total # open: objects get total total
     getattr(order, "cart").total # open: total
     mock.total # open: total
     helpers.run() # open: helpers run

@@ -2,11 +2,13 @@ package sql_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/builtin"
+	"github.com/bunner-kb/bunner-kb/parsers/sql"
 )
 
 // FuzzExtract holds that no text, as a file or in a string, gives entities that the index would refuse.
@@ -41,4 +43,16 @@ func FuzzExtract(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestATableWithTooManyColumnsSaysSo(t *testing.T) {
+	columns := make([]string, 2001)
+	for i := range columns {
+		columns[i] = fmt.Sprintf("c%d int", i)
+	}
+	var out parsers.Output
+	err := sql.New().Extract(parsers.NewFile("a.sql", "CREATE TABLE wide ("+strings.Join(columns, ", ")+");"), &out)
+	if err != nil || out.Partial != "line 1: only the first 2000 columns of the table are indexed" {
+		t.Errorf("got %q, with the error %v", out.Partial, err)
+	}
 }

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/internal/declare"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/wordlist"
 )
+
+// mostColumns bounds the columns that one statement gives a table.
+const mostColumns = 2000
 
 // table is the state of a table after the file's statements so far. Its offsets are those of the file.
 type table struct {
@@ -37,6 +41,10 @@ func (x *extractor) define(s *sqltext.Statement, place func(int) int) *table {
 	t.content = t.content + s.Normalized
 	t.spans = append(t.spans, parsers.Span{Start: place(s.Start), End: place(s.End)})
 	t.change(s.Defines, place)
+	if len(s.Defines.Columns) > mostColumns && x.out.Partial == "" {
+		problem := fmt.Sprintf("only the first %d columns of the table are indexed", mostColumns)
+		x.out.Partial = declare.Partial(x.file, place(s.Code.Start), problem)
+	}
 	if s.Alters != nil && x.byName[s.Alters.Name] != nil { // a rename of a table of this file
 		t.change(&x.byName[s.Alters.Name].Table, func(at int) int { return at })
 		t.was = x.byName[s.Alters.Name].was
@@ -57,7 +65,6 @@ func (x *extractor) alter(s *sqltext.Statement, place func(int) int) *table {
 }
 
 func (t *table) change(by *sqltext.Table, place func(int) int) {
-	const mostColumns = 2000
 	for _, c := range slices.Clone(by.Columns[:min(len(by.Columns), mostColumns)]) {
 		c.At = place(c.At)
 		t.Columns = sqltext.Change(t.Columns, c)

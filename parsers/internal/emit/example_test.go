@@ -40,6 +40,7 @@ func (toy) Extract(file *parsers.File, out *parsers.Output) error {
 	module := declare.Module(file, declare.ModuleMeta{Language: "toy"})
 	out.Entities = append(out.Entities, module)
 	refs.AddUser(module.Key, false)
+	out.Program = true
 	offset := 0
 	for line := range strings.Lines(file.Text) {
 		at := parsers.Span{Start: offset, End: offset + len(line)}
@@ -52,11 +53,21 @@ func (toy) Extract(file *parsers.File, out *parsers.Output) error {
 		}
 		declare.SymbolMeta{Kind: "const", Exported: true}.Apply(e)
 		out.Entities = append(out.Entities, e)
+		out.Explained = append(out.Explained, at.Start) // the name of a declaration is no use of a namesake
 
 		value, via := lower(written)
 		if value.Op != opUnknown {
 			user := refs.AddUser(e.Key, false)
-			refs.Uses = append(refs.Uses, term.Use{Term: value, Name: written, User: user, Line: file.Line(at.Start), Via: via})
+			use := term.Use{Term: value, Name: written, User: user, Line: file.Line(at.Start), Via: via}
+			use.At = at.Start + strings.LastIndex(line, value.Name)
+			refs.Uses = append(refs.Uses, use)
+			if value.Op == opMember { // each word is a use of its own
+				use.Term = value.Kids[0]
+				use.Name = use.Term.Name
+				use.At -= len(use.Name + ".")
+				use.Via = kb.ViaUse
+				refs.Uses = append(refs.Uses, use)
+			}
 		}
 		out.SetEntry(name, encoder.Entry(value))
 		out.Provides = append(out.Provides, "toy "+name)
@@ -109,7 +120,9 @@ func (l *linker) use(use *term.Use) {
 	files := l.host.Providers("toy " + name)
 	if len(files) == 0 {
 		l.emit.Unresolved(use, "no file declares it")
+		return
 	}
+	l.emit.Explain(use)
 	for _, file := range files {
 		l.emit.Edge(use, kb.SymbolKey(file, name))
 	}
@@ -154,10 +167,18 @@ func TestToyLanguage(t *testing.T) {
 	}
 	want := []string{
 		"1 symbol:main.toy#a depends_on call symbol:lib.toy#cart_total",
+		"1 symbol:main.toy#a depends_on use symbol:lib.toy#basket",
+		"2 symbol:main.toy#b depends_on use symbol:lib.toy#loop",
 		"2 symbol:main.toy#b total possible=true", // the budget ends the cycle
 		"3 symbol:main.toy#c missing possible=false",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
+	}
+	// Only what is not explained is listed for its namesakes.
+	text := files["main.toy"]
+	explained := []int{strings.Index(text, "total"), strings.Index(text, "basket"), strings.Index(text, "loop")}
+	if !slices.Equal(links.Explained, explained) {
+		t.Errorf("the words at %v are explained, want %v", links.Explained, explained)
 	}
 }

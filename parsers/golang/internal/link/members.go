@@ -166,7 +166,7 @@ func sees(from, declared *home, name string) bool {
 // member looks up a field or a method, as a selector in the file from would.
 func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 	found, depth := false, 0
-	dispatched := false
+	dispatched, declaredHere := false, false
 	// builtIn has the types of the standard library on the way. Their fields may have the types of their arguments.
 	var builtIn []*typ
 	missing := e.layers(receiver, func(at layer) bool {
@@ -174,6 +174,7 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 			return false
 		}
 		depth = at.depth
+		declaredHere = declaredHere || at.named != nil && !at.named.home.library
 		if at.named != nil && at.named.home.library && len(at.named.declarations) > 0 {
 			builtIn = append(builtIn, at.named)
 		}
@@ -216,7 +217,9 @@ func (e *evaluator) member(receiver *typ, name string, from *home) (o operand) {
 	case len(missing.outside) == 0:
 		o.problem = "the type of the receiver has no such field or method"
 	default:
-		return e.outsideMember(append(missing.outside, builtIn...), name)
+		o = e.outsideMember(append(missing.outside, builtIn...), name)
+		// If the workspace declares the receiver's type, the member may be one that it had until lately.
+		o.proven = o.proven && !declaredHere
 	}
 	return o
 }

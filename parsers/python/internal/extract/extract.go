@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
@@ -108,10 +107,9 @@ func File(file *parsers.File, out *parsers.Output) error {
 
 // provides returns the names by which other files find this one. It adds the entries that belong to them.
 func (w *walker) provides() []string {
-	stem, _, _ := strings.Cut(path.Base(w.file.Path), ".")
-	names := []string{ir.TopLevel(stem)}
+	var names []string
 	for dir := path.Dir(w.file.Path); dir != "."; dir = path.Dir(dir) {
-		names = append(names, ir.Folder(dir), ir.TopLevel(path.Base(dir)))
+		names = append(names, ir.Folder(dir))
 	}
 	for _, e := range w.entities {
 		if e.members != nil {

@@ -48,6 +48,9 @@ func (w *walker) bound(b *binding, name *node) {
 			flags = 0
 		}
 		w.use(w.make(ir.Global, b.home.prefix+b.name, ""), name, kb.ViaUse, flags|term.Tentative)
+	case !b.home.static && b.home.class != nil && b.home.class.decl.Kids[ir.Bases].Kids != nil:
+		// A member of a local class is no entity, but it may override one.
+		w.use(w.make(ir.Member, b.name, "", b.home.class.reference), name, kb.ViaOverrides, term.SiteOnly)
 	case b.qualified == "":
 		w.explain(name)
 	}

@@ -106,10 +106,6 @@ func FixtureEntry(name string) string { return "<fixture>" + name }
 // Folder is the name that every module under a folder provides, by which a namespace package is found.
 func Folder(dir string) string { return "python-folder:" + dir }
 
-// TopLevel returns the name that a module provides for itself and for each folder above it.
-// With another search path, an import of that name could mean it.
-func TopLevel(name string) string { return "python-name:" + name }
-
 // Extends returns the name that a module provides if it has classes with a base of this name. Its entry lists them.
 func Extends(base string) string { return "python-extends:" + base }
 

@@ -169,31 +169,27 @@ func (l *linker) member(receiver *value, name string) *member {
 		if receiver.kind != superKind {
 			l.doubtIf(receiver.class.term.Has(ir.Protocol) || l.isAddedBelow(receiver.class.term.Name, name))
 		}
-		m.complete = m.complete || m.targets == nil && l.inheritsFromOutside(receiver.class)
 	}
 	m.doubt = l.end(outer)
 	l.members[memberName{receiver: receiver, name: name}] = m
 	return m
 }
 
-// isSetAnew reports whether a class attribute only gives another value to one that an ancestor declares.
+// isSetAnew reports whether a class attribute, or a member of a local class, is one that an ancestor declares too.
 // Either may then be called the member that is meant.
 func (l *linker) isSetAnew(order []*class, name string, m *member) bool {
 	last := len(m.targets) - 1
-	if last < 0 || !m.targets[last].declaration.Is(ir.Variable) {
+	switch {
+	case last < 0 && m.complete: // a member of a local class
+		order = slices.DeleteFunc(slices.Clone(order), func(c *class) bool { return c.term.Name == "" })
+	case last >= 0 && m.targets[last].declaration.Is(ir.Variable):
+		order = order[slices.Index(order, m.owners[last])+1:]
+	default:
 		return false
 	}
 	var inherited member
-	l.search(order[slices.Index(order, m.owners[last])+1:], name, &inherited)
+	l.search(order, name, &inherited)
 	return inherited.targets != nil
-}
-
-// inheritsFromOutside reports whether a member that the workspace does not give a class must come from an outside
-// ancestor. It need not if the class makes up members, or if another class extends it and mixes more in.
-func (l *linker) inheritsFromOutside(c *class) bool {
-	var madeUp member
-	l.search(l.ancestors(c), "__getattr__", &madeUp)
-	return c.open && c.term.Name != "" && madeUp.targets == nil && l.extendedBelow(c.term.Name) == nil
 }
 
 // isTestCaseMethod keeps the assertions of every unittest suite from being reported as possible uses.
@@ -307,10 +303,11 @@ func (l *linker) asBuiltin(v *value, member string) *value {
 }
 
 // overrides links a member to the one that each base would give in its place.
-func (l *linker) overrides(use *term.Use) {
+// It reports whether the class is known.
+func (l *linker) overrides(use *term.Use) (known bool) {
 	c := l.classAt(use.Term.Kids[0])
 	if c == nil {
-		return
+		return false
 	}
 	l.ancestors(c)
 	for _, base := range c.bases {
@@ -320,4 +317,5 @@ func (l *linker) overrides(use *term.Use) {
 			}
 		}
 	}
+	return true
 }

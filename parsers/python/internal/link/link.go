@@ -100,16 +100,16 @@ func (l *linker) use(use *term.Use) (known bool) {
 	case use.Has(ir.Computed):
 		l.emit.Unresolved(use, "the name of the module is computed, so any may be loaded")
 	case use.Has(ir.PathWord):
-		return l.areKnown(l.resolve(t))
+		return areKnown(l.resolve(t))
 	case t.Op == ir.Keyword:
 		return l.keyword(use)
 	case use.Has(term.SiteOnly) && t.Op != ir.Member:
 		return l.site(use)
 	case use.Via == kb.ViaImport:
 		l.load(*use)
-		return t.Op == ir.From && l.areKnown(l.resolve(t))
+		return t.Op == ir.From && areKnown(l.resolve(t))
 	case use.Via == kb.ViaOverrides:
-		l.overrides(use)
+		return l.overrides(use)
 	case use.Has(ir.Requested):
 		return l.request(use)
 	case use.Has(ir.Collected):
@@ -119,11 +119,11 @@ func (l *linker) use(use *term.Use) (known bool) {
 	case use.Has(term.Tentative):
 		targets := l.global(t.Home, t.Name)
 		l.reachAll(use, targets)
-		return t.Op == ir.Global && (targets == nil || l.areKnown(targets))
+		return t.Op == ir.Global && (targets == nil || areKnown(targets))
 	default:
 		targets := l.resolve(t)
 		l.reachAll(use, targets)
-		return l.areKnown(targets)
+		return areKnown(targets)
 	}
 	return false
 }
@@ -136,7 +136,7 @@ func (l *linker) site(use *term.Use) (known bool) {
 			l.edgeTo(use, t.declaration)
 		}
 	}
-	return l.areKnown(targets)
+	return areKnown(targets)
 }
 
 func (l *linker) memberUse(use *term.Use) (known bool) {
@@ -149,7 +149,7 @@ func (l *linker) memberUse(use *term.Use) (known bool) {
 				l.reach(use, target)
 			}
 		}
-		known = known && (m.targets == nil && m.complete || l.areKnown(m.targets))
+		known = known && (m.targets == nil && m.complete || areKnown(m.targets))
 		switch {
 		case m.targets != nil || m.certain || m.complete && !l.doubt:
 		case receiver.kind == unknownKind || receiver.kind == nothingKind || receiver.kind == outsideKind:

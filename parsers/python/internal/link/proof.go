@@ -36,19 +36,10 @@ func (l *linker) enter() bool {
 }
 
 // areKnown reports whether there are targets, and each is a declaration or a module that was found.
-func (l *linker) areKnown(targets []target) bool {
+func areKnown(targets []target) bool {
 	return targets != nil && !slices.ContainsFunc(targets, func(t target) bool {
-		return t.declaration == nil && (t.module == nil || t.module.Reason != "" || l.mayBeInside(t.module))
+		return t.declaration == nil && (t.module == nil || t.module.Reason != "" || t.module.MayBeInside())
 	})
-}
-
-// mayBeInside reports whether a module that counts as external may be one of the workspace, which is
-// found through a change to sys.path, or by the name of the workspace's own folder.
-func (l *linker) mayBeInside(m *module) bool {
-	if !m.IsExternal() || m.IsStandard() {
-		return false
-	}
-	return l.host.Exists("__init__.py") || len(l.host.Providers(ir.TopLevel(m.TopLevel))) > 0
 }
 
 // isAddedBelow reports whether a class that extends the named one may declare a member.

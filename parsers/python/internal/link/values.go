@@ -261,7 +261,7 @@ func (l *linker) valueOfAll(targets []target, e *env) *value {
 		case m == nil || m.Reason != "":
 			values[i] = unknown
 		case m.IsExternal():
-			l.doubtIf(l.mayBeInside(m))
+			l.doubtIf(m.MayBeInside())
 			values[i] = l.external(m, t.name)
 		default:
 			values[i] = &value{kind: moduleKind, module: m}

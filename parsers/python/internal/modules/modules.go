@@ -20,13 +20,17 @@ type Module struct {
 	// External names the package outside the workspace that it is a part of, or that may hold the
 	// rest of a namespace package.
 	External string
-	// TopLevel is the first word of the name of an external module, as it is imported.
-	TopLevel string
+	// Declared says that the external package is the standard library, or is listed as a dependency.
+	Declared bool
 	Reason   string
 }
 
 // standardPrefix begins the External of a module of the standard library.
 const standardPrefix = "python:"
+
+// MayBeInside reports whether a module counts as external only because it was not found.
+// It may have been deleted, or be found through a change to sys.path.
+func (m *Module) MayBeInside() bool { return m.IsExternal() && !m.Declared }
 
 // IsStandard reports whether the module is one of the standard library.
 func (m *Module) IsStandard() bool { return strings.HasPrefix(m.External, standardPrefix) }
@@ -72,7 +76,7 @@ func Child(host parsers.Host, parent *Module, name string) *Module {
 		return m
 	}
 	if dirs := folders(host, parent.Dirs, name); dirs != nil || parent.External != "" {
-		return &Module{Dirs: dirs, External: parent.External, TopLevel: parent.TopLevel}
+		return &Module{Dirs: dirs, External: parent.External, Declared: parent.Declared}
 	}
 	if parent.Dirs == nil {
 		return &Module{Reason: parent.Path + " is no package, so it has no module " + name}
@@ -121,12 +125,13 @@ func topLevel(host parsers.Host, dir, name string) *Module {
 			if m := regular(host, s.firm, name); m != nil {
 				return m
 			}
-			return &Module{External: standardPrefix + name, TopLevel: name}
+			return &Module{External: standardPrefix + name, Declared: true}
 		}
 		if m := regular(host, s.all, name); m != nil {
 			return m
 		}
-		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name), TopLevel: name}
+		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name)}
+		m.Declared = slices.Contains(s.external, m.External) || slices.Contains(s.required, m.External)
 		if m.Dirs != nil &&
 			!slices.ContainsFunc(s.external, func(d string) bool { return strings.HasPrefix(d+"-", m.External+"-") }) {
 			m.External = ""

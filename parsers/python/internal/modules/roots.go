@@ -15,6 +15,8 @@ type searchPath struct {
 	all, firm []string
 	// external holds the declared dependencies that are no projects of the workspace.
 	external []string
+	// required holds the names in the requirements.txt of the projects around the folder.
+	required []string
 }
 
 func searchPathOf(host parsers.Host, dir string) *searchPath {
@@ -50,6 +52,9 @@ func searchPathOf(host parsers.Host, dir string) *searchPath {
 			add(outermost, false)
 		} else {
 			add(nearest, false)
+		}
+		for _, at := range projects {
+			s.required = append(s.required, project.Requirements(host, at)...)
 		}
 		for _, at := range s.withDependencies(host, projects) {
 			for _, root := range project.Roots(host, at) {

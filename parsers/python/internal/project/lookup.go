@@ -50,6 +50,20 @@ func Roots(host parsers.Host, dir string) []string {
 // Dependencies returns the normalised names of the dependencies of the project at dir.
 func Dependencies(host parsers.Host, dir string) []string { return list(host, dir, dependenciesEntry) }
 
+// Requirements returns the normalised names in the requirements.txt of a folder.
+func Requirements(host parsers.Host, dir string) []string {
+	return parsers.Memo(host, "python-requirements\x00"+dir, func() (names []string) {
+		text, _ := host.Read(path.Join(dir, "requirements.txt"))
+		for line := range strings.Lines(text) {
+			line, _, _ = strings.Cut(line, "#")
+			if name := distribution(strings.TrimSpace(line)); name != "" {
+				names = append(names, Normal(name))
+			}
+		}
+		return names
+	})
+}
+
 // Named returns the folders of the workspace's projects that have this name.
 func Named(host parsers.Host, name string) (dirs []string) {
 	for _, file := range host.Providers(provided(name)) {

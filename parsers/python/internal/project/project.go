@@ -114,13 +114,20 @@ func Parse(dir, text string) (*Manifest, error) {
 	return m, nil
 }
 
+// distribution returns the name that a requirement begins with, or "" for an option.
+func distribution(requirement string) string {
+	if strings.HasPrefix(requirement, "-") {
+		return ""
+	}
+	if end := strings.IndexAny(requirement, " [(<>=!~;@"); end >= 0 {
+		return requirement[:end]
+	}
+	return requirement
+}
+
 func (m *Manifest) require(list value, group string) {
 	for _, item := range list.items() {
-		name := item.text()
-		if end := strings.IndexAny(name, " [(<>=!~;@"); end >= 0 {
-			name = name[:end]
-		}
-		if name != "" && name[0] != '-' {
+		if name := distribution(item.text()); name != "" {
 			m.Dependencies = append(m.Dependencies, Dependency{Name: name, Listing: item.text(), Group: group})
 		}
 	}
