@@ -79,6 +79,7 @@ linters:
             - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
           allow:
             - github.com/bunner-kb/bunner-kb/tools/internal/call
+            - github.com/bunner-kb/bunner-kb/tools/references$
         tools-review:
           files: ["${base-path}/tools/review/**", "!$test"]
           list-mode: lax
@@ -104,6 +105,7 @@ linters:
             - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
           allow:
             - github.com/bunner-kb/bunner-kb/tools/internal/call
+            - github.com/bunner-kb/bunner-kb/tools/references$
             - github.com/bunner-kb/bunner-kb/tools/graph$
             - github.com/bunner-kb/bunner-kb/tools/review$
             - github.com/bunner-kb/bunner-kb/tools/search$
@@ -141,6 +143,7 @@ linters:
             - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
           allow:
             - github.com/bunner-kb/bunner-kb/tools/internal/call
+            - github.com/bunner-kb/bunner-kb/tools/references$
             - github.com/bunner-kb/bunner-kb/tools/design$
             - github.com/bunner-kb/bunner-kb/tools/graph$
             - github.com/bunner-kb/bunner-kb/tools/search$

@@ -115,10 +115,12 @@ func (t *Texts) read(file db.File) (*Text, error) {
 	if engine.db.Merged() {
 		return nil, ErrNoTree
 	}
-	if t.excluded(file.Path) != "" || t.scanner.LooksSecret(file.Path) {
+	// The last run has applied the rules to a parsed file. Applying them again would cost half as much as reading it.
+	isVetted := file.Status.InGraph() && !engine.ReadOnly() && !t.view.Behind()
+	if !isVetted && t.IsLeftOut(file.Path) {
 		return nil, ErrNotSearched
 	}
-	data, hash, err := t.load(file.Path)
+	data, hash, err := t.load(file.Path, isVetted)
 	var decoded text.Decoded
 	if err == nil {
 		decoded, err = text.Decode(data)
@@ -144,8 +146,13 @@ func (t *Texts) read(file db.File) (*Text, error) {
 	}, nil
 }
 
-// load follows no link. It looks at each folder once, because Root.Find for every file costs five times as much.
-func (t *Texts) load(path string) (data []byte, hash string, err error) {
+// IsLeftOut reports whether the rules keep a file from being read, as they are on disk now.
+func (t *Texts) IsLeftOut(path string) bool {
+	return t.excluded(path) != "" || t.scanner.LooksSecret(path)
+}
+
+// load follows no link. It looks at each folder once, where Root.Find would do so for every file.
+func (t *Texts) load(path string, wasRegular bool) (data []byte, hash string, err error) {
 	if !filepath.IsLocal(filepath.FromSlash(path)) {
 		return nil, "", ErrNotSearched
 	}
@@ -158,6 +165,11 @@ func (t *Texts) load(path string) (data []byte, hash string, err error) {
 		return err
 	}
 	if text.IsASCII(path) && t.isRealFolder(scan.Parent(path)) {
+		if wasRegular {
+			if c, err := t.scanner.ReadSearched(os.OpenFile, t.onDisk(path)); err == nil {
+				return c.Data, c.Hash, nil
+			}
+		}
 		info, err := os.Lstat(t.onDisk(path))
 		if err == nil {
 			err = read(os.OpenFile, t.onDisk(path), info)

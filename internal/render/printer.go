@@ -130,6 +130,13 @@ func (p *Printer) More(nextOffset int) {
 	}
 }
 
+// MoreOf is More for one of several lists, which a parameter chooses.
+func (p *Printer) MoreOf(parameter, list string, nextOffset int) {
+	if nextOffset > 0 {
+		p.Note("There is more: pass %s %s and %s %d.", p.Parameter(parameter), list, p.Parameter("offset"), nextOffset)
+	}
+}
+
 // Flush ends the last table, and returns the first error of writing.
 func (p *Printer) Flush() error {
 	p.endTable()

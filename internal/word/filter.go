@@ -2,14 +2,16 @@ package word
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
 // With these, a filter admits about one in 1,500 of the words that its text does not have.
 const bitsPerWord, probes = 16, 8
 
-// Filter is a Bloom filter of the words of a text, in any letter case. The empty filter admits nothing.
+// Filter is a Bloom filter of the words of a text, as they are written and in lower case. The empty filter admits nothing.
 // Its first byte says whether the text has credentials, and the rest are the bits.
 type Filter []byte
 
@@ -23,11 +25,16 @@ func NewFilter(text, masked string) Filter {
 	hashes, _ := hashSets.Get().(map[uint64]struct{})
 	var flags byte
 	for start, end := range spans(text) {
-		if text[start:end] == masked[start:end] {
-			hashes[hashOf(text[start:end])] = struct{}{}
-		} else {
-			hashes[hashOfLength(end-start)] = struct{}{}
+		word := text[start:end]
+		if word != masked[start:end] {
+			hashes[hashOfLength(len(word))] = struct{}{}
 			flags = hasCredentials
+			continue
+		}
+		known := len(hashes)
+		hashes[hashOf(word)] = struct{}{}
+		if len(hashes) > known && strings.ContainsFunc(word, isUpperASCII) {
+			hashes[hashOfLowered(word)] = struct{}{}
 		}
 	}
 	const leastBytes = 16
@@ -47,14 +54,19 @@ func NewFilter(text, masked string) Filter {
 	return filter
 }
 
-// hashOf is 64-bit FNV-1a of the word in lower case.
+func isUpperASCII(r rune) bool { return 'A' <= r && r <= 'Z' }
+
+// hashOf is 64-bit FNV-1a.
 func hashOf(word string) uint64 {
 	hash := uint64(0xcbf29ce484222325)
 	for i := range len(word) {
-		hash = (hash ^ uint64(lower(word[i]))) * 0x100000001b3
+		hash = (hash ^ uint64(word[i])) * 0x100000001b3
 	}
 	return hash
 }
+
+// hashOfLowered stands for a word with capitals. It differs from the hash of the same word without any.
+func hashOfLowered(word string) uint64 { return ^hashOf(lowerASCII(word)) }
 
 func hashOfLength(bytes int) uint64 { return hashOf("*" + strconv.Itoa(bytes)) }
 
@@ -75,12 +87,23 @@ func (f Filter) has(hash uint64) bool {
 }
 
 // Query is a name, prepared for testing many filters.
-type Query []struct{ word, length uint64 }
+type Query []sought
+
+// sought is one word of a name. A text that has the word has one of these hashes.
+type sought struct {
+	spellings []uint64
+	length    uint64
+}
 
 // Query returns the words that a text must have to hold the name.
 func (n Name) Query() (query Query) {
 	for start, end := range spans(n.Text) {
-		query = append(query, Query{{word: hashOf(n.Text[start:end]), length: hashOfLength(end - start)}}...)
+		word := n.Text[start:end]
+		spellings := []uint64{hashOf(word)}
+		if n.AnyCase {
+			spellings = []uint64{hashOf(lowerASCII(word)), hashOfLowered(word)}
+		}
+		query = append(query, sought{spellings: spellings, length: hashOfLength(len(word))})
 	}
 	return query
 }
@@ -90,8 +113,8 @@ func (f Filter) Admits(query Query) bool {
 	if len(f) < 2 {
 		return false
 	}
-	for _, hashes := range query {
-		if !f.has(hashes.word) && (f[0] != hasCredentials || !f.has(hashes.length)) {
+	for _, word := range query {
+		if !slices.ContainsFunc(word.spellings, f.has) && (f[0] != hasCredentials || !f.has(word.length)) {
 			return false
 		}
 	}

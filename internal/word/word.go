@@ -105,18 +105,13 @@ func isEdge(inside, outside class) bool {
 	return outside == separator || (inside != separator && inside != outside)
 }
 
-func lower(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c + 'a' - 'A'
-	}
-	return c
-}
-
 // lowerASCII keeps every offset, which strings.ToLower does not.
 func lowerASCII(s string) string {
 	lowered := []byte(s)
 	for i, c := range lowered {
-		lowered[i] = lower(c)
+		if isUpperASCII(rune(c)) {
+			lowered[i] += 'a' - 'A'
+		}
 	}
 	return string(lowered)
 }

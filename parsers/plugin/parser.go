@@ -13,6 +13,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/internal/word"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
 )
@@ -107,6 +108,9 @@ func take(reply Reply, file *parsers.File, out *parsers.Output) error {
 			End:   starts[d.Line] + len(strings.TrimRight(lines, " \t\n")),
 		}
 		span.End = max(span.Start, span.End)
+		if !known[key] || own[key] != nil {
+			explainName(file, d, starts, out)
+		}
 		if own[key] != nil {
 			own[key].Spans = append(own[key].Spans, span)
 		} else if !known[key] {
@@ -121,6 +125,14 @@ func take(reply Reply, file *parsers.File, out *parsers.Output) error {
 		}
 	}
 	return storeReferences(reply.References, file, known, len(starts)-2, out)
+}
+
+// explainName marks the name in a declaration. A plug-in gives no column, so the line must have the name only once.
+func explainName(file *parsers.File, d Declaration, starts []int, out *parsers.Output) {
+	offsets := word.Name{Text: d.Name[len(d.Name)-1]}.In(file.Text[starts[d.Line]:starts[d.Line+1]])
+	if len(offsets) == 1 {
+		out.Explained = append(out.Explained, starts[d.Line]+offsets[0])
+	}
 }
 
 func symbol(d Declaration, key string, span parsers.Span) *parsers.Entity {

@@ -19,7 +19,7 @@ func (r HealthReply) Text(p *render.Printer) {
 	p.Row("Database", r.DB.Path)
 	p.Row("Files", fmt.Sprintf("%d indexed, %d partial, %d failed, %d skipped (%d of a kind that no parser reads)",
 		r.Files.Indexed, r.Files.Partial, r.Files.Failed, r.Files.Skipped, r.Files.NoParser))
-	p.Row("Graph", fmt.Sprintf("%d entities, %d relations, %d unresolved references, %d possible calls",
+	p.Row("Graph", fmt.Sprintf("%d entities, %d relations, %d unresolved references, %d possible uses",
 		r.Counts.Entities, r.Counts.Relations, r.Counts.Unresolved, r.Counts.Possible))
 	if r.Vectors != nil {
 		p.Row(
@@ -95,6 +95,7 @@ func (r integrityReply) Text(p *render.Printer) {
 	p.Line("Level %s: %s.", r.Level, render.Count(r.TotalIssues, "issue"))
 	for _, check := range r.Checks {
 		render.Section(p, render.OfTotal(check.Name, len(check.Findings), check.Count), check.Findings)
+		p.MoreOf("check", check.Name, check.NextOffset)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools/graph"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 	"github.com/bunner-kb/bunner-kb/tools/review"
 	"github.com/bunner-kb/bunner-kb/tools/search"
 )
@@ -42,8 +43,7 @@ type ContextReply struct {
 	Tests   []neighbour      `json:"tests"`
 	Rules   []graph.RuleLink `json:"rules"`
 	review.OpenNotes
-	// Possible counts the calls of the targets' names on receivers of unknown type.
-	Possible        int     `json:"possible,omitempty"`
+	references.Doubts
 	MoreBeyondDepth bool    `json:"moreBeyondDepth,omitempty"`
 	Omitted         omitted `json:"omitted,omitzero"`
 	Note            string  `json:"note,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools/graph"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
 type neighbour struct {
@@ -27,7 +28,7 @@ func surround(q *call.View, reply *ContextReply, targets []*db.Entity, b call.Bo
 	for _, e := range targets {
 		inside = append(inside, q.Contents(*e)...)
 	}
-	reply.Possible = graph.PossibleUsesOf(q, inside).Possible
+	reply.Doubts = references.DoubtsOf(q, targets, inside)
 	if b.Hops == 0 {
 		return nil
 	}

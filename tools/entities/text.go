@@ -6,7 +6,6 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/render"
 	"github.com/bunner-kb/bunner-kb/internal/text"
-	"github.com/bunner-kb/bunner-kb/tools/graph"
 )
 
 // Text writes what the entity is, and then its outline.
@@ -103,7 +102,7 @@ func (r ContextReply) Text(p *render.Printer) {
 	for _, target := range r.Omitted.Targets {
 		p.Note("Left out %s: %s", target.Key, target.Reason)
 	}
-	graph.NotePossible(p, r.Possible)
+	r.NoteDoubts(p)
 	p.Remark(r.Note)
 }
 

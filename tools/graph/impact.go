@@ -72,7 +72,7 @@ func impact(q *call.View, args impactArgs) (call.Answer, error) {
 	}
 	reply := impactReply{
 		Root: q.TargetRef(t), Affected: []affectedItem{}, TotalAffected: len(hits), TotalFiles: len(files),
-		MoreBeyondDepth: trail.Beyond, possibleUses: PossibleUsesOf(q, inside), Note: blindSpot(q, t.Entity),
+		MoreBeyondDepth: trail.Beyond, possibleUses: possibleUsesOf(q, t.Entity, inside), Note: blindSpot(q, t.Entity),
 	}
 	rules := RulesOf(q, t.Entity, trail)
 	reply.Rules = call.First(call.ReplyBudget/4, rules)

@@ -10,10 +10,9 @@ import (
 )
 
 var RelationsTool = call.Reading(call.Tool{
-	Name: "relations",
-	Description: "Who uses this (incoming) and what it uses (outgoing), its members included, with the line of each use. " +
-		"possible counts calls of that name on receivers of unknown type.",
-	Minimal: true,
+	Name:        "relations",
+	Description: "Who uses this (incoming) and what it uses (outgoing), its members included, with the lines of each use.",
+	Minimal:     true,
 	Params: []call.Param{
 		call.EntityKeyParam,
 		{Name: "direction", Type: "string", Enum: []string{"outgoing", "incoming", "both"}},
@@ -41,7 +40,8 @@ type RelationsReply struct {
 	Unresolved      []call.Site `json:"unresolved,omitempty"`
 	TotalUnresolved int         `json:"totalUnresolved,omitempty"`
 
-	usersOnly bool
+	// usersOnly says that all users were asked for and nothing else, and isNamed that some line may be one.
+	usersOnly, isNamed bool
 }
 
 type relationItem struct {
@@ -52,9 +52,11 @@ type relationItem struct {
 	RelationType kb.RelationType `json:"relationType"`
 	Strength     kb.Strength     `json:"strength"`
 	Via          kb.Via          `json:"via"`
-	// File and Line are those of the use, in Src.
+	// File and Line are those of the first use, in Src. Lines has all of several, or as many of TotalLines as fit.
 	File                 string `json:"file,omitempty"`
 	Line                 int    `json:"line,omitempty"`
+	Lines                []int  `json:"lines,omitempty"`
+	TotalLines           int    `json:"totalLines,omitempty"`
 	DstFile              string `json:"dstFile,omitempty"`
 	DstLine              int    `json:"dstLine,omitempty"`
 	Distance             int    `json:"distance,omitempty"`
@@ -94,7 +96,7 @@ func relations(q *call.View, args relationsArgs) (call.Answer, error) {
 	}
 	inside := q.Contents(*t.Entity)
 	reply := RelationsReply{Entity: q.TargetRef(t), Relations: []relationItem{}, Note: blindSpot(q, t.Entity)}
-	reply.usersOnly = args.Direction == "incoming"
+	reply.usersOnly = args.Direction == "incoming" && args.RelationType == ""
 	chosen := filtered{Reader: q.Reader, filter: db.AnyRelation}
 	if args.RelationType != "" {
 		chosen.filter = db.OfType(args.RelationType)
@@ -119,7 +121,8 @@ func relations(q *call.View, args relationsArgs) (call.Answer, error) {
 	reply.MoreBeyondDepth = found.beyond
 	reply.TotalRelations = len(hops)
 	if args.Direction != "outgoing" {
-		reply.possibleUses = PossibleUsesOf(q, inside)
+		reply.possibleUses = possibleUsesOf(q, t.Entity, inside)
+		reply.isNamed = len(hops) == 0 && reply.IsNamed()
 	}
 	if args.ListPossible {
 		reply.NextOffset = reply.list(q, args.Paging, args.Budget(reply))
@@ -129,23 +132,29 @@ func relations(q *call.View, args relationsArgs) (call.Answer, error) {
 		unresolved := q.UnresolvedOf(inside)
 		reply.Unresolved, reply.TotalUnresolved, _ = q.Sites(call.Paging{}, call.ReplyBudget/4, unresolved)
 	}
-	reply.Relations, reply.TotalRelations, reply.NextOffset = call.Page(
-		args.Paging,
-		args.Budget(reply),
-		len(hops),
-		func(i int) (relationItem, bool) {
-			item, present := itemOf(q, hops[i].Relation)
-			item.Direction = "outgoing"
-			if hops[i].incoming {
-				item.Direction = "incoming"
-				item.DstFile = ""
-				item.DstLine = 0
-			}
-			if args.Depth > 1 {
-				item.Distance = hops[i].distance
-			}
-			return item, present
-		},
-	)
+	isGone := func(i int) bool { return q.IsGone(q.EntityByID(hops[i].Src)) || q.IsGone(q.EntityByID(hops[i].Dst)) }
+	reply.TotalRelations -= call.CountGone(len(hops), isGone)
+	render := func(i int) (relationItem, bool) { return hopItemOf(q, hops[i], args.Depth > 1) }
+	reply.Relations, _, reply.NextOffset = call.PageUnchecked(args.Paging, args.Budget(reply), len(hops), render)
 	return reply, nil
+}
+
+func hopItemOf(q *call.View, h hop, withDistance bool) (relationItem, bool) {
+	item, present := itemOf(q, h.Relation)
+	item.Direction = "outgoing"
+	if h.incoming {
+		item.Direction = "incoming"
+		item.DstFile = ""
+		item.DstLine = 0
+	}
+	if withDistance {
+		item.Distance = h.distance
+	}
+	if lines := q.Lines(h.ID); len(lines) > 1 {
+		item.Lines = call.First(call.ReplyBudget/4, lines)
+		if len(item.Lines) < len(lines) {
+			item.TotalLines = len(lines)
+		}
+	}
+	return item, present
 }

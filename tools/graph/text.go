@@ -20,6 +20,19 @@ func (r relationItem) Entry() render.Entry {
 	}
 }
 
+func (r relationItem) writeUses(p *render.Printer) {
+	writeEachLine(p, r.Entry(), r.Lines)
+	if r.TotalLines > 0 {
+		p.Note("%s has %d more such lines; references lists them.", render.Name(r.Src), r.TotalLines-len(r.Lines))
+	}
+}
+
+func noteBeyond(p *render.Printer, more bool) {
+	if more {
+		p.Note("There is more beyond this depth.")
+	}
+}
+
 // Text writes the users, and then what the entity uses.
 func (r RelationsReply) Text(p *render.Printer) {
 	var uses []relationItem
@@ -27,18 +40,24 @@ func (r RelationsReply) Text(p *render.Printer) {
 		if relation.Direction == "outgoing" {
 			uses = append(uses, relation)
 		} else {
-			p.Entries(relation.Entry())
+			relation.writeUses(p)
 		}
 	}
 	render.Section(p, "It uses", uses)
 	render.Section(p, render.OfTotal("Unresolved", len(r.Unresolved), r.TotalUnresolved), r.Unresolved)
 	if r.TotalRelations == 0 && r.PossibleSites == nil {
-		if r.usersOnly {
-			p.Note("Nothing uses %s.", r.Entity.Key)
-		} else {
+		switch {
+		case !r.usersOnly:
 			p.Note("%s has no such relation.", r.Entity.Key)
+		case !r.isNamed:
+			p.Note("Nothing uses %s.", r.Entity.Key)
+		case r.SeeAlso == "":
+			p.Note("No relation leads to %s, but references has more.", r.Entity.Key)
+		default:
+			p.Note("No relation leads to %s.", r.Entity.Key)
 		}
 	}
+	noteBeyond(p, r.MoreBeyondDepth)
 	r.write(p)
 	p.Remark(r.Note)
 	p.More(r.NextOffset)
@@ -119,6 +138,7 @@ func (r DependenciesReply) Text(p *render.Printer) {
 		p.Line("%s", strings.Join(c.Path, " -> "))
 	}
 	p.Note("%s between %s.", render.Count(r.TotalEdges, "edge"), render.Count(r.TotalNodes, "node"))
+	noteBeyond(p, r.MoreBeyondDepth)
 	p.More(r.NextOffset)
 }
 

@@ -58,7 +58,7 @@ func traceChain(q *call.View, args struct {
 		reply.Reversed = end != nil
 	}
 	if end == nil {
-		reply.Note = "Neither depends on the other through any relation. Calls on receivers of unknown type are not relations."
+		reply.Note = "Neither depends on the other through any relation. Possible uses, which references lists, are not relations."
 		return reply, err
 	}
 	steps := end.Path()[1:]

@@ -29,9 +29,6 @@ const (
 	viaUnresolved kb.Via = "unresolved"
 )
 
-// errOutdated is the cause for a file whose stored sites are of another version.
-var errOutdated = errors.New("its uses are known only for an earlier version, so those under another name may be missing")
-
 // Finder answers for one state of the workspace. Declarations of one name share the search for it.
 type Finder struct {
 	q     *call.View
@@ -40,6 +37,8 @@ type Finder struct {
 	scope string
 	files map[string]db.File
 	scans map[string]*scan
+	// unsearched holds the causes by file, for the files that may have lines which are not found.
+	unsearched map[string]error
 	// lined holds the starts of the lines of the file that was last asked for.
 	lined struct {
 		path   string
@@ -49,7 +48,7 @@ type Finder struct {
 
 // NewFinder returns a finder for the whole workspace.
 func NewFinder(q *call.View) *Finder {
-	return &Finder{q: q, texts: q.Texts(), files: map[string]db.File{}, scans: map[string]*scan{}}
+	return &Finder{q: q, texts: q.Texts(), files: map[string]db.File{}, scans: map[string]*scan{}, unsearched: map[string]error{}}
 }
 
 func (f *Finder) inScope(path string) bool {
@@ -68,10 +67,10 @@ func (f *Finder) file(path string) db.File {
 // Found is the lines of a subject: those that have its name, and over them those that the graph knows.
 type Found struct {
 	finder *Finder
-	scan   *scan
-	known  map[Place]Line
-	// unsearched is like that of the scan, for the files of the known lines.
-	unsearched map[string]error
+	// name is the first of the subject's.
+	name  string
+	scan  *scan
+	known map[Place]Line
 }
 
 // Find returns the lines of a subject.
@@ -80,7 +79,10 @@ func (f *Finder) Find(s Subject) *Found {
 	if f.scans[key] == nil {
 		f.scans[key] = f.scanFor(s.names)
 	}
-	found := &Found{finder: f, scan: f.scans[key], known: map[Place]Line{}, unsearched: map[string]error{}}
+	found := &Found{finder: f, scan: f.scans[key], known: map[Place]Line{}}
+	if len(s.names) > 0 {
+		found.name = s.names[0].Text
+	}
 	live := call.Ids(s.entities, false)
 	found.addDeclarations(live, Certain, viaDeclaration)
 	for _, site := range f.q.Reader.Sites(live) {
@@ -116,7 +118,7 @@ func (x *Found) isCurrent(path string) bool {
 	if path == "" || !x.finder.inScope(path) {
 		return false
 	}
-	if cause := x.unsearched[path]; cause != nil {
+	if cause := x.finder.unsearched[path]; cause != nil {
 		return !errors.Is(cause, errOutdated)
 	}
 	text, err := x.finder.texts.Read(x.finder.file(path))
@@ -124,9 +126,9 @@ func (x *Found) isCurrent(path string) bool {
 	case errors.Is(err, sync.ErrNotSearched):
 		return false
 	case err != nil:
-		x.unsearched[path] = err
+		x.finder.unsearched[path] = err
 	case !text.Indexed:
-		x.unsearched[path] = errOutdated
+		x.finder.unsearched[path] = errOutdated
 		return false
 	}
 	return true
@@ -223,23 +225,4 @@ func (x *Found) Lines(classes ...Class) []Line {
 		return a.compare(b.Place)
 	})
 	return lines
-}
-
-// Gap is a file that may have lines which are not listed.
-type Gap struct {
-	File   string `json:"file"`
-	Reason string `json:"reason"`
-}
-
-// Gaps returns them in the order of their paths. The whole workspace, where none of it can be read, is ".".
-func (x *Found) Gaps() (gaps []Gap) {
-	causes := maps.Clone(x.scan.unsearched)
-	maps.Copy(causes, x.unsearched)
-	for _, path := range slices.Sorted(maps.Keys(causes)) {
-		if errors.Is(causes[path], sync.ErrNoTree) {
-			return []Gap{{File: ".", Reason: sync.ErrNoTree.Error() + ", so only the lines that the graph has are listed"}}
-		}
-		gaps = append(gaps, Gap{File: path, Reason: causes[path].Error()})
-	}
-	return gaps
 }

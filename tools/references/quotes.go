@@ -22,30 +22,32 @@ type quoter struct {
 	*Finder
 	path string
 	// masked is empty if the file may not be quoted.
-	masked  string
-	changed bool
+	masked           string
+	changed, leftOut bool
 }
 
-func (r *quoter) siteOf(l Line) Site {
+// siteOf reports false for a file that has been ignored since the last run.
+func (r *quoter) siteOf(l Line) (Site, bool) {
 	if l.File != r.path {
 		r.open(l.File)
 	}
-	site := Site{File: l.File, Line: l.Line, Text: r.quote(l), Via: l.Via, Certainty: l.Class.String(), Stale: r.changed}
-	site.In = r.Around(l)
-	return site
+	return Site{
+		File: l.File, Line: l.Line, Text: r.quote(l), In: r.q.EntityByID(r.around(l)).Key,
+		Via: l.Via, Certainty: l.Class.String(), Stale: r.changed,
+	}, !r.leftOut
 }
 
-// Around returns the key of the innermost entity that holds a line, or nothing.
-func (f *Finder) Around(l Line) string {
+// around returns the id of the innermost entity that holds a line, or 0.
+func (f *Finder) around(l Line) int64 {
 	if l.user != 0 {
-		return f.q.EntityByID(l.user).Key
+		return l.user
 	}
 	file := f.file(l.File)
-	if read, err := f.texts.Read(file); err != nil || !read.Indexed {
-		return ""
+	if read, err := f.texts.Read(file); err == nil && read.Indexed {
+		e, _ := f.q.EntityAt(file.ID, l.Line)
+		return e.ID
 	}
-	e, _ := f.q.EntityAt(file.ID, l.Line)
-	return e.Key
+	return 0
 }
 
 func (r *quoter) open(path string) {
@@ -56,6 +58,7 @@ func (r *quoter) open(path string) {
 		return
 	}
 	r.changed = read.Changed
+	r.leftOut = r.texts.IsLeftOut(path)
 	if !read.Quotable {
 		return
 	}

@@ -13,8 +13,8 @@ import (
 
 var definition = call.Tool{
 	Name: "references",
-	Description: "Every line that names this, in any file, as before a rename; use it in place of grep. " +
-		"Each is certain, possible or text; lines proven to mean something else are only counted. Takes any word too.",
+	Description: "Every line that names this, or any word, in any file: use it before a rename, in place of grep. " +
+		"Lines proven to mean something else are only counted.",
 	Minimal: true,
 	Params: []call.Param{
 		call.EntityKeyParam,
@@ -49,11 +49,10 @@ type Reply struct {
 	TotalDeclarations int              `json:"totalDeclarations,omitempty"`
 	NearMisses        []call.EntityRef `json:"nearMisses,omitempty"`
 	Counts
-	Sites           []Site `json:"sites"`
-	NextOffset      int    `json:"nextOffset,omitempty"`
-	Unsearched      []Gap  `json:"unsearched,omitempty"`
-	TotalUnsearched int    `json:"totalUnsearched,omitempty"`
-	Note            string `json:"note,omitempty"`
+	Sites      []Site `json:"sites"`
+	NextOffset int    `json:"nextOffset,omitempty"`
+	Gaps
+	Note string `json:"note,omitempty"`
 }
 
 // Site is a line as a reply has it.
@@ -81,12 +80,9 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 		return nil, err
 	}
 	found := finder.Find(subject)
-	reply.Name = subject.names[0].Text
+	reply.Name = found.name
 	reply.Counts = found.Counts()
-	if gaps := found.Gaps(); gaps != nil {
-		reply.Unsearched = call.First(call.ReplyBudget/8, gaps)
-		reply.TotalUnsearched = len(gaps)
-	}
+	reply.Gaps = finder.Gaps()
 	classes := []Class{Certain, Possible, Text}
 	if args.Certainty != "" {
 		classes = []Class{Class(slices.Index(classNames, args.Certainty))}
@@ -94,11 +90,11 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 	lines := found.Lines(classes...)
 	quotes := quoter{Finder: finder}
 	reply.Sites, _, reply.NextOffset = call.PageUnchecked(args.Paging, budget(reply), len(lines), func(i int) (Site, bool) {
-		site := quotes.siteOf(lines[i])
+		site, ok := quotes.siteOf(lines[i])
 		if reply.TotalDeclarations > 0 && lines[i].Via != viaDeclaration && lines[i].target != 0 {
 			site.Of = q.EntityByID(lines[i].target).Key
 		}
-		return site, true
+		return site, ok
 	})
 	return reply, q.Ctx.Err()
 }
@@ -122,6 +118,11 @@ func scopeOf(q *call.View, given string) (string, error) {
 	return scope, nil
 }
 
+// Entry returns its place, for the page.
+func (s Site) Entry() render.Entry {
+	return render.Entry{File: s.File, Line: s.Line, Key: s.In, Stale: s.Stale}
+}
+
 // Text writes a row for each line, much as grep -n does. The entity around it is named where that changes.
 func (r Reply) Text(p *render.Printer) {
 	previous := Site{Certainty: Certain.String()}
@@ -141,7 +142,7 @@ func (r Reply) Text(p *render.Printer) {
 	for _, other := range slices.Concat(r.Declarations, r.NearMisses) {
 		p.Note("  %s", other.Key)
 	}
-	NoteGaps(p, r.Unsearched, r.TotalUnsearched)
+	r.NoteGaps(p)
 	p.More(r.NextOffset)
 }
 
@@ -160,14 +161,4 @@ func (s Site) row(p *render.Printer, namesEntity bool) string {
 		row += " " + s.Text
 	}
 	return row
-}
-
-// NoteGaps says which files may have more.
-func NoteGaps(p *render.Printer, gaps []Gap, total int) {
-	for _, gap := range gaps {
-		p.Note("Not searched in full: %s: %s.", p.Path(gap.File), gap.Reason)
-	}
-	if total > len(gaps) {
-		p.Note("Not searched in full: %s more.", render.Count(total-len(gaps), "file"))
-	}
 }

@@ -57,8 +57,6 @@ type scan struct {
 	// lines are in the order of their places.
 	lines  []Line
 	counts [Elsewhere + 1]int
-	// unsearched holds the causes by file, for the files that may have a name and could not be read.
-	unsearched map[string]error
 }
 
 func (s *scan) find(p Place) *Line {
@@ -70,7 +68,7 @@ func (s *scan) find(p Place) *Line {
 }
 
 func (f *Finder) scanFor(names []name) *scan {
-	s := &scan{unsearched: map[string]error{}}
+	s := &scan{}
 	for _, n := range names {
 		f.addLines(s, n)
 	}
@@ -99,7 +97,7 @@ func (f *Finder) addLines(s *scan, n name) {
 		switch {
 		case errors.Is(err, sync.ErrNotSearched):
 		case err != nil:
-			s.unsearched[file.Path] = err
+			f.unsearched[file.Path] = err
 			unread = append(unread, file.ID)
 		default:
 			before := len(part.lines)
@@ -113,7 +111,7 @@ func (f *Finder) addLines(s *scan, n name) {
 	for _, u := range f.q.UnresolvedNamed(n.Text, parsed) {
 		for _, number := range u.Lines {
 			if l := part.find(Place{File: u.File, Line: number}); l != nil {
-				l.Class = Possible
+				l.Class, l.user = Possible, u.User
 			}
 		}
 	}

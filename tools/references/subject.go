@@ -52,8 +52,11 @@ func SubjectOf(q *call.View, e *db.Entity) Subject {
 	return s
 }
 
-// subjectOfAll returns the subject that is any of several namesakes.
+// subjectOfAll returns the subject that is any of some entities.
 func subjectOfAll(q *call.View, entities []db.Entity) Subject {
+	if len(entities) == 1 {
+		return SubjectOf(q, &entities[0])
+	}
 	s := Subject{entities: entities}
 	for i := range entities {
 		names := SubjectOf(q, &entities[i]).names
@@ -63,6 +66,10 @@ func subjectOfAll(q *call.View, entities []db.Entity) Subject {
 		}
 	}
 	return s
+}
+
+func (s Subject) hasName(text string) bool {
+	return slices.ContainsFunc(s.names, func(n name) bool { return n.Text == text })
 }
 
 // SubjectOfWord returns the subject that is whatever has a name, so that every line with it is listed.
@@ -106,7 +113,8 @@ func (r *Reply) interpret(q *call.View, given string) (Subject, error) {
 
 // orAnyWord widens a subject that a bare name led to for want of anything better, such as the title of a test.
 func (r *Reply) orAnyWord(q *call.View, s Subject, given string) Subject {
-	if slices.ContainsFunc(s.entities, func(e db.Entity) bool { return e.Name != given || !q.IsIncidental(&e) }) {
+	isMeant := func(e db.Entity) bool { return e.Name != given || !q.IsIncidental(&e) }
+	if slices.ContainsFunc(s.entities, isMeant) && q.OtherMeaning(given, s.entities) == "" {
 		return s
 	}
 	s.names = SubjectOfWord(given).names

@@ -5,8 +5,8 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
-	"github.com/bunner-kb/bunner-kb/tools/graph"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
 var OrphansTool = call.Reading(call.Tool{
@@ -26,27 +26,38 @@ type orphansReply struct {
 	Orphans      []orphan `json:"orphans"`
 	TotalOrphans int      `json:"totalOrphans"`
 	NextOffset   int      `json:"nextOffset,omitempty"`
+	references.Gaps
+	SeeAlso string `json:"seeAlso,omitempty"`
 }
 
 type orphan struct {
 	call.EntityRef
-	// Possible counts the calls of this name on receivers of unknown type, any of which may be a use.
-	Possible int `json:"possible,omitempty"`
+	// Possible and TextLines count the lines of those classes, any of which may be a use.
+	Possible  int `json:"possible,omitempty"`
+	TextLines int `json:"text,omitempty"`
 }
 
 func findOrphans(q *call.View, args orphansArgs) (call.Answer, error) {
 	all := orphansOf(q, args.EntityType, args.Unused)
-	var reply orphansReply
-	reply.Orphans, reply.TotalOrphans, reply.NextOffset = call.Page(
-		args.Paging,
-		args.Budget(reply),
-		len(all),
-		func(i int) (orphan, bool) {
-			e := q.EntityByID(all[i].ID)
-			return orphan{EntityRef: q.Ref(e), Possible: graph.PossibleUsesOf(q, []int64{e.ID}).Possible}, !q.IsGone(e)
-		},
-	)
-	return reply, nil
+	isGone := func(i int) bool { return q.IsGone(q.EntityByID(all[i].ID)) }
+	reply := orphansReply{TotalOrphans: len(all) - call.CountGone(len(all), isGone)}
+	finder := references.NewFinder(q)
+	render := func(i int) (orphan, bool) {
+		e := q.EntityByID(all[i].ID)
+		o := orphan{EntityRef: q.Ref(e)}
+		if references.IsSought(e) {
+			counts := finder.Find(references.SubjectOf(q, e)).Counts()
+			o.Possible, o.TextLines = counts.Possible, counts.Text
+		}
+		return o, !isGone(i)
+	}
+	budget := args.Budget(reply) - references.GapsBudget - len(references.Pointer)
+	reply.Orphans, _, reply.NextOffset = call.PageUnchecked(args.Paging, budget, len(all), render)
+	if slices.ContainsFunc(reply.Orphans, func(o orphan) bool { return o.Possible+o.TextLines > 0 }) {
+		reply.SeeAlso = references.Pointer
+	}
+	reply.Gaps = finder.Gaps()
+	return reply, q.Ctx.Err()
 }
 
 func orphansOf(q *call.View, kind kb.EntityType, unused bool) []db.Outline {

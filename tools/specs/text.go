@@ -6,6 +6,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/render"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
 // RuleRow is a rule with the parts of a coverage reply that are about it.
@@ -94,6 +95,7 @@ func (r CoverageReply) Text(p *render.Printer) {
 func (r InconsistencyReply) Text(p *render.Printer) {
 	for _, group := range r.Groups {
 		render.Section(p, render.OfTotal(group.Kind, len(group.Findings), group.Count), group.Findings)
+		p.MoreOf("kind", group.Kind, group.NextOffset)
 	}
 	p.Note("%s.", render.Count(r.TotalFindings, "finding"))
 }
@@ -102,11 +104,13 @@ func (r InconsistencyReply) Text(p *render.Printer) {
 func (r orphansReply) Text(p *render.Printer) {
 	for _, o := range r.Orphans {
 		entry := o.Entry()
-		if o.Possible > 0 {
-			entry.Cells = []string{render.Count(o.Possible, "possible use")}
+		if o.Possible+o.TextLines > 0 {
+			entry.Cells = []string{references.CountLines(o.Possible, o.TextLines)}
 		}
 		p.Entries(entry)
 	}
 	p.Note("%s.", render.Count(r.TotalOrphans, "orphan"))
+	p.Remark(r.SeeAlso)
+	r.NoteGaps(p)
 	p.More(r.NextOffset)
 }

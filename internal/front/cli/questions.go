@@ -86,7 +86,7 @@ func questions() []question {
 				option{
 					flag:      "possible",
 					parameter: "listPossible",
-					usage:     "list the calls of this name on receivers of unknown type instead",
+					usage:     "list the possible uses instead",
 					value:     false,
 				},
 			),

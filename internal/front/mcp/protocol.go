@@ -22,7 +22,10 @@ var beforeChange = []step{
 		tool: "impact_analysis",
 		text: "- Run impact_analysis (depth 3 or more) before you change, move or delete anything that others use. If it reaches further than expected, tell the user first.",
 	},
-	{tool: "relations", text: `- Before you rename a method, list its "possible" call sites too (listPossible).`},
+	{
+		tool: "references",
+		text: "- Before you rename or delete anything, run references: every line with the name, in any file. Judge its possible and text lines.",
+	},
 	{
 		tool: "coverage_map",
 		text: "- If a spec or rule is involved, run coverage_map; check inconsistency_report for that scope, so that you do not build on a known fault.",

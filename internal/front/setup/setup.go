@@ -221,6 +221,7 @@ const note = noteStart + `## bunner-kb
 This project has a knowledge graph of its code, tests, specs and docs. Use its MCP tools, or these commands, before grep:
 
 - Find and read: ` + "`bunner-kb search QUESTION`, then `bunner-kb context NAME`" + `.
+- In place of grep, as before a rename: ` + "`bunner-kb references NAME`" + ` lists every line with the name.
 - Before a change: ` + "`bunner-kb impact NAME`, and for a spec `bunner-kb coverage ID`" + `.
 - After it: run what ` + "`bunner-kb tests FILE...` prints, and `bunner-kb check`" + `.
 ` + noteEnd

@@ -9,6 +9,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools/admin"
 	"github.com/bunner-kb/bunner-kb/tools/entities"
 	"github.com/bunner-kb/bunner-kb/tools/graph"
+	"github.com/bunner-kb/bunner-kb/tools/references"
 	"github.com/bunner-kb/bunner-kb/tools/search"
 	"github.com/bunner-kb/bunner-kb/tools/specs"
 )
@@ -57,6 +58,32 @@ type entityPage struct {
 	Users, Uses graph.RelationsReply
 	Tests       graph.AffectedReply
 	History     admin.HistoryReply
+	// Others has the possible lines and the lines of text, where there are some.
+	Others []otherLines
+}
+
+type otherLines struct {
+	Class string
+	Total int
+	references.Reply
+}
+
+func (v *view) otherLines(key string, users graph.RelationsReply) (all []otherLines) {
+	if users.SeeAlso == "" {
+		return nil
+	}
+	for _, class := range []references.Class{references.Possible, references.Text} {
+		list := class.String()
+		reply := ask[references.Reply](v, "references", v.paged(list, tools.Args{"entityKey": key, "certainty": list}))
+		total := reply.Possible
+		if class == references.Text {
+			total = reply.Counts.Text
+		}
+		if total > 0 {
+			all = append(all, otherLines{Class: list, Total: total, Reply: reply})
+		}
+	}
+	return all
 }
 
 func entity(v *view) {
@@ -71,14 +98,12 @@ func entity(v *view) {
 		return
 	}
 	maxBytes := min(mostSourceBytes, v.engine.Config().Context.MaxBytes)
+	users := ask[graph.RelationsReply](v, "relations", v.paged("users", tools.Args{"entityKey": key, "direction": "incoming"}))
 	v.show("entity", render.Name(key), entityPage{
 		About:   about,
 		Context: ask[entities.ContextReply](v, "context", tools.Args{"entityKeys": []string{key}, "maxBytes": maxBytes}),
-		Users: ask[graph.RelationsReply](
-			v,
-			"relations",
-			v.paged("users", tools.Args{"entityKey": key, "direction": "incoming"}),
-		),
+		Users:   users,
+		Others:  v.otherLines(key, users),
 		Uses: ask[graph.RelationsReply](
 			v,
 			"relations",

@@ -207,26 +207,22 @@ func (q *View) byName(given string) (db.Entity, error) {
 			func(e db.Entity) bool { return !hasQualifiedName(&e, given) },
 		)
 	}
-	// A tombstone, a heading, the title of a test or the key of a fixture counts only when nothing else has the name.
+	// Each of these counts only when nothing else has the name.
 	for _, lesser := range []func(db.Entity) bool{
+		func(e db.Entity) bool { return q.IsIncidental(&e) },
 		func(e db.Entity) bool { return e.Deleted || q.IsGone(&e) },
 		func(e db.Entity) bool { return e.Type == kb.Test || e.Type == kb.Section },
-		func(e db.Entity) bool { return q.IsIncidental(&e) },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(matches), lesser); len(rest) > 0 {
 			matches = rest
 		}
 	}
-	return q.TheOne(given, matches)
-}
-
-// IsIncidental reports whether an entity has its name by the way: a heading, the title of a test, or a key of a fixture.
-// That is a member of a value, rather than of a type, in a test or an example.
-func (q *View) IsIncidental(e *db.Entity) bool {
-	if e.Type == kb.Test || e.Type == kb.Section {
-		return true
+	if len(matches) == 1 {
+		if file := q.OtherMeaning(given, matches); file != "" {
+			return db.Entity{}, q.notOnlyInTests(given, file, matches[0])
+		}
 	}
-	return e.IsMember() && e.Hints&(kb.InTest|kb.InExample) != 0 && q.EntityByID(e.ParentID).Traits.Has(kb.HoldsData)
+	return q.TheOne(given, matches)
 }
 
 // hasQualifiedName reports whether a name is a symbol's after its folder or its file, as Go and
