@@ -19,7 +19,7 @@ import (
 func init() {
 	kinds = append(kinds, kind{
 		path:  "$dir/$file«.yaml¦.json¦.hbs¦»",
-		lines: []string{"$member: $value", "{{ $class.$member }}\r", "«$value¦$member»s_ é$class", "password: $member"},
+		lines: []string{"$member: $value", "{{ $class.$member }}\r", "«$value¦$member»-s é$class ${value}s", "password: $member"},
 	})
 }
 

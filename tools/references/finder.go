@@ -25,6 +25,8 @@ const (
 	// viaBase is a use of a member that it overrides, and viaOverride a use of one that overrides it.
 	viaBase     kb.Via = "base"
 	viaOverride kb.Via = "override"
+	// viaSubclass constructs a class that inherits the constructor.
+	viaSubclass kb.Via = "subclass"
 	// viaUnresolved is a reference that led to it until it was deleted or moved.
 	viaUnresolved kb.Via = "unresolved"
 )
@@ -93,6 +95,7 @@ func (f *Finder) Find(s Subject) *Found {
 		}
 	}
 	found.addFamily(s.entities)
+	found.addConstructions(s.entities)
 	if deleted := call.Ids(s.entities, true); deleted != nil {
 		found.addGhosts(deleted)
 	}
@@ -142,30 +145,6 @@ func (x *Found) addGhosts(deleted []int64) {
 	for _, u := range x.finder.q.GhostsOf(deleted) {
 		for _, number := range u.Lines {
 			x.add(Line{Place: Place{File: u.File, Line: number}, Class: Possible, Via: viaUnresolved, user: u.User, target: u.Ghost})
-		}
-	}
-}
-
-// addFamily adds the members that a call may reach in place of the subject, and that a rename must take along.
-func (x *Found) addFamily(entities []db.Entity) {
-	q := x.finder.q
-	members := call.Ids(slices.DeleteFunc(slices.Clone(entities), func(e db.Entity) bool { return !e.IsMember() }), false)
-	if members == nil {
-		return
-	}
-	bases := q.Overridden(members)
-	overrides := q.Overriding(members)
-	x.addDeclarations(bases, Certain, viaOverridden)
-	x.addDeclarations(overrides, Certain, kb.ViaOverrides)
-	x.addUses(bases, viaBase)
-	x.addUses(overrides, viaOverride)
-	x.addDeclarations(q.Overriding(bases), Possible, viaSibling)
-}
-
-func (x *Found) addUses(members []int64, via kb.Via) {
-	for _, site := range x.finder.q.Reader.Sites(members) {
-		if site.Via != kb.ViaOverrides && site.Via != kb.ViaMention {
-			x.addSite(site, Possible, via)
 		}
 	}
 }

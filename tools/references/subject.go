@@ -38,7 +38,7 @@ func SubjectOf(q *call.View, e *db.Entity) Subject {
 	s := Subject{entities: []db.Entity{*e}}
 	own := nameOf(e)
 	switch {
-	case e.Traits.Has(kb.Constructs) && e.IsMember():
+	case isConstructor(e):
 		own.keyword = true
 		s.names = append(s.names, nameOf(q.EntityByID(e.ParentID)))
 	case e.Type == kb.Module:
