@@ -70,8 +70,15 @@ func (e *Engine) View(ctx context.Context, workspace string, fn func(*View) erro
 	owed := e.owedWork(ctx, self)
 	err = e.Read(ctx, workspace, func(r *db.Reader) error {
 		v := &View{
-			Reader: r, ctx: ctx, engine: e, setup: e.setup.Load(),
-			pending: owed.paths, touched: owed.touched, scanning: owed.unsure, stuck: self.runErr != nil, checked: map[string]Freshness{},
+			Reader:   r,
+			ctx:      ctx,
+			engine:   e,
+			setup:    e.setup.Load(),
+			pending:  owed.paths,
+			touched:  owed.touched,
+			scanning: owed.unsure,
+			stuck:    self.runErr != nil,
+			checked:  map[string]Freshness{},
 		}
 		lag.Warning = v.takeInState(self)
 		if owed.mustLook && !v.Scanning() {

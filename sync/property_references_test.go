@@ -18,8 +18,13 @@ import (
 // These kinds of file are searched, and not parsed.
 func init() {
 	kinds = append(kinds, kind{
-		path:  "$dir/$file«.yaml¦.json¦.hbs¦»",
-		lines: []string{"$member: $value", "{{ $class.$member }}\r", "«$value¦$member»-s é$class ${value}s", "password: $member"},
+		path: "$dir/$file«.yaml¦.json¦.hbs¦»",
+		lines: []string{
+			"$member: $value",
+			"{{ $class.$member }}\r",
+			"«$value¦$member»-s é$class ${value}s",
+			"password: $member",
+		},
 	})
 }
 
@@ -77,7 +82,9 @@ func TestTheFourClassesAddUpToAPlainScan(t *testing.T) {
 				h.Sync(h.step()...)
 			}
 			// A constructor and a table have more spellings than the one that the reply names.
-			keys := strings.Fields(h.SQL(`SELECT entity_key FROM entity WHERE entity_key GLOB 'symbol:*' AND NOT traits & 4 ORDER BY 1`))
+			keys := strings.Fields(
+				h.SQL(`SELECT entity_key FROM entity WHERE entity_key GLOB 'symbol:*' AND NOT traits & 4 ORDER BY 1`),
+			)
 			for range 4 {
 				h.requireEveryLine(t, h.of(keys...))
 			}

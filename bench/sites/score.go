@@ -72,15 +72,28 @@ func (s *score) report() error {
 		return errors.New("the tree has none of the declarations")
 	}
 	s.printNoisiest()
-	fmt.Printf("%d declarations, of which %d are no entities; %d true lines are in files left out\n", len(s.lists), s.undeclared, s.leftOut)
-	fmt.Printf("true lines: %d certain, %d possible, %d text, %d missing\n",
-		s.byClass[references.Certain], s.byClass[references.Possible], s.byClass[references.Text], s.byClass[references.Elsewhere])
+	fmt.Printf(
+		"%d declarations, of which %d are no entities; %d true lines are in files left out\n",
+		len(s.lists),
+		s.undeclared,
+		s.leftOut,
+	)
+	fmt.Printf(
+		"true lines: %d certain, %d possible, %d text, %d missing\n",
+		s.byClass[references.Certain],
+		s.byClass[references.Possible],
+		s.byClass[references.Text],
+		s.byClass[references.Elsewhere],
+	)
 	fmt.Println("lines of a list\tmedian\t90th\tmean")
 	s.printSpread("certain", func(c references.Counts) int { return c.Certain })
 	s.printSpread("possible", func(c references.Counts) int { return c.Possible })
 	s.printSpread("text", func(c references.Counts) int { return c.Text })
 	s.printSpread("listed", func(c references.Counts) int { return c.Certain + c.Possible + c.Text })
-	s.printSpread("grep -w", func(c references.Counts) int { return c.Certain + c.Possible + c.Text + c.Elsewhere - c.WithoutName })
+	s.printSpread(
+		"grep -w",
+		func(c references.Counts) int { return c.Certain + c.Possible + c.Text + c.Elsewhere - c.WithoutName },
+	)
 	if s.byClass[references.Elsewhere] > 0 {
 		return errors.New("some true lines are not listed")
 	}
@@ -104,7 +117,10 @@ func (s *score) printNoisiest() {
 	for name, found := range s.noisiest {
 		possible[name] = found.Counts().Possible
 	}
-	names := slices.SortedFunc(maps.Keys(possible), func(a, b string) int { return cmp.Or(possible[b]-possible[a], cmp.Compare(a, b)) })
+	names := slices.SortedFunc(
+		maps.Keys(possible),
+		func(a, b string) int { return cmp.Or(possible[b]-possible[a], cmp.Compare(a, b)) },
+	)
 	for _, name := range names[:min(*noisiest, len(names))] {
 		lines := s.noisiest[name].Lines(references.Possible)
 		fmt.Printf("possible\t%s\t%d", name, len(lines))

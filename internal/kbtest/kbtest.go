@@ -183,9 +183,11 @@ func (w *Workspace) ofFreshIndex(dump func(*Workspace) string) string {
 
 // dumpWithWords is Dump, and then the filter and the marks of the words of each file.
 func (w *Workspace) dumpWithWords() string {
-	return w.Dump() + w.SQL(`SELECT 'words', path, w.file_id IS NULL, hex(bits), program, hex(prose), hex(extracted), hex(linked)
+	return w.Dump() + w.SQL(
+		`SELECT 'words', path, w.file_id IS NULL, hex(bits), program, hex(prose), hex(extracted), hex(linked)
 		FROM file LEFT JOIN word_filter w ON w.file_id = id LEFT JOIN word_mark m ON m.file_id = id
-		WHERE status <> 'deleted' OR w.file_id OR m.file_id ORDER BY path`)
+		WHERE status <> 'deleted' OR w.file_id OR m.file_id ORDER BY path`,
+	)
 }
 
 // RequireFresh fails the test unless the live graph equals a fresh index.

@@ -83,11 +83,17 @@ func (d Doubts) PossibleUses() []db.Unresolved {
 		if last := len(uses) - 1; last >= 0 && uses[last].File == l.File && uses[last].User == user {
 			uses[last].Lines = append(uses[last].Lines, l.Line)
 		} else {
-			uses = append(uses, db.Unresolved{User: user, File: l.File, Name: d.found.name, Lines: []int{l.Line}, Possible: true})
+			uses = append(
+				uses,
+				db.Unresolved{User: user, File: l.File, Name: d.found.name, Lines: []int{l.Line}, Possible: true},
+			)
 		}
 	}
 	uses = append(uses, d.ofMembers...)
-	slices.SortStableFunc(uses, func(a, b db.Unresolved) int { return cmp.Or(strings.Compare(a.File, b.File), a.Lines[0]-b.Lines[0]) })
+	slices.SortStableFunc(
+		uses,
+		func(a, b db.Unresolved) int { return cmp.Or(strings.Compare(a.File, b.File), a.Lines[0]-b.Lines[0]) },
+	)
 	return uses
 }
 

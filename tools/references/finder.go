@@ -50,7 +50,13 @@ type Finder struct {
 
 // NewFinder returns a finder for the whole workspace.
 func NewFinder(q *call.View) *Finder {
-	return &Finder{q: q, texts: q.Texts(), files: map[string]db.File{}, scans: map[string]*scan{}, unsearched: map[string]error{}}
+	return &Finder{
+		q:          q,
+		texts:      q.Texts(),
+		files:      map[string]db.File{},
+		scans:      map[string]*scan{},
+		unsearched: map[string]error{},
+	}
 }
 
 func (f *Finder) inScope(path string) bool {
@@ -138,13 +144,17 @@ func (x *Found) isCurrent(path string) bool {
 }
 
 func (x *Found) addSite(site db.Site, class Class, via kb.Via) {
-	x.add(Line{Place: Place{File: site.File, Line: site.Line}, Class: class, Via: via, user: site.User, target: site.Entity})
+	x.add(
+		Line{Place: Place{File: site.File, Line: site.Line}, Class: class, Via: via, user: site.User, target: site.Entity},
+	)
 }
 
 func (x *Found) addGhosts(deleted []int64) {
 	for _, u := range x.finder.q.GhostsOf(deleted) {
 		for _, number := range u.Lines {
-			x.add(Line{Place: Place{File: u.File, Line: number}, Class: Possible, Via: viaUnresolved, user: u.User, target: u.Ghost})
+			x.add(
+				Line{Place: Place{File: u.File, Line: number}, Class: Possible, Via: viaUnresolved, user: u.User, target: u.Ghost},
+			)
 		}
 	}
 }
@@ -190,7 +200,10 @@ func (x *Found) ClassOf(p Place) (class Class, ok bool) {
 
 // Lines returns those of some classes, class by class, the declarations first and then in the order of their places.
 func (x *Found) Lines(classes ...Class) []Line {
-	lines := slices.DeleteFunc(slices.Collect(maps.Values(x.known)), func(l Line) bool { return !slices.Contains(classes, l.Class) })
+	lines := slices.DeleteFunc(
+		slices.Collect(maps.Values(x.known)),
+		func(l Line) bool { return !slices.Contains(classes, l.Class) },
+	)
 	for _, l := range x.scan.lines {
 		if _, known := x.known[l.Place]; !known && slices.Contains(classes, l.Class) {
 			lines = append(lines, l)

@@ -14,7 +14,9 @@ import (
 const GapsBudget = 500
 
 // errOutdated is the cause for a file whose stored sites are of another version.
-var errOutdated = errors.New("its uses are known only for an earlier version, so those under another name may be missing")
+var errOutdated = errors.New(
+	"its uses are known only for an earlier version, so those under another name may be missing",
+)
 
 // Gaps is the part of a reply that names the files which may have more lines.
 type Gaps struct {

@@ -89,13 +89,18 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 	}
 	lines := found.Lines(classes...)
 	quotes := quoter{Finder: finder}
-	reply.Sites, _, reply.NextOffset = call.PageUnchecked(args.Paging, budget(reply), len(lines), func(i int) (Site, bool) {
-		site, ok := quotes.siteOf(lines[i])
-		if reply.TotalDeclarations > 0 && lines[i].Via != viaDeclaration && lines[i].target != 0 {
-			site.Of = q.EntityByID(lines[i].target).Key
-		}
-		return site, ok
-	})
+	reply.Sites, _, reply.NextOffset = call.PageUnchecked(
+		args.Paging,
+		budget(reply),
+		len(lines),
+		func(i int) (Site, bool) {
+			site, ok := quotes.siteOf(lines[i])
+			if reply.TotalDeclarations > 0 && lines[i].Via != viaDeclaration && lines[i].target != 0 {
+				site.Of = q.EntityByID(lines[i].target).Key
+			}
+			return site, ok
+		},
+	)
 	return reply, q.Ctx.Err()
 }
 
@@ -137,7 +142,14 @@ func (r Reply) Text(p *render.Printer) {
 	if r.Entity != nil {
 		subject = r.Entity.Key
 	}
-	p.Note("%s: %d certain, %d possible, %d text, %d elsewhere.", subject, r.Certain, r.Possible, r.Counts.Text, r.Elsewhere)
+	p.Note(
+		"%s: %d certain, %d possible, %d text, %d elsewhere.",
+		subject,
+		r.Certain,
+		r.Possible,
+		r.Counts.Text,
+		r.Elsewhere,
+	)
 	p.Remark(r.Note)
 	for _, other := range slices.Concat(r.Declarations, r.NearMisses) {
 		p.Note("  %s", other.Key)

@@ -73,7 +73,10 @@ func (f *Finder) scanFor(names []name) *scan {
 		f.addLines(s, n)
 	}
 	if len(names) > 1 {
-		slices.SortStableFunc(s.lines, func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class)) })
+		slices.SortStableFunc(
+			s.lines,
+			func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class)) },
+		)
 		s.lines = slices.CompactFunc(s.lines, func(a, b Line) bool { return a.Place == b.Place })
 	}
 	for _, l := range s.lines {

@@ -99,7 +99,10 @@ func (r *Reply) interpret(q *call.View, given string) (Subject, error) {
 	case problem.Reason == call.ReasonAmbiguous:
 		r.Declarations = call.First(call.ReplyBudget/8, problem.Candidates)
 		r.TotalDeclarations = len(problem.Matches)
-		r.Note = fmt.Sprintf("%d declarations have this name, and the lines of all are listed; pass a key for those of one.", len(problem.Matches))
+		r.Note = fmt.Sprintf(
+			"%d declarations have this name, and the lines of all are listed; pass a key for those of one.",
+			len(problem.Matches),
+		)
 		return r.orAnyWord(q, subjectOfAll(q, problem.Matches), given), nil
 	}
 	if file, line, _ := call.SplitPlace(given); line > 0 && isKnownFile(q, file) {

@@ -65,7 +65,12 @@ func questions() []question {
 			args:    some,
 			options: paged(
 				0,
-				option{flag: "certainty", parameter: "certainty", usage: "only one `CLASS`: certain, possible, text or elsewhere", value: ""},
+				option{
+					flag:      "certainty",
+					parameter: "certainty",
+					usage:     "only one `CLASS`: certain, possible, text or elsewhere",
+					value:     "",
+				},
 				option{flag: "scope", parameter: "scope", usage: "only in this file or `FOLDER`", value: ""},
 			),
 			ask: func(q *asking) tools.Reply {

@@ -98,7 +98,11 @@ func entity(v *view) {
 		return
 	}
 	maxBytes := min(mostSourceBytes, v.engine.Config().Context.MaxBytes)
-	users := ask[graph.RelationsReply](v, "relations", v.paged("users", tools.Args{"entityKey": key, "direction": "incoming"}))
+	users := ask[graph.RelationsReply](
+		v,
+		"relations",
+		v.paged("users", tools.Args{"entityKey": key, "direction": "incoming"}),
+	)
 	v.show("entity", render.Name(key), entityPage{
 		About:   about,
 		Context: ask[entities.ContextReply](v, "context", tools.Args{"entityKeys": []string{key}, "maxBytes": maxBytes}),

@@ -76,6 +76,25 @@ func fetch(t *testing.T, method, address, host string) (status int, page string)
 	return response.StatusCode, string(body)
 }
 
+func TestThePageOfAnUnusedFunctionShowsTheLinesThatMayUseIt(t *testing.T) {
+	w := kbtest.New(
+		t,
+		"a.py",
+		"def send(): ...\n",
+		"Old.java",
+		"class Old { int n = send(); }\n",
+		"a.hbs",
+		markup+" send\n",
+	)
+	w.Sync()
+	server := httptest.NewServer(web.Handler(w.Tools, token))
+	t.Cleanup(server.Close)
+	_, page := fetch(t, "GET", server.URL+"/entity?key=send", "")
+	for _, want := range []string{"0, and 1 possible, and 1 in text", "Old.java:1", "int n = send();", "a.hbs:1", "&lt;img"} {
+		kbtest.Equal(t, "the page has "+want, strings.Contains(page, want), true)
+	}
+}
+
 func TestOnlyLoopbackNamesAndOnlyReading(t *testing.T) {
 	_, server := shop(t)
 	for host, want := range map[string]int{

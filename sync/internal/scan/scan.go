@@ -260,7 +260,11 @@ func (s *Scanner) visitFile(at Folder, entry fs.DirEntry, v Visitor) {
 	case !s.Parsers.Handles(f.Path):
 		f.Skip, f.Cause = "no parser reads this kind of file", kb.NoParser
 		f.Searched = !secret.IsFileOfSecrets(f.Path)
-		f.Stat = statOfEntry(entry)
+		if f.Searched {
+			f.Stat = statOfEntry(entry)
+		} else {
+			f.Skip += " (nor is it searched, since its name suggests secrets)"
+		}
 	default:
 		f.Stat = statOfEntry(entry)
 		f.Skip = s.Rules.TooLarge(f.Stat.Size)
