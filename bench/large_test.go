@@ -14,6 +14,8 @@ import (
 type largeFile struct {
 	name, path        string
 	head, piece, tail string
+	// use, if set, is the piece of a second file, whose references break when the first is deleted.
+	use string
 }
 
 func (f largeFile) text(size int) string {
@@ -40,6 +42,11 @@ var largeFiles = []largeFile{
 		head:  "import * as gone from './gone'\nexport function all(loose: any) {\n",
 		piece: "    loose.memberTHIS(gone.exportTHIS, 'a step of the one long function')\n",
 		tail:  "}\n",
+	},
+	{
+		name: "typescript-used", path: "a.ts",
+		piece: "export const textTHIS = '" + strings.Repeat("a message of the compiler ", 8) + "'\n",
+		use:   "import { textTHIS } from './a'\nconsole.log(textTHIS) // " + strings.Repeat("a remark on it ", 12) + "\n",
 	},
 	{
 		name: "python", path: "a.py",
@@ -83,8 +90,8 @@ func BenchmarkLargeFiles(b *testing.B) {
 	for _, f := range largeFiles {
 		b.Run(f.name, func(b *testing.B) {
 			for b.Loop() {
-				quarter := lifeOf(b, f.path, f.text(size/4))
-				for stage, seconds := range lifeOf(b, f.path, f.text(size)) {
+				quarter := lifeOf(b, f, size/4)
+				for stage, seconds := range lifeOf(b, f, size) {
 					b.ReportMetric(seconds, stage+"-s")
 					b.ReportMetric(seconds/quarter[stage], stage+"-growth")
 				}
@@ -94,18 +101,22 @@ func BenchmarkLargeFiles(b *testing.B) {
 	}
 }
 
-func lifeOf(b *testing.B, path, text string) (seconds map[string]float64) {
-	tree := kbtest.NewTree(b, path, text)
+func lifeOf(b *testing.B, f largeFile, size int) (seconds map[string]float64) {
+	text := f.text(size)
+	tree := kbtest.NewTree(b, f.path, text)
+	if f.use != "" {
+		tree.Write("user.ts", largeFile{piece: f.use}.text(size))
+	}
 	index := func() float64 {
 		command := tree.Command("index")
 		kbtest.Must(b, command.Run())
 		return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	}
 	seconds = map[string]float64{"index": index()}
-	kbtest.Equal(b, "status", column(b, tree, `SELECT format('%s%s', status, reason) FROM v_file`), []string{"indexed"})
-	tree.Write(path, "\n"+text)
+	kbtest.Equal(b, "status", column(b, tree, `SELECT DISTINCT format('%s%s', status, reason) FROM v_file`), []string{"indexed"})
+	tree.Write(f.path, "\n"+text)
 	seconds["edit"] = index()
-	tree.Remove(path)
+	tree.Remove(f.path)
 	seconds["delete"] = index()
 	return seconds
 }

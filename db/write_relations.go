@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -232,18 +233,10 @@ func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 		}, file)
 		t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
 	}
-	bySrc := map[int64][]ghost{}
-	byName := map[string]int64{}
-	for _, g := range ghosts {
-		bySrc[g.src] = append(bySrc[g.src], g)
-		byName[g.name] = g.dst
-	}
+	index := newGhostIndex(ghosts)
 	for i, u := range all {
 		if src := t.ref(u.Src); src.live && src.file == file {
-			was := ghostOf(u, bySrc[src.id])
-			if was == 0 && !u.Possible { // a new user of a name that the file still imports
-				was = byName[u.Name]
-			}
+			was := index.target(src.id, u)
 			doubt := idOf(kb.Doubts, u.Reason)
 			if doubt != 0 {
 				u.Reason = ""
@@ -254,17 +247,45 @@ func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 	}
 }
 
-// ghostOf finds what a reference used to lead to. A chain such as api.load may now be reported
+// ghostIndex finds what a reference used to lead to. A chain such as api.load may now be reported
 // by its first or its last name, where the edges were named by the whole.
-func ghostOf(u UnresolvedDraft, ghosts []ghost) (dst int64) {
+type ghostIndex struct {
+	// whole has the targets by the name that was written, and parts by each beginning and end of that name.
+	whole, parts map[userAndName]int64
+	anyUser      map[string]int64
+}
+
+type userAndName struct {
+	user int64
+	name string
+}
+
+func newGhostIndex(ghosts []ghost) ghostIndex {
+	x := ghostIndex{whole: map[userAndName]int64{}, parts: map[userAndName]int64{}, anyUser: map[string]int64{}}
 	for _, g := range ghosts {
-		if g.name == u.Name {
-			return g.dst
+		key := userAndName{user: g.src, name: g.name}
+		x.whole[key] = cmp.Or(x.whole[key], g.dst)
+		x.anyUser[g.name] = g.dst
+		for i, c := range g.name {
+			if c == '.' {
+				x.parts[userAndName{user: g.src, name: g.name[:i]}] = g.dst
+				x.parts[userAndName{user: g.src, name: g.name[i+1:]}] = g.dst
+			}
 		}
-		if strings.HasPrefix(g.name, u.Name+".") || strings.HasSuffix(g.name, "."+u.Name) ||
-			strings.HasPrefix(u.Name, g.name+".") {
-			dst = g.dst
-		}
+	}
+	return x
+}
+
+// target returns 0 for a reference that led nowhere before either.
+func (x ghostIndex) target(user int64, u UnresolvedDraft) int64 {
+	key := userAndName{user: user, name: u.Name}
+	dst := cmp.Or(x.whole[key], x.parts[key])
+	for dst == 0 && strings.Contains(key.name, ".") { // the chain is now longer than the name that was written
+		key.name = key.name[:strings.LastIndexByte(key.name, '.')]
+		dst = x.whole[key]
+	}
+	if dst == 0 && !u.Possible { // a new user of a name that the file still imports
+		return x.anyUser[u.Name]
 	}
 	return dst
 }

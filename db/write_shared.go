@@ -37,6 +37,9 @@ func (t *Tx) contribute(file File, d *Draft) {
 	id := t.ref(d.Key).id
 	if id == 0 {
 		id = t.insert(file, d)
+		t.insertSources(id, file, d, 0) // with one contribution there is nothing to settle
+	} else {
+		t.unsettled[id] = true
 	}
 	t.c.exec(
 		`INSERT INTO contribution VALUES (?, ?, ?)`,
@@ -44,7 +47,6 @@ func (t *Tx) contribute(file File, d *Draft) {
 		file.ID,
 		toJSON(contribution{Draft: *d, FileHash: file.Hash}),
 	)
-	t.unsettled[id] = true
 }
 
 // Settle recomputes each shared entity whose contributions changed: the lowest path gives its
