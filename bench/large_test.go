@@ -113,7 +113,12 @@ func lifeOf(b *testing.B, f largeFile, size int) (seconds map[string]float64) {
 		return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	}
 	seconds = map[string]float64{"index": index()}
-	kbtest.Equal(b, "status", column(b, tree, `SELECT DISTINCT format('%s%s', status, reason) FROM v_file`), []string{"indexed"})
+	kbtest.Equal(
+		b,
+		"status",
+		column(b, tree, `SELECT DISTINCT format('%s%s', status, reason) FROM v_file`),
+		[]string{"indexed"},
+	)
 	tree.Write(f.path, "\n"+text)
 	seconds["edit"] = index()
 	tree.Remove(f.path)

@@ -345,8 +345,15 @@ func (t *Tx) putFacts(entity, file int64, facts []FactDraft) {
 				t.c.exec(`UPDATE OR FAIL own_fact SET lines = ? WHERE id = ?`, lines, was.id)
 			}
 		} else {
-			t.c.exec(`UPDATE own_fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
-				f.Text, orNull(f.JSON), f.Hash, idOrNull(file), lines, was.id)
+			t.c.exec(
+				`UPDATE own_fact SET payload_text = ?, payload_json = ?, content_hash = ?, file_id = ?, lines = ? WHERE id = ?`,
+				f.Text,
+				orNull(f.JSON),
+				f.Hash,
+				idOrNull(file),
+				lines,
+				was.id,
+			)
 		}
 	}
 	for _, was := range old {
