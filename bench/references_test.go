@@ -4,7 +4,9 @@ package bench
 
 import (
 	"math/rand/v2"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 	"github.com/bunner-kb/bunner-kb/tools"
@@ -29,15 +31,25 @@ func BenchmarkReferences(b *testing.B) {
 		{"relations", "relations", drawn},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var took latencies
+			var took, used latencies
 			random := rand.New(rand.NewPCG(1, 1))
 			for b.Loop() {
 				args := tools.Args{"entityKey": c.subject(random)}
+				before := ownCPUTime(b)
 				took.time(func() { kbtest.Equal(b, "error", tools.Call(b.Context(), w.Tools, c.tool, args).Message(), "") })
+				used = append(used, ownCPUTime(b)-before)
 			}
 			took.report(b)
+			b.ReportMetric(used.share(0.5), "median-cpu-ms")
 		})
 	}
+}
+
+// ownCPUTime returns what this process has used so far. Unlike the time on the clock, it holds on a busy machine.
+func ownCPUTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	kbtest.Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 type declaration struct{ name, key string }

@@ -46,6 +46,11 @@ type Finder struct {
 		path   string
 		starts []int
 	}
+	// outlined holds likewise the entity around each line.
+	outlined struct {
+		path     string
+		entities []int64
+	}
 }
 
 // NewFinder returns a finder for the whole workspace.

@@ -42,12 +42,17 @@ func (f *Finder) around(l Line) int64 {
 	if l.user != 0 {
 		return l.user
 	}
-	file := f.file(l.File)
-	if read, err := f.texts.Read(file); err == nil && read.Indexed {
-		e, _ := f.q.EntityAt(file.ID, l.Line)
-		return e.ID
+	if f.outlined.path != l.File {
+		f.outlined.path, f.outlined.entities = l.File, nil
+		file := f.file(l.File)
+		if read, err := f.texts.Read(file); err == nil && read.Indexed {
+			f.outlined.entities = f.q.EntitiesByLine(file.ID)
+		}
 	}
-	return 0
+	if l.Line >= len(f.outlined.entities) {
+		return 0
+	}
+	return f.outlined.entities[l.Line]
 }
 
 func (r *quoter) open(path string) {
