@@ -82,6 +82,9 @@ func (v *View) editedFiles() (files []db.File) {
 	return files
 }
 
+// HasTree reports whether there are files to read at all.
+func (t *Texts) HasTree() bool { return !t.view.engine.db.Merged() }
+
 // MayHold returns the files that may have a name, in the order of their paths. No other file has it.
 // A file that is not indexed yet has only its path. The empty name gives every file with any text.
 func (t *Texts) MayHold(name word.Name) []db.File {
@@ -112,7 +115,7 @@ func (t *Texts) Read(file db.File) (*Text, error) {
 
 func (t *Texts) read(file db.File) (*Text, error) {
 	engine := t.view.engine
-	if engine.db.Merged() {
+	if !t.HasTree() {
 		return nil, ErrNoTree
 	}
 	// The last run has applied the rules to a parsed file. Applying them again would cost half as much as reading it.

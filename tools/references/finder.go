@@ -182,7 +182,7 @@ func (x *Found) Counts() Counts {
 		counts[l.Class]++
 		if scanned := x.scan.find(place); scanned != nil {
 			counts[scanned.Class]--
-		} else {
+		} else if x.finder.unsearched[place.File] == nil {
 			withoutName++
 		}
 	}

@@ -1,6 +1,7 @@
 package references
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,8 +14,8 @@ import (
 const (
 	// longestQuote is how many bytes of a line are shown, of which up to quoteLead come before the name.
 	longestQuote, quoteLead = 160, 60
-	// longestEntityName bounds the name of the entity around a line in a row, since a test's can be a sentence.
-	longestEntityName = 30
+	// These bound the name of the entity around a line, so that a row costs little more than one of grep.
+	longestName, longestTitle = 30, 16
 )
 
 // quoter turns lines into sites. They come file by file, so it keeps the last file.
@@ -102,5 +103,8 @@ func clipAround(line string, at int) string {
 
 func shortName(key string) string {
 	name := render.Name(key)
-	return text.Clip(name[strings.LastIndexByte(name, '/')+1:], longestEntityName)
+	if strings.HasPrefix(key, "test:") {
+		return text.Clip(strings.TrimPrefix(path.Base(name), "test-"), longestTitle)
+	}
+	return text.Clip(name, longestName)
 }

@@ -70,15 +70,15 @@ func (s *scan) find(p Place) *Line {
 func (f *Finder) scanFor(names []name) *scan {
 	s := &scan{}
 	for _, n := range names {
-		f.addLines(s, n)
+		if f.texts.HasTree() {
+			f.addLines(s, n)
+		} else {
+			f.unsearched["."] = sync.ErrNoTree
+			f.addStored(s, f.q.PossibleUses(n.Text))
+		}
 	}
-	if len(names) > 1 {
-		slices.SortStableFunc(
-			s.lines,
-			func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class)) },
-		)
-		s.lines = slices.CompactFunc(s.lines, func(a, b Line) bool { return a.Place == b.Place })
-	}
+	slices.SortFunc(s.lines, func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class), a.at-b.at) })
+	s.lines = slices.CompactFunc(s.lines, func(a, b Line) bool { return a.Place == b.Place })
 	for _, l := range s.lines {
 		s.counts[l.Class]++
 	}
@@ -118,16 +118,19 @@ func (f *Finder) addLines(s *scan, n name) {
 			}
 		}
 	}
-	for _, u := range f.q.UnresolvedNamed(n.Text, unread) {
+	s.lines = append(s.lines, part.lines...)
+	f.addStored(s, f.q.UnresolvedNamed(n.Text, unread))
+}
+
+// addStored adds what the graph has of files that cannot be read.
+func (f *Finder) addStored(s *scan, uses []db.Unresolved) {
+	for _, u := range uses {
 		for _, number := range u.Lines {
-			part.lines = append(part.lines, Line{Place: Place{File: u.File, Line: number}, Class: Possible, user: u.User})
+			if f.inScope(u.File) {
+				s.lines = append(s.lines, Line{Place: Place{File: u.File, Line: number}, Class: Possible, user: u.User})
+			}
 		}
 	}
-	if len(unread) > 0 {
-		slices.SortStableFunc(part.lines, func(a, b Line) int { return a.compare(b.Place) })
-		part.lines = slices.CompactFunc(part.lines, func(a, b Line) bool { return a.Place == b.Place })
-	}
-	s.lines = append(s.lines, part.lines...)
 }
 
 func (f *Finder) appendLinesOf(lines []Line, file db.File, text *sync.Text, n name) []Line {

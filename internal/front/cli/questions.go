@@ -94,6 +94,7 @@ func questions() []question {
 					usage:     "list the possible uses instead",
 					value:     false,
 				},
+				option{flag: "depth", parameter: "depth", usage: "how many steps to follow", value: 1},
 			),
 			ask: func(q *asking) tools.Reply {
 				q.given["direction"] = "incoming"
