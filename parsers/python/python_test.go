@@ -2,9 +2,12 @@ package python_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/hosttest"
@@ -120,6 +123,11 @@ func FuzzFile(f *testing.F) {
 		host := hosttest.New(t, hosttest.Files{path: source}, python.New())
 		if err := python.New().(parsers.Resolver).Link(path, out.References["python"], host, &links); err != nil {
 			t.Fatal(err)
+		}
+		for _, at := range slices.Concat(out.Explained, links.Explained) {
+			if c := source[at]; c < utf8.RuneSelf && c != '_' && !unicode.IsLetter(rune(c)) {
+				t.Errorf("the offset %d is explained, but no word begins there", at)
+			}
 		}
 		for _, e := range links.Edges {
 			if !keys[e.Src] || !keys[e.Dst] && !e.External {

@@ -124,6 +124,7 @@ func (p *parser) strings() *Node {
 			parts = append(parts, text)
 		}
 		for p.next(); p.token.kind == fieldToken; {
+			p.end = p.token.end // the token of the string ends after its fields
 			p.next()
 			n.List = append(n.List, p.value())
 			p.accept("=")
