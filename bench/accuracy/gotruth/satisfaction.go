@@ -32,6 +32,9 @@ func (t *truth) satisfaction(loaded []*packages.Package) {
 			if !ok || t.declared[t.placeOf(object.Pos())].key == "" {
 				continue
 			}
+			if _, isNamed := types.Unalias(object.Type()).(*types.Named); isNamed && object.IsAlias() {
+				continue // the type that it stands for is compared
+			}
 			if i, ok := object.Type().Underlying().(*types.Interface); ok && i.IsMethodSet() && i.NumMethods() > 0 {
 				interfaces = append(interfaces, t.methodSet(object, object.Type()))
 			} else if !ok && !object.IsAlias() {

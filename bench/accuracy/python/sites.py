@@ -93,6 +93,8 @@ def rows(source: Source, modules: dict[str, list[Source]]) -> Iterator[Row]:
     unanswered = Counter((name, line) for form, name, line in words if form != "name")
     plain = {(node.lineno, node.col_offset) for node in ast.walk(source.tree) if isinstance(node, ast.Name)}
     aliases = {node.asname for node in ast.walk(source.tree) if isinstance(node, ast.alias)}
+    functions = [node for node in ast.walk(source.tree) if isinstance(node, Function)]
+    nested = {f.name for outer in functions for f in ast.walk(outer) if isinstance(f, Function) and f is not outer}
     # scip-python takes some variables of a module for locals.
     first = [at for at in source.occurrences if source.declared.get(source.text(at)) == at.line]
     mistaken = {at.symbol for at in first if at.symbol.startswith("local ")}
@@ -104,7 +106,10 @@ def rows(source: Source, modules: dict[str, list[Source]]) -> Iterator[Row]:
         module, name = split(at.symbol)
         if name.rpartition(".")[2] != word and word not in aliases:
             continue  # for a member such as __doc__, scip-python gives the class
-        if (at.line, at.start) not in plain:
+        if "." in name and word in nested and form != "member":
+            continue  # it takes a function inside a method for a method
+        # For an attribute with the name of a built-in, such as x.type, it gives the built-in.
+        if (at.line, at.start) not in plain and (module, name) != ("builtins", word):
             unanswered[word, at.line] -= 1
         homes = [home for home in modules.get(module, []) if name in home.declared]
         if not homes:
