@@ -99,6 +99,7 @@ type Doubt string
 const (
 	UnknownReceiver Doubt = kb.UnknownReceiver
 	UnknownMember   Doubt = kb.UnknownMember
+	UnknownScope    Doubt = "a global of this name is declared where it may not be in scope"
 )
 
 // Possible records that a use may mean any member that has the Name of its term.

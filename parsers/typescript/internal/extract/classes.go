@@ -13,7 +13,10 @@ import (
 type owner struct {
 	entity  *entity    // nil when its members are not entities
 	members *term.Term // an Object
+	bases   *term.Term // for the instances of a JavaScript function, the List that takes their bases
 	derived bool       // it extends or implements something
+	// named holds, in JavaScript, the names of the instance members so far. An assignment to another declares it.
+	named map[string]bool
 
 	// What "this" and "super" are, in instance and in static members.
 	this, static, super, staticSuper *term.Term
@@ -21,6 +24,7 @@ type owner struct {
 
 func (w *walker) classExpression(n *node, e *entity) *term.Term {
 	mark := w.open()
+	w.explain(n.Name)
 	b := w.declare(w.tree.Value(n.Name), valueMeaning|typeMeaning)
 	w.define(b, w.class(n, w.termOf(b), e))
 	w.close(mark)
@@ -47,6 +51,7 @@ func (w *walker) class(n *node, name *term.Term, e *entity) *term.Term {
 	for base := n.Type; base != nil; base = base.Next {
 		w.heritage(t, base, o)
 	}
+	w.expectFields(o, n.List)
 	w.members(n.List, o)
 	w.erased = erased
 	w.close(mark)
@@ -82,6 +87,7 @@ func (w *walker) members(list *node, o *owner) {
 	this := w.this
 	super := w.super
 	user := w.user
+	defer w.enterOwner(o)()
 	for m := list; m != nil; m = m.Next {
 		w.this, w.super = o.this, o.super
 		if m.Has(syntax.Static) {
@@ -92,6 +98,7 @@ func (w *walker) members(list *node, o *owner) {
 			o.add(w.signature(m, nil, w.this))
 		case m.Kind == syntax.IndexSignature:
 			for key := m.List; key != nil; key = key.Next {
+				w.explain(key.Name)
 				w.typ(key.Type)
 			}
 			o.add(w.term(ir.Indexer, w.typ(m.Type)))
@@ -158,6 +165,7 @@ func (w *walker) member(m *node, o *owner) {
 	if kind == "method" && !m.Has(syntax.Static) && w.tree.Value(m.Name) == "constructor" {
 		kind = "constructor"
 	}
+	w.explain(m.Name)
 	prop, e := w.newProp(m, m.Name, kind, o.entity)
 	if kind != "constructor" {
 		w.overrides(prop, m, o)
@@ -173,6 +181,8 @@ func (w *walker) member(m *node, o *owner) {
 	case m.Type != nil:
 		prop.Kids[0] = w.typ(m.Type)
 		w.expr(m.Expr, prop.Kids[0])
+	case m.Has(syntax.Readonly) && isLiteral(m.Expr):
+		prop.Kids[0] = w.key(m.Expr)
 	default:
 		prop.Kids[0] = w.expr(m.Expr, nil)
 	}
@@ -192,9 +202,14 @@ func (w *walker) member(m *node, o *owner) {
 
 // overrides records a use that linking resolves to the members of the same name in the owner's base types.
 func (w *walker) overrides(prop *term.Term, m *node, o *owner) {
-	if o.derived && prop.Text != "" && prop.Name[0] != '#' {
-		t := w.named(ir.Member, prop.Name, o.static)
-		t.Flags = prop.Flags & ir.Static
+	if !o.derived || prop.Name == "" || prop.Name[0] == '#' {
+		return
+	}
+	t := w.named(ir.Member, prop.Name, o.static)
+	t.Flags = prop.Flags & ir.Static
+	if prop.Text == "" { // the member of a local class is no entity, and what holds the class overrides nothing
+		w.use(t, m.Name, kb.ViaOverrides, term.SiteOnly)
+	} else {
 		w.use(t, m.Name, kb.ViaOverrides, 0)
 	}
 }
@@ -215,19 +230,12 @@ func (w *walker) method(prop *term.Term, m *node, context, this *term.Term) {
 
 func (w *walker) constructor(prop *term.Term, m *node, o *owner) {
 	f := &function{}
-	if !w.typed {
-		f.fieldsOf = o
-	}
 	signature := w.lowerFunction(m, nil, w.this, f)
 	signature.Kids[ir.Result] = w.void
 	prop.Kids[0] = signature
 	prop.Flags |= ir.Method
 
-	const propertyModifiers = syntax.Public | syntax.Protected | syntax.Private | syntax.Readonly | syntax.Override
 	for _, p := range f.parameters {
-		if !p.node.Has(propertyModifiers) || !p.node.Name.Is(syntax.Ident) {
-			continue
-		}
 		field, e := w.newProp(p.node, p.node.Name, "property", o.entity)
 		field.Kids[0] = p.typ
 		o.add(field)
@@ -241,53 +249,4 @@ func (w *walker) constructor(prop *term.Term, m *node, o *owner) {
 			w.refs.Uses = append(w.refs.Uses, use)
 		}
 	}
-}
-
-// object lowers an object literal. Its members are entities when e is not nil.
-func (w *walker) object(n *node, context *term.Term, e *entity) *term.Term {
-	t := w.sized(ir.Object, n.List)
-	t.Flags = ir.Fresh
-	w.wireProvider(n)
-	o := &owner{entity: e, members: t, this: t}
-	if context != nil {
-		o.this = w.term(ir.Intersection, context, t)
-	}
-	for m := n.List; m != nil; m = m.Next {
-		if member := w.objectMember(m, context, o); member.Op != ir.Prop || member.Name != "" {
-			o.add(member)
-		}
-	}
-	return t
-}
-
-func (w *walker) objectMember(m *node, context *term.Term, o *owner) *term.Term {
-	if m.Kind == syntax.Spread {
-		return w.term(ir.Spread, w.expr(m.Expr, nil))
-	}
-	if o == nil {
-		o = &owner{this: w.unknown}
-	}
-	user := w.user
-	prop, e := w.newProp(m, m.Name, memberKind(m), o.entity)
-	if context != nil && (m.Kind == syntax.Method || takesContext(m.Expr)) {
-		context = w.derive(ir.Member, prop.Name, context)
-	} else {
-		context = nil
-	}
-	switch m.Kind {
-	case syntax.Method:
-		w.method(prop, m, context, o.this)
-	case syntax.Shorthand:
-		prop.Kids[0] = w.expr(m.Name, nil)
-		w.expr(m.Expr, nil)
-	default:
-		prop.Kids[0] = w.expr(m.Expr, context)
-	}
-	if e != nil && m.Kind == syntax.Method {
-		w.sign(e, m)
-	} else if e != nil {
-		w.signVariable(e, m, m, m.Expr)
-	}
-	w.user = user
-	return prop
 }

@@ -80,6 +80,7 @@ func (w *walker) require(n *node, dropped bool) *term.Term {
 	if dropped {
 		flags |= term.SideEffect
 	}
+	w.explainPath(n.Expr)
 	w.load(n.List, flags)
 	if n.List.Kind != syntax.String {
 		w.expr(n.List, nil)
@@ -126,6 +127,7 @@ func (w *walker) commonExport(n *node, c *container) bool {
 			break
 		}
 		names = append(names, name)
+		w.explainPath(value.Name)
 		value = value.Expr
 	}
 	if len(names) == 0 {
@@ -163,12 +165,14 @@ func (w *walker) exportProperties(object *node, c *container) {
 				w.unit.stars.Kids = append(w.unit.stars.Kids, t)
 			}
 		case name == "" || name == ir.Whole:
-			w.objectMember(p, nil, nil)
+			w.objectMember(p, nil, &owner{this: w.unknown})
 		case p.Kind == syntax.Shorthand:
 			w.exportExpression(name, name, p, p.Name, c)
 		case p.Kind == syntax.Method:
+			w.explain(p.Name)
 			w.exportExpression(name, name, p, p, c)
 		default:
+			w.explain(p.Name)
 			w.exportExpression(name, name, p, p.Expr, c)
 		}
 	}

@@ -27,7 +27,7 @@ func (w *walker) componentBody(list *node, c *container) {
 	}
 	for _, source := range w.component.Sources {
 		w.refs.Imports = append(w.refs.Imports, term.Use{
-			Name: source.Text, Line: w.file.Line(source.At), Via: kb.ViaImport, Flags: term.SideEffect,
+			Name: source.Text, Line: w.file.Line(source.At), At: term.NoWord, Via: kb.ViaImport, Flags: term.SideEffect,
 		})
 	}
 	e := w.entityAt("default")
@@ -66,6 +66,7 @@ func (w *walker) templateUse(name component.Word, via kb.Via) {
 			Name:  strings.Join(parts[:i+1], "."),
 			User:  w.user,
 			Line:  w.file.Line(name.At),
+			At:    term.NoWord,
 			Via:   via,
 			Flags: flags,
 		}

@@ -18,11 +18,11 @@ func (w *walker) declaration(n *node, c *container) {
 		return
 	}
 	if n.Has(syntax.Global) {
-		// Globals are not entities: no import leads to one, so a use could only be matched by its name.
-		w.block(n.List)
+		w.globalBlock(n)
 		return
 	}
 	name := w.declaredName(n)
+	w.explain(n.Name)
 	b := w.lookup(name, meanings[n.Kind])
 	if b == nil || b.depth != w.depth {
 		b = w.declare(name, meanings[n.Kind])
@@ -41,16 +41,19 @@ func (w *walker) declaration(n *node, c *container) {
 	}
 	switch n.Kind {
 	case syntax.Function:
-		signature := w.signature(n, nil, w.unknown)
-		w.termOf(b)
+		signature := w.namedFunction(n, b, e)
 		if n.Expr == nil || !overloaded(b.symbol) {
 			w.define(b, signature)
 		}
 	case syntax.Class, syntax.Interface:
-		w.define(b, w.class(n, w.termOf(b), e))
+		class := w.class(n, w.termOf(b), e)
+		w.define(b, class)
+		if e != nil && n.Kind == syntax.Interface && (c.global || c.merges) {
+			w.noteAddedMembers(class)
+		}
 	case syntax.Alias:
 		mark := w.open()
-		w.define(b, w.term(ir.Alias, w.typeParameters(n.Head), w.typ(n.Type)))
+		w.define(b, w.term(ir.Alias, w.typeParameters(n.Head), w.aliased(n.Type, e)))
 		w.close(mark)
 	case syntax.Enum:
 		w.enum(n, b, e)
@@ -67,6 +70,9 @@ func overloaded(symbol *term.Term) bool {
 
 // exportDeclared exports a declaration that has the "export" modifier, or that stands in an ambient context.
 func (w *walker) exportDeclared(b *binding, n *node, e *entity) {
+	if b.home.global {
+		w.provideGlobal(b)
+	}
 	switch c := b.home; {
 	case !n.Has(syntax.Exported) && !c.ambient:
 	case c.unit == nil:
@@ -83,7 +89,10 @@ func (w *walker) inside(b *binding, e *entity, body *term.Term) *container {
 	if e == nil {
 		return nil
 	}
-	return &container{key: e.Key, fragment: e.fragment + ".", name: b.term, body: body, ambient: b.home.ambient}
+	return &container{
+		key: e.Key, fragment: e.fragment + ".", name: b.term, body: body,
+		ambient: b.home.ambient, merges: b.home.merges || b.home.global,
+	}
 }
 
 func (w *walker) enum(n *node, b *binding, e *entity) {
@@ -97,6 +106,7 @@ func (w *walker) enum(n *node, b *binding, e *entity) {
 		if name == "" {
 			continue
 		}
+		w.explain(m.Name)
 		member := w.declareIn(c, name, valueMeaning)
 		user := w.user
 		w.defineVariable(member, w.literal("enum", name))

@@ -28,6 +28,16 @@ func (w *walker) exportBinding(name string, b *binding) {
 	}
 }
 
+// nameExported records the name of a binding in an export. A module does not depend on its own declarations.
+func (w *walker) nameExported(b *binding, at *node, flags term.UseFlags) {
+	switch {
+	case b.alias != nil:
+		w.use(b.alias, at, kb.ViaReexport, flags|b.flags)
+	case b.home != nil:
+		w.use(b.term, at, kb.ViaReexport, flags|ir.Named|term.SiteOnly)
+	}
+}
+
 func (w *walker) exportDeclaration(n *node, c *container) {
 	specifier := w.tree.Value(n.Expr)
 	if c == nil || n.Expr != nil && specifier == "" {
@@ -51,9 +61,10 @@ func (w *walker) exportDeclaration(n *node, c *container) {
 				continue
 			}
 			t = w.termOf(local)
-			if local.alias != nil {
-				w.use(t, at, kb.ViaReexport, typeOnly(n, s)|local.flags)
-			}
+			w.nameExported(local, at, typeOnly(n, s))
+		}
+		if s.Name != nil && (name == ir.Whole || at.Start != s.Name.Start) {
+			w.explain(s.Name)
 		}
 		switch as := w.tree.Value(s.Name); {
 		case c.unit == nil:
@@ -85,9 +96,7 @@ func (w *walker) exportExpression(name, entityName string, statement, value *nod
 	value = w.uncastName(value)
 	if inner := unwrap(value); inner.Is(syntax.Ident) {
 		if b := w.lookup(w.tree.Value(inner), anyMeaning); b != nil {
-			if b.alias != nil {
-				w.use(b.alias, inner, kb.ViaReexport, b.flags)
-			}
+			w.nameExported(b, inner, 0)
 			w.exportBinding(name, b)
 			return
 		}

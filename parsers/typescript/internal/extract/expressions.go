@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"slices"
-
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
@@ -34,7 +32,7 @@ func (w *walker) expr(n *node, context *term.Term) *term.Term {
 		return w.void
 	case syntax.Regex:
 		w.noteString(n)
-		return w.opaque
+		return w.some
 	case syntax.Meta:
 		return w.opaque
 	case syntax.Array:
@@ -44,6 +42,9 @@ func (w *walker) expr(n *node, context *term.Term) *term.Term {
 	case syntax.Paren:
 		return w.expr(n.Expr, context)
 	case syntax.Spread:
+		if informative(context) {
+			return w.term(ir.Spread, w.expr(n.Expr, w.arrayOf(context)))
+		}
 		return w.term(ir.Spread, w.expr(n.Expr, nil))
 	case syntax.FunctionExpr, syntax.Arrow, syntax.Method:
 		return w.functionExpression(n, context)
@@ -72,9 +73,7 @@ func (w *walker) operation(n *node, context *term.Term) *term.Term {
 	case syntax.Await:
 		return w.derive(ir.Await, "", w.expr(n.Expr, context))
 	case syntax.Yield:
-		if t := w.expr(n.Expr, nil); n.Has(syntax.Star) {
-			return w.derive(ir.Delegate, "", t)
-		}
+		return w.yield(n)
 	case syntax.Binary:
 		return w.binary(n, context)
 	case syntax.Assign:
@@ -88,10 +87,11 @@ func (w *walker) operation(n *node, context *term.Term) *term.Term {
 		w.narrow(no)
 		second := w.expr(n.List.Next, context)
 		w.narrowed = w.narrowed[:mark]
-		return w.oneOf(alternative([]*term.Term{first}, second))
+		return w.oneOf(w.alternative([]*term.Term{first}, second))
 	case syntax.As:
 		if n.Type == nil {
-			return w.expr(n.Expr, context)
+			defer w.freeze()()
+			return w.part(n.Expr, context)
 		}
 		t := w.typ(n.Type)
 		w.expr(n.Expr, t)
@@ -137,34 +137,19 @@ func (w *walker) operand(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 	return w.expr(n, nil)
 }
 
+// access lowers the member of a receiver, and records its use. A member of an opaque receiver stays unexplained.
 func (w *walker) access(receiver *term.Term, name string, at *node, via kb.Via, flags term.UseFlags) *term.Term {
 	if receiver.Op == ir.Opaque {
-		return receiver
-	}
-	if receiver.Op == ir.Unknown && via != kb.ViaCall {
 		return receiver
 	} else if name == "" {
 		return w.unknown
 	}
 	t := w.named(ir.Member, name, receiver)
-	if receiver.Op != ir.Primitive && receiver.Op != ir.Global {
-		w.use(t, at, via, flags)
+	w.use(t, at, via, flags)
+	if receiver.Op == ir.Unknown && via != kb.ViaCall {
+		return receiver
 	}
 	return t
-}
-
-// key lowers an index or an argument. These are the only places where a literal keeps its value,
-// so that editing any other literal does not change the file's interface.
-func (w *walker) key(n *node) *term.Term {
-	const longest = 40
-	switch {
-	case n.Is(syntax.String) && n.End-n.Start <= longest:
-		w.noteString(n)
-		return w.literal("string", w.tree.Value(n))
-	case n.Is(syntax.Number) && n.End-n.Start == 1:
-		return w.literal("number", w.tree.Value(n))
-	}
-	return w.expr(n, nil)
 }
 
 // takesContext reports whether an expression is contextually typed: whether its expected type
@@ -181,6 +166,8 @@ func takesContext(n *node) bool {
 		syntax.Paren,
 		syntax.Conditional,
 		syntax.Binary,
+		syntax.Await,
+		syntax.Spread,
 		syntax.As:
 		return true
 	}
@@ -213,7 +200,7 @@ func (w *walker) call(n *node) *term.Term {
 	known := callee.Op != ir.Opaque && callee.Op != ir.Unknown
 	if n.Kind == syntax.New || n.Expr.Kind == syntax.Super {
 		t.Flags = ir.Construct
-		if known && callee.Op != ir.Global {
+		if known && (callee.Op != ir.Global || Library()[callee.Name] == nil) {
 			w.use(t, n.Expr, kb.ViaNew, 0)
 			if use := &w.refs.Uses[len(w.refs.Uses)-1]; !dotted(use.Name) {
 				use.Name = "new"
@@ -236,44 +223,17 @@ func (w *walker) call(n *node) *term.Term {
 	return t
 }
 
-// maxTuple is the length up to which an array literal remembers the type at each position.
-const maxTuple = 12
-
-func (w *walker) arrayLiteral(n *node, context *term.Term) *term.Term {
-	if context != nil {
-		context = w.derive(ir.Element, "", context)
-	}
-	var buffer [maxAlternatives]*term.Term
-	distinct := buffer[:0]
-	tuple := w.sized(ir.Tuple, n.List)
-	for element := n.List; element != nil; element = element.Next {
-		t := w.expr(element, context)
-		tuple.Kids = append(tuple.Kids, t)
-		if t.Op == ir.Spread {
-			t = w.derive(ir.Element, "", t.Kids[0])
-		}
-		distinct = alternative(distinct, t)
-	}
-	switch {
-	case len(tuple.Kids) == 0:
-		return w.arrayOf(w.unknown)
-	case len(tuple.Kids) > maxTuple || !slices.ContainsFunc(distinct, func(t *term.Term) bool { return !inert(t) }):
-		return w.arrayOf(w.oneOf(distinct))
-	}
-	return tuple
-}
-
 func (w *walker) binary(n *node, context *term.Term) *term.Term {
 	switch n.Op {
 	case syntax.And, syntax.Or, syntax.Coalesce:
 		t, _, _ := w.logical(n, context)
 		return t
 	case syntax.Comma:
-		t := w.unknown
-		for operand := n.List; operand != nil; operand = operand.Next {
-			t = w.expr(operand, nil)
+		last := n.List
+		for ; last.Next != nil; last = last.Next {
+			w.expr(last, nil)
 		}
-		return t
+		return w.expr(last, context)
 	}
 	w.each(n.List)
 	return w.some
@@ -281,10 +241,15 @@ func (w *walker) binary(n *node, context *term.Term) *term.Term {
 
 func (w *walker) assignment(n *node) *term.Term {
 	target := unwrap(n.Name)
-	var b *binding
-	if target.Is(syntax.Ident) {
-		b = w.lookup(w.tree.Value(target), valueMeaning)
+	if target.Is(syntax.Object) || target.Is(syntax.Array) {
+		t := w.expr(n.Expr, nil)
+		w.unpack(target, t)
+		return t
 	}
+	if field := w.assignedField(n); field != nil {
+		return field
+	}
+	b := w.variableAt(target)
 	// The value is read while the target still has its narrowed type.
 	var t *term.Term
 	if !takesContext(n.Expr) {
@@ -301,37 +266,26 @@ func (w *walker) assignment(n *node) *term.Term {
 	if n.Op != syntax.Equals && n.Op != syntax.LogicalAssign {
 		return w.some
 	}
-	if b != nil && b.evolving && len(b.symbol.Kids) < maxAlternatives && t != w.void {
-		w.define(b, w.term(ir.Variable, t))
-	}
-	if f := w.function; f != nil && f.fieldsOf != nil && target.Is(syntax.Member) && target.Expr.Is(syntax.This) {
-		field := w.named(ir.Prop, w.tree.Value(target.Name), t)
-		f.fieldsOf.add(field)
-	}
+	w.assigned(target, t)
 	return t
 }
 
-// element lowers a JSX element, as a call of its component with its attributes.
-func (w *walker) element(n *node) *term.Term {
-	component := w.opaque
-	if tag := n.Name; tag.Is(syntax.Member) || tag.Is(syntax.Ident) && !intrinsic(w.tree.Text(tag)) {
-		component = w.operand(tag, kb.ViaCall, 0)
+// variableAt returns the binding that an expression is the name of, if any.
+func (w *walker) variableAt(n *node) *binding {
+	if !n.Is(syntax.Ident) {
+		return nil
 	}
-	arguments := w.types(ir.List, n.Head)
-	var props *term.Term
-	if component.Op != ir.Opaque && n.List != nil {
-		props = w.nth(ir.ArgOf, 0, w.term(ir.Call, component, arguments, w.unknown))
-	}
-	for attribute := n.List; attribute != nil; attribute = attribute.Next {
-		if props != nil && attribute.Name.Is(syntax.Ident) && takesContext(attribute.Expr) {
-			w.expr(attribute.Expr, w.named(ir.Member, w.tree.Value(attribute.Name), props))
-		} else {
-			w.expr(attribute.Expr, nil)
-		}
-	}
-	w.each(n.Expr)
-	return w.opaque
+	return w.lookup(w.tree.Value(n), valueMeaning)
 }
 
-// intrinsic reports whether a JSX tag names an element of the platform rather than a variable.
-func intrinsic(tag string) bool { return tag[0] >= 'a' && tag[0] <= 'z' }
+// assigned adds a type to those of a variable that was declared without one.
+func (w *walker) assigned(target *node, t *term.Term) {
+	b := w.variableAt(target)
+	switch {
+	case b == nil || !b.evolving || t == w.void:
+	case len(b.symbol.Kids) < maxAlternatives:
+		w.define(b, w.term(ir.Variable, t))
+	case len(b.symbol.Kids) == maxAlternatives:
+		w.define(b, w.term(ir.Variable, w.unknown))
+	}
+}

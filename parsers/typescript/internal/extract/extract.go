@@ -29,6 +29,8 @@ type Result struct {
 	References []byte
 	// Comments and Strings are as in parsers.Output. Strings leaves out specifiers and literal types.
 	Comments, Strings []parsers.Span
+	// Explained is as in parsers.Output.
+	Explained []int
 }
 
 type node = syntax.Node
@@ -54,6 +56,8 @@ type walker struct {
 	unit         *unit            // the module, or the "declare module" block, being walked
 	imports      []importedName
 	wiring       wiring
+	script       bool // the file neither imports nor exports, so its declarations are global
+	added        additions
 
 	user     int // the index in refs.Users of the entity whose code is being walked
 	erased   int // the depth of type annotations around the current node
@@ -61,6 +65,8 @@ type walker struct {
 	this     *term.Term
 	super    *term.Term
 	narrowed []narrowing
+	frozen   bool       // inside "as const", where a literal keeps its value
+	shared   *node      // the name of a shorthand property, whose word is explained as a key or not at all
 	inferred *term.Term // lists the "infer" parameters of a conditional type's pattern
 }
 
@@ -90,6 +96,7 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		w.result.Partial = declare.Partial(file, e.Offset, e.Message)
 	}
 	w.module()
+	w.explainKeywords()
 	if parts != nil {
 		for _, c := range parts.Comments {
 			w.result.Comments = append(w.result.Comments, parsers.Span{Start: c.At, End: c.At + len(c.Text)})
@@ -163,7 +170,8 @@ func (w *walker) use(t *term.Term, n *node, via kb.Via, flags term.UseFlags) {
 			name = w.tree.Text(n)
 		}
 	}
-	w.refs.Uses = append(w.refs.Uses, term.Use{Term: t, Name: name, User: w.user, Line: w.line(n), Via: via, Flags: flags})
+	use := term.Use{Term: t, Name: name, User: w.user, Line: w.line(n), At: w.wordAt(n), Via: via, Flags: flags}
+	w.refs.Uses = append(w.refs.Uses, use)
 }
 
 // dotted reports whether an expression is only names and dots.
@@ -179,7 +187,7 @@ func dotted(text string) bool {
 
 // load records an import of the module that a string names. A computed specifier is stored as an empty name.
 func (w *walker) load(specifier *node, flags term.UseFlags) {
-	load := term.Use{User: w.user, Line: w.line(specifier), Via: kb.ViaImport, Flags: flags}
+	load := term.Use{User: w.user, Line: w.line(specifier), At: term.NoWord, Via: kb.ViaImport, Flags: flags}
 	if specifier.Kind == syntax.String {
 		load.Name = w.tree.Value(specifier)
 		if load.Name == "" {

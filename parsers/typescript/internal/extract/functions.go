@@ -10,8 +10,9 @@ import (
 type function struct {
 	expected   *term.Term // the type that its results are expected to have, if any
 	returns    []*term.Term
-	parameters []parameter // kept for a constructor only
-	fieldsOf   *owner      // in a JavaScript constructor, where "this.x = …" declares a field
+	parameters []parameter // those of a constructor that declare properties
+	yields     *term.Term  // in a generator, the type that what it yields is expected to have, if any
+	yielded    []*term.Term
 }
 
 // parameter is a lowered parameter, with the range of the uses in its declaration.
@@ -30,7 +31,9 @@ func (w *walker) lowerFunction(n *node, context, this *term.Term, f *function) *
 	outer := w.function
 	outerThis := w.this
 	narrowed := len(w.narrowed)
+	frozen := w.frozen
 	w.function, w.this = f, this
+	w.frozen = false
 	typeScope := w.open()
 	t := w.term(ir.Signature, w.typeParameters(n.Head), w.sized(ir.List, n.List), w.unknown)
 	if n.Has(syntax.Construct) {
@@ -51,7 +54,10 @@ func (w *walker) lowerFunction(n *node, context, this *term.Term, f *function) *
 	} else if context != nil {
 		f.expected = w.derive(ir.ResultOf, "", context)
 	}
-	if f.expected != nil && n.Has(syntax.Async) {
+	if f.expected != nil && n.Has(syntax.Generator) {
+		f.yields = w.derive(ir.Element, "", f.expected)
+		f.expected = w.derive(ir.Delegate, "", f.expected)
+	} else if f.expected != nil && n.Has(syntax.Async) {
 		f.expected = w.derive(ir.Await, "", f.expected)
 	}
 	if n.Expr != nil {
@@ -64,6 +70,7 @@ func (w *walker) lowerFunction(n *node, context, this *term.Term, f *function) *
 	w.close(typeScope)
 	w.function = outer
 	w.this = outerThis
+	w.frozen = frozen
 	w.narrowed = w.narrowed[:narrowed]
 	return t
 }
@@ -85,8 +92,22 @@ func (w *walker) returned(value *node) {
 	if f := w.function; f == nil {
 		w.expr(value, nil)
 	} else if value != nil {
-		f.returns = alternative(f.returns, w.expr(value, f.expected))
+		f.returns = w.alternative(f.returns, w.expr(value, f.expected))
 	}
+}
+
+func (w *walker) yield(n *node) *term.Term {
+	f := w.function
+	if f == nil {
+		f = &function{}
+	}
+	if n.Has(syntax.Star) {
+		t := w.expr(n.Expr, nil)
+		f.yielded = w.alternative(f.yielded, w.derive(ir.Element, "", t))
+		return w.derive(ir.Delegate, "", t)
+	}
+	f.yielded = w.alternative(f.yielded, w.expr(n.Expr, f.yields))
+	return w.unknown
 }
 
 func (w *walker) inferredResult(n *node, f *function) *term.Term {
@@ -96,7 +117,7 @@ func (w *walker) inferredResult(n *node, f *function) *term.Term {
 	}
 	switch {
 	case n.Has(syntax.Generator):
-		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.unknown, result)
+		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.oneOf(f.yielded), result)
 	case n.Has(syntax.Async):
 		return w.term(ir.TypeRef, w.promise, w.derive(ir.Await, "", result))
 	}
@@ -122,7 +143,7 @@ func (w *walker) parameter(signature *term.Term, p *node, context *term.Term, ke
 			param.Kids[0] = w.nth(ir.ParamOf, len(params.Kids), context)
 		}
 		param.Flags, signature.Flags = ir.Contextual, signature.Flags|ir.Contextual
-		w.expr(p.Expr, nil)
+		w.expr(p.Expr, param.Kids[0])
 	case p.Expr == nil:
 		param.Kids[0] = w.any
 	default:
@@ -138,13 +159,22 @@ func (w *walker) parameter(signature *term.Term, p *node, context *term.Term, ke
 		}
 	}
 	params.Kids = append(params.Kids, param)
+	w.explain(p.Name)
 	w.bind(p.Name, param.Kids[0], nil)
-	if keep {
+	if keep && declaresProperty(p) {
+		name := w.tree.Value(p.Name)
+		w.lookup(name, valueMeaning).field = w.named(ir.Member, name, w.this)
 		w.function.parameters = append(
 			w.function.parameters,
 			parameter{node: p, typ: param.Kids[0], firstUse: firstUse, endUse: len(w.refs.Uses)},
 		)
 	}
+}
+
+// declaresProperty reports whether a parameter of a constructor is a property of the class as well.
+func declaresProperty(p *node) bool {
+	const modifiers = syntax.Public | syntax.Protected | syntax.Private | syntax.Readonly | syntax.Override
+	return p.Has(modifiers) && p.Name.Is(syntax.Ident)
 }
 
 func (w *walker) resultType(function *node) *term.Term {
@@ -153,6 +183,7 @@ func (w *walker) resultType(function *node) *term.Term {
 		return w.typ(n)
 	}
 	t := w.term(ir.Predicate, w.typ(n.Type))
+	w.explain(n.Name)
 	if n.Has(syntax.Asserts) {
 		t.Flags = ir.Asserts
 	}
@@ -177,10 +208,16 @@ func (w *walker) functionExpression(n *node, context *term.Term) *term.Term {
 	if context != nil {
 		this = w.derive(ir.ThisOf, "", context)
 	}
+	return w.functionWithThis(n, context, this)
+}
+
+// functionWithThis lowers a method, or a function expression, whose name is in scope only inside it.
+func (w *walker) functionWithThis(n *node, context, this *term.Term) *term.Term {
 	if n.Kind == syntax.Method || n.Name == nil {
 		return w.signature(n, context, this)
 	}
 	mark := w.open()
+	w.explain(n.Name)
 	b := w.declare(w.tree.Value(n.Name), valueMeaning)
 	t := w.signature(n, context, this)
 	w.defineVariable(b, t)
@@ -207,6 +244,7 @@ func (w *walker) typeParameters(list *node) *term.Term {
 }
 
 func (w *walker) declareTypeParameter(n *node) *term.Term {
+	w.explain(n.Name)
 	b := w.declare(w.tree.Value(n.Name), typeMeaning)
 	if b.term == nil || b.term.Op != ir.TypeParam {
 		b.term = w.term(ir.TypeParam, w.unknown, w.unknown)

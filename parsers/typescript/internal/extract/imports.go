@@ -54,6 +54,9 @@ func (w *walker) importDeclaration(n *node) {
 		b := w.declare(w.tree.Value(s.Name), anyMeaning)
 		b.alias, b.flags = w.imported(specifier, name, 0), typeOnly(n, s)
 		w.nameImported(b, at)
+		if name == ir.Whole || at.Start != s.Name.Start {
+			w.explain(s.Name)
+		}
 	}
 }
 
@@ -67,6 +70,7 @@ func (w *walker) nameImported(b *binding, at *node) {
 
 func (w *walker) hoistImportEquals(n *node) {
 	b := w.declare(w.tree.Value(n.Name), anyMeaning)
+	w.explain(n.Name)
 	b.flags = typeOnly(n)
 	if n.Expr.Is(syntax.String) {
 		b.alias = w.imported(w.tree.Value(n.Expr), ir.Whole, ir.Require)

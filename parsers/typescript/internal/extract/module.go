@@ -60,15 +60,16 @@ func (w *walker) module() {
 	w.unit = w.unitFor("")
 	base := w.file.Path[strings.LastIndexByte(w.file.Path, '/')+1:]
 	ambient := w.typed && strings.Contains(base, ".d.") && exportsAll(w.tree.Statements)
+	w.script = w.isScript()
 	w.body(
 		w.tree.Statements,
-		&container{key: w.refs.Users[term.Module].Key, unit: w.unit, visible: true, ambient: ambient},
+		&container{key: w.refs.Users[term.Module].Key, unit: w.unit, ambient: ambient, global: w.script && !w.tests.enabled},
 	)
-	// An import that is used gets its edges at each use, so its clause is only checked.
+	// An import that is used gets its edges at each use, so its clause is only a site.
 	// An unused import keeps its edge, since removing the export would still break the file.
 	for _, name := range w.imports {
 		if name.binding.used {
-			w.refs.Uses[name.use].Flags |= ir.CheckOnly
+			w.refs.Uses[name.use].Flags |= term.SiteOnly
 		}
 	}
 }
@@ -122,7 +123,7 @@ func (w *walker) moduleBlock(n *node) {
 	}
 	w.body(n.List, &container{
 		key: w.refs.Users[term.Module].Key, fragment: escapeName(`"`+specifier+`"`) + ".",
-		unit: w.unit, visible: true, ambient: exportsAll(n.List),
+		unit: w.unit, ambient: exportsAll(n.List), merges: true,
 	})
 	w.unit = outer
 }

@@ -228,7 +228,7 @@ func (w *walker) logical(n *node, context *term.Term) (t *term.Term, yes, no []n
 		} else {
 			goesOn, stops = stops, goesOn
 		}
-		types = alternative(types, t)
+		types = w.alternative(types, t)
 		if n.Op == syntax.Coalesce {
 			continue
 		}

@@ -31,7 +31,8 @@ type binding struct {
 	home   *container // nil for a local
 	alias  *term.Term // the Import that it stands for, if any
 	flags  term.UseFlags
-	blocks []*node // the bodies of a namespace
+	field  *term.Term // for a parameter of a constructor, the Member that it also declares
+	blocks []*node    // the bodies of a namespace
 
 	used     bool
 	evolving bool   // declared with neither type nor value, so its type comes from later assignments
@@ -49,8 +50,9 @@ type container struct {
 	unit     *unit  // set for a module
 	name     *term.Term
 	body     *term.Term // the Namespace that lists the declarations
-	visible  bool       // other files can reach it
+	merges   bool       // its interfaces may merge with ones from outside the workspace
 	ambient  bool       // its declarations are exported without saying so
+	global   bool       // other files see its declarations without importing them
 }
 
 // scopes keeps, for each name, the innermost binding, so that a look-up is one map access.
@@ -274,7 +276,7 @@ func (w *walker) reference(n *node, m meaning, via kb.Via, flags term.UseFlags) 
 		b = w.lookup(name[1:], m)
 	}
 	if b == nil {
-		return w.global(n, name, via, flags)
+		return w.global(n, m, via, flags)
 	}
 	b.used = true
 	if b.alias != nil {
@@ -283,24 +285,14 @@ func (w *walker) reference(n *node, m meaning, via kb.Via, flags term.UseFlags) 
 	if b.home != nil {
 		w.use(b.term, n, via, flags|ir.Named)
 	}
+	if b.field != nil {
+		w.use(b.field, n, via, flags|term.SiteOnly)
+	} else if b.alias == nil && b.home == nil {
+		w.explain(n)
+	}
 	t := w.termOf(b)
 	if m == valueMeaning {
 		t = w.narrowedType(b, n, t)
 	}
 	return t
-}
-
-func (w *walker) global(n *node, name string, via kb.Via, flags term.UseFlags) *term.Term {
-	switch {
-	case name == "undefined":
-		return w.void
-	case w.library || Library()[name] != nil:
-		return w.named(ir.Global, name)
-	case w.unit.augments != "":
-		// A module augmentation sees the exports of the module that it augments.
-		t := w.imported(w.unit.augments, name, 0)
-		w.use(t, n, via, flags|term.Tentative)
-		return t
-	}
-	return w.opaque
 }

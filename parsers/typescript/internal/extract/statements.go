@@ -52,6 +52,7 @@ func (w *walker) statement(n *node, c *container) {
 		mark := w.open()
 		if n.Name != nil {
 			w.hoistPattern(n.Name.Name, nil)
+			w.explain(n.Name.Name)
 			w.bind(n.Name.Name, w.typ(n.Name.Type), nil)
 		}
 		w.statement(n.Expr, nil)
@@ -77,6 +78,7 @@ func (w *walker) statement(n *node, c *container) {
 func (w *walker) expressionStatement(n *node, c *container) {
 	switch {
 	case !w.typed && c != nil && c.unit != nil && w.commonExport(n, c):
+	case !w.typed && c != nil && w.addedMember(n, c):
 	case w.isRequire(n):
 		w.require(n, true)
 	default:
@@ -95,6 +97,7 @@ func (w *walker) forEach(n *node) {
 	mark := w.open()
 	if n.Name.Is(syntax.Variables) {
 		w.hoist(n.Name, nil)
+		w.explain(n.Name.List.Name)
 		w.bind(n.Name.List.Name, element, nil)
 	} else {
 		w.expr(n.Name, nil)

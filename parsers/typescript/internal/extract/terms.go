@@ -135,14 +135,17 @@ func (t *terms) imported(specifier, name string, flags term.Flags) *term.Term {
 func (t *terms) arrayOf(element *term.Term) *term.Term { return t.term(ir.TypeRef, t.array, element) }
 
 // maxAlternatives bounds an inferred union, such as that of the elements of a long table.
-const maxAlternatives = 16
+const maxAlternatives = 32
 
-// alternative adds a type to those that an expression may have.
-func alternative(all []*term.Term, t *term.Term) []*term.Term {
-	if len(all) >= maxAlternatives || slices.Contains(all, t) {
+// alternative adds a type to those that an expression may have. One unknown type stands for all past the limit.
+func (t *terms) alternative(all []*term.Term, more *term.Term) []*term.Term {
+	if len(all) >= maxAlternatives && !inert(more) {
+		more = t.unknown
+	}
+	if slices.Contains(all, more) || len(all) >= maxAlternatives && inert(more) {
 		return all
 	}
-	return append(all, t)
+	return append(all, more)
 }
 
 func (t *terms) oneOf(all []*term.Term) *term.Term {

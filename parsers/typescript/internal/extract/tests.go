@@ -96,6 +96,7 @@ func (w *walker) testCallee(callee *node, t *test) {
 		if b := w.lookup(w.tree.Value(root), valueMeaning); b != nil && b.alias != nil &&
 			frameworks.IsJSTestFramework(b.alias.Text) {
 			b.used = true
+			w.explainPath(callee)
 			return
 		}
 	}

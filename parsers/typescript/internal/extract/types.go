@@ -52,13 +52,11 @@ func (w *walker) lowerType(n *node) *term.Term {
 		w.types(ir.List, n.List)
 		return w.text
 	case syntax.ObjectType:
-		t := w.sized(ir.Object, n.List)
-		w.members(n.List, &owner{members: t, this: w.this, static: w.unknown, super: w.unknown, staticSuper: w.unknown})
-		return t
+		return w.objectType(n, nil)
 	case syntax.CallSignature:
 		return w.signature(n, nil, w.this)
 	case syntax.IndexedType:
-		return w.term(ir.Index, w.typ(n.Type), w.typ(n.List))
+		return w.indexedType(n)
 	case syntax.KeyOf:
 		return w.term(ir.KeyOf, w.typ(n.Type))
 	case syntax.MappedType:
@@ -66,8 +64,13 @@ func (w *walker) lowerType(n *node) *term.Term {
 		mark := w.open()
 		key := w.declareTypeParameter(n.Head)
 		key.Kids[0] = keys
-		w.typ(n.Name)
 		t := w.term(ir.Mapped, key, w.typ(n.Type))
+		if n.Name != nil {
+			t.Kids = append(t.Kids, w.typ(n.Name))
+		}
+		if n.Has(syntax.Optional) {
+			t.Flags = ir.Optional
+		}
 		w.close(mark)
 		return t
 	case syntax.ConditionalType:
@@ -76,6 +79,60 @@ func (w *walker) lowerType(n *node) *term.Term {
 		return w.inferType(n.Head)
 	}
 	return w.unknown
+}
+
+// aliased lowers the type that an alias stands for. The members of its object types belong to the entity e, if there
+// is one, also where they are parts of a union, of an intersection or of a wrapper such as Readonly<{…}>.
+func (w *walker) aliased(n *node, e *entity) *term.Term {
+	if n == nil || e == nil {
+		return w.typ(n)
+	}
+	w.erased++
+	defer func() { w.erased-- }()
+	var t *term.Term
+	parts := n.List
+	switch {
+	case n.Kind == syntax.ObjectType:
+		return w.objectType(n, e)
+	case n.Kind == syntax.UnionType:
+		t = w.sized(ir.Union, parts)
+	case n.Kind == syntax.Intersection:
+		t = w.sized(ir.Intersection, parts)
+	case n.Kind == syntax.TypeRef && n.Head != nil && n.Head.Next == nil && keepsMembers(w.tree.Value(n.Expr)):
+		parts = n.Head
+		t = w.sized(ir.TypeRef, parts, w.qualified(n.Expr, typeMeaning, kb.ViaType, 0))
+	default:
+		return w.typ(n)
+	}
+	for part := parts; part != nil; part = part.Next {
+		t.Kids = append(t.Kids, w.aliased(part, e))
+	}
+	return t
+}
+
+// keepsMembers reports whether a generic type of this name has just the members of its argument.
+func keepsMembers(name string) bool {
+	switch name {
+	case "Readonly", "Partial", "Required", "DeepReadonly", "DeepPartial", "Mutable", "Prettify", "Simplify":
+		return true
+	}
+	return false
+}
+
+// objectType lowers "{ … }". Its members are entities when e is not nil.
+func (w *walker) objectType(n *node, e *entity) *term.Term {
+	t := w.sized(ir.Object, n.List)
+	w.members(n.List, &owner{entity: e, members: t, this: w.this, static: w.unknown, super: w.unknown, staticSuper: w.unknown})
+	return t
+}
+
+// indexedType lowers T["k"], which is a use of the member k.
+func (w *walker) indexedType(n *node) *term.Term {
+	receiver := w.typ(n.Type)
+	if n.List.Is(syntax.String) && w.tree.Value(n.List) != "" {
+		w.use(w.named(ir.Member, w.tree.Value(n.List), receiver), n.List, kb.ViaType, 0)
+	}
+	return w.term(ir.Index, receiver, w.typ(n.List))
 }
 
 func (w *walker) keywordType(keyword syntax.Token) *term.Term {

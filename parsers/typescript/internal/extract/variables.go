@@ -19,6 +19,7 @@ func (w *walker) variables(n *node, c *container) {
 			w.destructure(n, v, c)
 			continue
 		}
+		w.explain(v.Name)
 		b := w.lookup(w.tree.Value(v.Name), valueMeaning)
 		if b == nil { // a declaration where none may stand, as in "if (a) let b"
 			w.expr(v.Expr, nil)
@@ -30,12 +31,12 @@ func (w *walker) variables(n *node, c *container) {
 			e = w.variableEntity(b, v, &variableSite{statement: n, variable: v, home: c})
 			w.newUser(e.Key, false)
 		}
-		w.variable(b, v, e)
+		w.variable(b, v, e, n.Has(syntax.Const))
 		w.user = user
 	}
 }
 
-func (w *walker) variable(b *binding, v *node, e *entity) {
+func (w *walker) variable(b *binding, v *node, e *entity, constant bool) {
 	if w.tests.enabled && v.Expr != nil {
 		b.runner = w.runnerOf(v.Expr)
 	}
@@ -56,6 +57,10 @@ func (w *walker) variable(b *binding, v *node, e *entity) {
 	case value == nil || value.Kind == syntax.Null || w.isName(value, "undefined"):
 		b.evolving = b.symbol != nil || b.term == nil
 		w.termOf(b)
+	case constant && isLiteral(value):
+		w.defineVariable(b, w.key(value))
+	case value.Is(syntax.FunctionExpr) && value.Name == nil:
+		w.defineVariable(b, w.namedFunction(value, b, e))
 	default:
 		w.defineVariable(b, w.initializer(v.Expr, nil, e))
 	}
@@ -115,6 +120,9 @@ func (w *walker) bind(pattern *node, t *term.Term, site *variableSite) {
 		if b != nil && site != nil && b.home == site.home {
 			w.newUser(w.variableEntity(b, element, site).Key, false)
 		}
+		if element.Has(syntax.Rest) || element.List != nil || pattern.Kind == syntax.ArrayBind {
+			w.explain(element.Name)
+		}
 		part := t
 		switch {
 		case element.Has(syntax.Rest):
@@ -141,11 +149,7 @@ func (w *walker) property(t *term.Term, key *node) *term.Term {
 	if key.Kind == syntax.Computed {
 		return w.term(ir.Index, t, w.key(key.Expr))
 	}
-	part := w.derive(ir.Member, w.tree.Value(key), t)
-	if part.Op == ir.Member {
-		w.use(part, key, kb.ViaUse, 0)
-	}
-	return part
+	return w.access(t, w.tree.Value(key), key, kb.ViaUse, 0)
 }
 
 // variableEntity declares the entity of a variable, or of one element of its pattern.
@@ -192,7 +196,10 @@ func (w *walker) initializer(n *node, context *term.Term, e *entity) *term.Term 
 		return w.object(n, context, e)
 	case n.Kind == syntax.ClassExpr:
 		return w.classExpression(n, e)
-	case n.Kind == syntax.Paren || n.Kind == syntax.As && n.Type == nil:
+	case n.Kind == syntax.Paren:
+		return w.initializer(n.Expr, context, e)
+	case n.Kind == syntax.As && n.Type == nil:
+		defer w.freeze()()
 		return w.initializer(n.Expr, context, e)
 	case n.Kind == syntax.Satisfies:
 		return w.initializer(n.Expr, w.typ(n.Type), e)
@@ -204,6 +211,8 @@ func (w *walker) initializer(n *node, context *term.Term, e *entity) *term.Term 
 		return t
 	case n.Kind == syntax.Call && n.Expr.Is(syntax.Member) && w.isName(n.Expr.Name, "freeze") &&
 		w.isGlobal(n.Expr.Expr, "Object") && n.Head == nil && n.List != nil && n.List.Next == nil:
+		w.explain(n.Expr.Expr)
+		w.explain(n.Expr.Name)
 		return w.initializer(n.List, context, e)
 	}
 	return w.expr(n, context)

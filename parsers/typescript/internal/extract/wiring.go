@@ -149,6 +149,7 @@ func (w *walker) wire(n *node, via kb.Via, name string) {
 		w.use(t, n, via, ir.Named|term.Tentative)
 		use := &w.refs.Uses[len(w.refs.Uses)-1]
 		use.Name = cmp.Or(name, use.Name)
+		use.At = term.NoWord // the word has a use of its own
 	}
 }
 

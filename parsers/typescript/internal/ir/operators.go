@@ -14,7 +14,7 @@ const Language = "typescript"
 // Types and values share them: a value's term gives its type, so "typeof x" is just x.
 const (
 	Unknown   term.Op = iota
-	Opaque            // something that certainly is not declared in the workspace
+	Opaque            // a value that comes from outside the workspace, and may still hold one of its types
 	Primitive         // Name; Text when flagged Literal
 	List              // any terms
 
@@ -22,7 +22,7 @@ const (
 
 	Ref    // Name: an entry of the same file
 	Import // Text is the specifier, Name the export or Whole
-	Global // Name: a declaration of the built-in library
+	Global // Name: a name that the file neither declares nor imports; N holds AsType and InScript
 	Member // receiver; Name
 	Symbol // one kid for each declaration; Name, and Text when it is an entity
 
@@ -50,7 +50,7 @@ const (
 	Union        // alternatives; with none it is "never"
 	Intersection // parts
 	KeyOf        // operand
-	Mapped       // TypeParam of the key, type
+	Mapped       // TypeParam of the key, type, and what the key is renamed to if it is
 	Conditional  // inferred TypeParams, checked, pattern, true and false types
 	Predicate    // type; N is the parameter's position, plus one; zero stands for "this"
 
@@ -63,10 +63,11 @@ const (
 	Await    // operand
 	Narrow   // type, guard: a Call, or a constructor when flagged Construct
 	Filter   // a union, and the values that its member Name has; with none, the member only has to exist
+	Expected // the type that an object literal is expected to have, and the literal, which may choose among alternatives
 	ArgOf    // a Call; the type that its Nth argument is expected to have
 	ParamOf  // a function type; the type of its Nth parameter
 	ResultOf // a function type
-	ThisOf   // a function type
+	ThisOf   // a function type; or else an Expected and its literal, for "this" in the methods of the literal
 
 	opCount
 )
@@ -87,13 +88,24 @@ const (
 	CommonJS
 	Fresh // an object literal
 	Any   // an Unknown that the compiler also types as "any"
+	Tag   // a Call that a JSX element makes, of a function or of a class
+	Added // a Prop that an assignment declares, as "this.x = 1" does in JavaScript
 )
+
+// The bits of N in a Global. InScript is also the N of a global's entry that only scripts see.
+const (
+	AsType   = 1 << iota // the name stands for a type or a namespace, and not for a value
+	InScript             // the file neither imports nor exports
+)
+
+// IsGlobal is the N of a Symbol that other files see without importing it.
+const IsGlobal = 1
 
 // The flags of uses and imports, besides those that every language has.
 const (
-	Named     = term.FirstOwnFlag << iota // a qualified name, looked up among declarations and not among a type's members
-	CheckOnly                             // gives no edge, only a report when it does not resolve
-	Required                              // an import by require()
+	Named    = term.FirstOwnFlag << iota // a qualified name, looked up among declarations and not among a type's members
+	Sets                                 // a key of an object literal or a JSX attribute: a Member of an Expected
+	Required                             // an import by require()
 )
 
 // Key returns the key of the entity that a Symbol or a Prop declares, or "".
@@ -141,6 +153,19 @@ func AmbientName(specifier string) string { return "typescript module " + specif
 // The file's entry of that name lists pairs: an Import of the original, and a Ref to the addition.
 func AugmentName(name string) string { return "typescript addition " + name }
 
+// GlobalName returns the name that a file provides if it declares a global value, or else a global type.
+// The file's entry of that name lists a Ref to the declaration.
+func GlobalName(name string, asType bool) string {
+	if asType {
+		return "typescript global type " + name
+	}
+	return "typescript global value " + name
+}
+
+// AddsMembers is provided by a file that may add members to types from outside the workspace,
+// as "interface Window" does in a global declaration. The file's entry of that name is an Object with their names.
+const AddsMembers = "typescript added members"
+
 // ProviderName returns the name that a file provides if it registers a provider for a token.
 // A string token is in quotes.
 // The file's entry of that name lists pairs: the token, and what provides it.
@@ -151,5 +176,5 @@ var Grammar = term.Grammar{Ops: opCount, MinKids: []int{
 	Member: 1, Variable: 1, Alias: 2, Class: 4, Interface: 4, Signature: 3, Param: 1, TypeParam: 2, Prop: 1,
 	Indexer: 1, Spread: 1, TypeRef: 1, Extends: 1, This: 1, KeyOf: 1, Mapped: 2, Conditional: 5, Predicate: 1,
 	Call: 2, Index: 2, Element: 1, Await: 1, Narrow: 2, ArgOf: 1, ParamOf: 1, ResultOf: 1,
-	Filter: 1, Delegate: 1, ThisOf: 1,
+	Filter: 1, Delegate: 1, ThisOf: 1, Expected: 2,
 }}

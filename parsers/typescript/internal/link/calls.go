@@ -78,6 +78,8 @@ type site struct {
 	call   *term.Term
 	caller *env
 	bound  *env // for all the arguments
+	// guessed says that the callee is a guess, or that the signature is one of several.
+	guessed bool
 }
 
 func arguments(call *term.Term) []*term.Term { return call.Kids[2:] }
@@ -86,14 +88,25 @@ func arguments(call *term.Term) []*term.Term { return call.Kids[2:] }
 func (l *linker) sitesOf(call *term.Term, e *env) []*site {
 	sites, ok := l.sites[closure{term: call, env: e}]
 	if ok || call.Op != ir.Call {
+		if len(sites) > 0 && sites[0].guessed {
+			l.guesses++
+		}
 		return sites
 	}
+	guesses := l.guesses
 	for _, callee := range l.eval(call.Kids[0], e).alternatives() {
-		if all := l.signatures(callee, call.Has(ir.Construct)); len(all) > 0 {
+		all := l.signatures(callee, call.Has(ir.Construct|ir.Tag))
+		if len(all) == 0 && call.Has(ir.Tag) {
+			all = l.signatures(callee, false)
+		}
+		if len(all) > 0 {
 			sites = append(sites, &site{signature: l.choose(all, call, e), call: call, caller: e})
+		} else if callee.vague() {
+			l.guesses++
 		}
 	}
 	if len(sites) > 0 && !l.budget.Exhausted() {
+		sites[0].guessed = l.guesses != guesses
 		l.sites[closure{term: call, env: e}] = sites
 	}
 	return sites
@@ -110,6 +123,9 @@ func (l *linker) choose(all []signature, call *term.Term, e *env) signature {
 	}
 	if len(possible) == 0 {
 		return all[0]
+	}
+	if len(possible) > 1 {
+		l.guesses++
 	}
 	for _, s := range possible {
 		fit := true
@@ -164,6 +180,7 @@ func (l *linker) typeArguments(s *site, limit int) *env {
 		e.args = lazyAll(written, s.caller)
 		return e
 	}
+	e.inferred = true
 	e.infer = func() []*typ {
 		in := newInference(l, params)
 		in.arguments(s, l.paramEnv(s, in.env(parent)), limit)
@@ -195,10 +212,7 @@ func (l *linker) bindSite(s *site, limit int) *env {
 func (l *linker) result(call *term.Term, e *env) *typ {
 	sites := l.sitesOf(call, e)
 	if len(sites) == 0 {
-		if callee := l.eval(call.Kids[0], e); callee.kind != primitiveKind && l.foreign(callee) {
-			return opaque
-		}
-		return unknown
+		return l.outsideResult(l.eval(call.Kids[0], e), call)
 	}
 	results := make([]*typ, len(sites))
 	for i, s := range sites {
@@ -211,6 +225,17 @@ func (l *linker) result(call *term.Term, e *env) *typ {
 	return l.union(results)
 }
 
+// outsideResult returns the result of calling what has no signature.
+func (l *linker) outsideResult(callee *typ, call *term.Term) *typ {
+	switch {
+	case callee == plain || callee == outside && call.Has(ir.Construct):
+		return callee
+	case callee.kind != primitiveKind && l.foreign(callee):
+		return opaque
+	}
+	return unknown
+}
+
 // expected returns the type that the ith argument of a call should have.
 func (l *linker) expected(call *term.Term, i int, e *env) *typ {
 	var types []*typ
@@ -218,9 +243,20 @@ func (l *linker) expected(call *term.Term, i int, e *env) *typ {
 		types = append(types, l.paramType(s.params(), i, l.paramEnv(s, l.bindSite(s, i))))
 	}
 	if len(types) == 0 {
-		return unknown
+		return passedOut(l.eval(call.Kids[0], e))
 	}
 	return l.union(types)
+}
+
+// passedOut returns the type of a parameter or a result of what has no signature.
+func passedOut(function *typ) *typ {
+	switch {
+	case function.kind == opaqueKind:
+		return opaque
+	case function == anything:
+		return anything
+	}
+	return unknown
 }
 
 // ofFunction evaluates a ParamOf, a ResultOf or a ThisOf.
@@ -240,7 +276,9 @@ func (l *linker) ofFunction(t *term.Term, function *typ) *typ {
 			types = append(types, l.paramType(all[0].params(), t.N, all[0].env))
 		}
 	}
-	if len(types) == 0 {
+	if len(types) == 0 && t.Op != ir.ParamOf {
+		return passedOut(function)
+	} else if len(types) == 0 {
 		return unknown
 	}
 	return l.union(types)

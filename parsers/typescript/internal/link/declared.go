@@ -11,13 +11,17 @@ import (
 type collector struct {
 	member
 	overloads []*typ
+	// declared says that more than an assignment declares it.
+	declared bool
 }
 
 func (c *collector) add(prop *term.Term, e *env) {
 	if c.typ == nil || c.typ == unknown || c.typ == anything {
 		c.typ = lazy(prop.Kids[0], e)
-		c.certain = true
+		c.proof = proven
+		c.optional = prop.Has(ir.Optional)
 	}
+	c.declared = c.declared || !prop.Has(ir.Added)
 	if prop.Text != "" && (len(c.declarations) == 0 || c.declarations[0].Text != prop.Text) {
 		c.declarations = append(c.declarations, prop)
 	}
@@ -76,22 +80,23 @@ func (l *linker) instanceMember(t *typ, name string, this *typ) member {
 			}
 		}
 	}
-	if c.typ != nil {
+	if c.declared {
 		return c.member
 	}
 	for _, base := range l.bases(t, this) {
 		if m := l.lookup(base, name, this); m.typ != nil {
+			m.addDeclarations(c.member)
 			return m
 		}
 	}
-	if name != constructorName {
+	if name != constructorName && c.typ == nil {
 		for _, addition := range l.additions(t.term) {
 			if m := l.lookup(&typ{kind: instanceKind, term: addition, items: t.items}, name, this); m.typ != nil {
 				return m
 			}
 		}
 	}
-	return member{}
+	return c.member
 }
 
 func classOf(symbol *term.Term) *term.Term {
@@ -116,17 +121,25 @@ func (l *linker) staticMember(t *typ, name string) member {
 			return c.member
 		}
 	}
+	for _, declaration := range t.term.Kids {
+		if declaration.Op != ir.Object {
+			continue
+		}
+		if m := l.objectMember(&typ{kind: objectKind, term: declaration, env: t.env}, name); m.typ != nil {
+			return m
+		}
+	}
 	if p := l.inNamespace(t.term, name); p != nil {
 		if p.symbol != nil {
-			return member{typ: lazy(p.symbol, nil), declarations: p.declarations, certain: true}
+			return member{typ: lazy(p.symbol, nil), declarations: p.declarations, proof: proven}
 		}
-		return member{typ: l.valueAt(p), export: p, certain: true}
+		return member{typ: l.valueAt(p), export: p, proof: proven}
 	}
 	if class == nil {
 		return member{}
 	}
 	if name == "prototype" {
-		return member{typ: l.instanceOf(t, nil), certain: true}
+		return member{typ: l.instanceOf(t, nil), proof: proven}
 	}
 	for _, base := range class.Kids[ir.Bases].Kids {
 		if base.Op == ir.Extends {
@@ -136,7 +149,7 @@ func (l *linker) staticMember(t *typ, name string) member {
 	return member{}
 }
 
-// objectMember lets a later spread override what comes before it.
+// objectMember lets a later spread override what comes before it, unless the spread may lack the member.
 func (l *linker) objectMember(t *typ, name string) member {
 	var c collector
 	kids := l.candidates(t.term, name)
@@ -145,38 +158,49 @@ func (l *linker) objectMember(t *typ, name string) member {
 			c.add(kid, t.env)
 		}
 	}
+	c.fresh = c.typ != nil && t.term.Has(ir.Fresh)
+	var found []member
+	sure := proven
 	for _, kid := range slices.Backward(kids) {
-		if matches(kid, name, false) {
-			break
-		}
+		m := c.member
 		if kid.Op == ir.Spread {
 			spread := l.eval(kid.Kids[0], t.env)
-			if m := l.lookup(spread, name, spread); m.typ != nil && m.certain {
-				return m
+			m = l.lookup(spread, name, spread)
+			if spread.vague() || m.typ != nil && m.proof == doubted && len(m.declarations) == 0 {
+				sure = unproven
+				continue
 			}
+		} else if !matches(kid, name, false) {
+			continue
+		}
+		if m.typ != nil {
+			found = append(found, m)
+		}
+		if m.typ != nil && (!m.optional || kid.Op != ir.Spread) {
+			break
 		}
 	}
-	return c.member
+	m := either(found)
+	m.proof = min(m.proof, sure)
+	return m
 }
 
-func (l *linker) mappedMember(t *typ, name string) member {
-	key := stringLiteral(name)
-	keys := l.eval(t.term.Kids[0].Kids[0], t.env)
-	if keys.kind == intersectionKind {
-		if i := slices.IndexFunc(keys.items, func(t *typ) bool { return t.kind == keysKind }); i >= 0 {
-			keys = keys.items[i]
-		}
+// either returns the member that is any one of several.
+func either(all []member) member {
+	if len(all) == 0 {
+		return member{}
 	}
-	if keys.kind == keysKind {
-		source := l.force(keys.items[0])
-		m := l.lookup(source, name, source)
-		if m.typ != nil {
-			m.typ, m.export = mappedValue(t, key), nil
-		}
-		return m
+	joined := all[0]
+	if len(all) == 1 {
+		return joined
 	}
-	if !keys.vague() && l.fits(key, keys, 1) == yes && (keys.kind != primitiveKind || keys.isLiteral()) {
-		return member{typ: mappedValue(t, key), certain: true}
+	types := []*typ{joined.typ}
+	for _, m := range all[1:] {
+		types = append(types, m.typ)
+		joined.addDeclarations(m)
+		joined.proof = min(joined.proof, m.proof)
+		joined.optional = m.optional
 	}
-	return member{}
+	joined.typ = deferred(unionKind, types)
+	return joined
 }

@@ -2,7 +2,6 @@ package link
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
@@ -27,15 +26,17 @@ func (l *linker) eval(t *term.Term, e *env) *typ {
 		}
 	}
 	key := closure{term: t, env: e}
-	if known := l.types[key]; known != nil {
-		return known
+	if known := l.types[key]; known.typ != nil {
+		return l.recall(known)
 	}
 	if !l.budget.Enter() {
+		l.guesses++
 		return unknown
 	}
-	l.types[key] = unknown
+	guesses := l.guesses
+	l.types[key] = outcome{typ: unknown, guessed: true}
 	result := l.force(l.compute(t, e))
-	l.types[key] = result
+	l.types[key] = outcome{typ: result, guessed: l.guesses != guesses}
 	if l.budget.Exhausted() && result == unknown {
 		delete(l.types, key) // the next use has steps of its own
 	}
@@ -103,9 +104,14 @@ func (l *linker) compute(t *term.Term, e *env) *typ {
 		return l.narrow(t, e)
 	case ir.ArgOf:
 		return l.expected(t.Kids[0], t.N, e)
+	case ir.Expected:
+		return l.chosen(l.eval(t.Kids[0], e), t.Kids[1], e)
 	case ir.Filter:
 		return l.filter(t, e)
 	case ir.ParamOf, ir.ResultOf, ir.ThisOf:
+		if len(t.Kids) > 1 {
+			return l.thisInLiteral(l.eval(t.Kids[0], e), l.eval(t.Kids[1], e))
+		}
 		return l.ofFunction(t, l.eval(t.Kids[0], e))
 	}
 	return unknown
@@ -118,10 +124,12 @@ func (l *linker) valueAt(p *place) *typ {
 		return l.eval(p.symbol, nil)
 	case p.module != nil:
 		return &typ{kind: moduleKind, module: p.module}
-	case p.pkg != "":
-		return opaque
 	case p.typ != nil:
 		return l.force(p.typ)
+	case p.pkg != "" && p.unproven:
+		return opaque
+	case p.pkg != "":
+		return outside
 	}
 	return unknown
 }
@@ -133,11 +141,16 @@ func (l *linker) valueOf(symbol *term.Term, e *env) *typ {
 		switch declaration.Op {
 		case ir.Variable:
 			assigned = append(assigned, lazy(declaration.Kids[0], e))
-		case ir.Class, ir.Signature, ir.Namespace:
+		case ir.Class, ir.Signature, ir.Namespace, ir.Object:
 			declared = true
 		}
 	}
+	if len(assigned) > 1 { // the compiler follows the flow of control
+		l.guesses++
+	}
 	switch {
+	case len(assigned) > 0 && declared:
+		return l.intersection([]*typ{{kind: valueKind, term: symbol, env: e}, l.union(assigned)})
 	case len(assigned) > 0:
 		return l.union(assigned)
 	case declared:
@@ -150,22 +163,35 @@ func (l *linker) valueOf(symbol *term.Term, e *env) *typ {
 func (l *linker) named(p *place, arguments []*term.Term, e *env) *typ {
 	symbol := p.symbol
 	if symbol == nil {
-		if p.pkg != "" || p.typ == opaque {
-			return opaque
-		}
-		return unknown
+		return l.outsideType(p, arguments, e)
 	}
 	if len(arguments) > 0 || lexical(symbol, e) != nil {
 		return l.declaredType(symbol, lazyAll(arguments, e), lexical(symbol, e))
 	}
 	t := l.instances[symbol]
 	if t == nil {
+		guesses := l.guesses
 		t = l.declaredType(symbol, nil, nil)
-		if t != unknown {
+		if t != unknown && l.guesses == guesses {
 			l.instances[symbol] = t
 		}
 	}
 	return t
+}
+
+// outsideType returns the type of a name without a declaration. Given a type of the workspace,
+// a generic type from outside may have that type's members, as Mocked<Service> does.
+func (l *linker) outsideType(p *place, arguments []*term.Term, e *env) *typ {
+	value := l.valueAt(p)
+	if value.kind != opaqueKind {
+		return unknown
+	}
+	for _, argument := range arguments {
+		if t := l.eval(argument, e); t != outside && t.kind != primitiveKind {
+			return opaque
+		}
+	}
+	return value
 }
 
 func (l *linker) declaredType(symbol *term.Term, args []*typ, e *env) *typ {
@@ -178,7 +204,7 @@ func (l *linker) declaredType(symbol *term.Term, args []*typ, e *env) *typ {
 		case symbol.Name == "Pick" && len(args) == 2:
 			return &typ{kind: pickKind, items: args}
 		case symbol.Name == "Partial":
-			return &typ{kind: overlayKind, items: args[:1]} // an overlay requires no member
+			return l.each(l.force(args[0]), partial)
 		}
 	}
 	for _, declaration := range symbol.Kids {
@@ -202,6 +228,14 @@ func (l *linker) declaredType(symbol *term.Term, args []*typ, e *env) *typ {
 	return l.instanceOf(value, args)
 }
 
+// partial returns Partial<T>. An overlay requires no member.
+func partial(t *typ) *typ {
+	if t.vague() || t.kind == primitiveKind {
+		return t
+	}
+	return &typ{kind: overlayKind, items: []*typ{t}}
+}
+
 func (l *linker) tuple(t *term.Term, e *env) *typ {
 	items := make([]*typ, 0, len(t.Kids))
 	for _, kid := range t.Kids {
@@ -216,34 +250,9 @@ func (l *linker) tuple(t *term.Term, e *env) *typ {
 	return &typ{kind: tupleKind, items: items}
 }
 
-// mapped evaluates a mapped type. Mapping over the keys of an array or a tuple gives an array or a tuple.
-func (l *linker) mapped(t *term.Term, e *env) *typ {
-	m := &typ{kind: mappedKind, term: t, env: e}
-	keys := t.Kids[0].Kids[0]
-	if keys.Op != ir.KeyOf || keys.Kids[0].Op != ir.TypeParam {
-		return m
-	}
-	switch source := l.eval(keys.Kids[0], e); {
-	case source.kind == primitiveKind || source.kind == opaqueKind:
-		return source
-	case source.isBuiltin("Array"):
-		return builtin("Array", mappedValue(m, number))
-	case source.kind == tupleKind:
-		items := make([]*typ, len(source.items))
-		for i := range items {
-			items[i] = mappedValue(m, stringLiteral(strconv.Itoa(i)))
-		}
-		return &typ{kind: tupleKind, items: items}
-	}
-	return m
-}
-
-func mappedValue(m, key *typ) *typ {
-	return lazy(m.term.Kids[1], &env{parent: m.env, params: m.term.Kids[:1], args: []*typ{key}})
-}
-
 // conditional takes both branches when it cannot tell which applies.
 func (l *linker) conditional(t *term.Term, e *env) *typ {
+	l.guesses++
 	inferred := t.Kids[0].Kids
 	subject := t.Kids[1]
 	pattern := t.Kids[2]
@@ -284,6 +293,9 @@ func (l *linker) await(t *typ) *typ {
 	}
 	defer l.budget.Leave()
 	return l.each(t, func(t *typ) *typ {
+		if t == outside {
+			return opaque
+		}
 		if promise := l.asBuiltin(t, "PromiseLike"); promise != nil {
 			return l.await(l.argument(promise, 0))
 		}
@@ -295,6 +307,8 @@ func (l *linker) await(t *typ) *typ {
 func (l *linker) element(t *typ, position int) *typ {
 	return l.each(t, func(t *typ) *typ {
 		switch {
+		case t == outside:
+			return opaque
 		case t.kind == opaqueKind || t.kind == primitiveKind:
 			return t
 		case t.kind == tupleKind && position >= 0 && position < len(t.items):

@@ -36,6 +36,8 @@ func (l *linker) index(receiver, key *typ) *typ {
 	if receiver.vague() {
 		if receiver.kind == variableKind {
 			return unknown
+		} else if receiver == outside {
+			return opaque
 		}
 		return receiver
 	}
@@ -63,8 +65,11 @@ func (l *linker) index(receiver, key *typ) *typ {
 // anyMember returns the union of the types of all the members, which is what an unknown key may give.
 func (l *linker) anyMember(t, key *typ) *typ {
 	const most = 40
+	l.guesses++
 	switch t.kind {
-	case opaqueKind, primitiveKind:
+	case opaqueKind:
+		return opaque
+	case primitiveKind:
 		return t
 	case mappedKind:
 		return l.force(mappedValue(t, key))

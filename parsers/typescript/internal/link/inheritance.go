@@ -92,7 +92,7 @@ func (l *linker) ownMembers(t, this *typ, visit func(*term.Term, *env)) {
 func (l *linker) instanceOf(constructor *typ, args []*typ) *typ {
 	switch {
 	case constructor.kind == opaqueKind:
-		return opaque
+		return constructor
 	case constructor.kind == valueKind && classOf(constructor.term) != nil:
 		return &typ{kind: instanceKind, term: constructor.term, env: constructor.env, items: args}
 	case !l.budget.Enter():
@@ -123,6 +123,9 @@ func (l *linker) instanceOf(constructor *typ, args []*typ) *typ {
 
 // constructors returns the declaration that "new" runs first.
 func (l *linker) constructors(class *typ) []*term.Term {
+	if class.kind == intersectionKind {
+		class = class.items[0]
+	}
 	if class.kind != valueKind {
 		return nil
 	}

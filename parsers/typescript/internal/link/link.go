@@ -9,7 +9,6 @@
 package link
 
 import (
-	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/emit"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
@@ -35,13 +34,18 @@ type linker struct {
 	entries   map[entryName]*term.Term
 	modules   map[specifier]*module
 	places    map[*term.Term]*place
-	types     map[closure]*typ
+	types     map[closure]outcome
 	instances map[*term.Term]*typ
 	members   map[memberName]member
 	sites     map[closure][]*site
-	keys      map[*term.Term]string
+	keys      map[*term.Term][]string
 	indexes   map[*term.Term]map[string][]*term.Term
 	undecided []*term.Term // the conditional types of which both branches are being evaluated
+	globals   map[globalName]*place
+	added     map[string]bool // see mayBeAdded
+	// guesses counts the steps at which the compiler may have decided otherwise. A use whose
+	// evaluation raises it still gets its edges, but is no proof that no other member is meant.
+	guesses int
 }
 
 // File links the references of the file at path.
@@ -53,9 +57,9 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 	l := &linker{
 		host: host, path: path, refs: refs, emit: emit.New(refs, out), budget: emit.Budget{MaxDepth: maxDepth},
 		entries: map[entryName]*term.Term{}, modules: map[specifier]*module{}, places: map[*term.Term]*place{},
-		types: make(map[closure]*typ, len(refs.Uses)), instances: map[*term.Term]*typ{},
-		members: map[memberName]member{}, sites: map[closure][]*site{}, keys: map[*term.Term]string{},
-		indexes: map[*term.Term]map[string][]*term.Term{},
+		types: make(map[closure]outcome, len(refs.Uses)), instances: map[*term.Term]*typ{},
+		members: map[memberName]member{}, sites: map[closure][]*site{}, keys: map[*term.Term][]string{},
+		indexes: map[*term.Term]map[string][]*term.Term{}, globals: map[globalName]*place{},
 	}
 	out.Container = packagejson.Container(host, path)
 	for _, load := range refs.Imports {
@@ -70,93 +74,4 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 		stepsLeft -= granted - max(l.budget.Steps, 0)
 	}
 	return nil
-}
-
-// load links an import to the module or the outside package that it loads.
-func (l *linker) load(load term.Use) {
-	if load.Name == "" {
-		load.Name = kb.ComputedImport
-		l.emit.Unresolved(&load, "the specifier is computed, so any module may be loaded")
-		return
-	}
-	m := l.module(l.path, load.Name, load.Has(ir.Required))
-	switch {
-	case m.path != "":
-		l.emit.Import(&load, m.path)
-	case m.asset && l.host.HasEntity(kb.ModuleKey(m.name)): // a style sheet, for example
-		l.emit.Import(&load, m.name).SideEffect = true
-	case load.Has(term.Tentative) || m.asset:
-	case m.pkg != "":
-		l.emit.ExternalImport(&load, m.pkg)
-	case len(m.units) > 0: // only a "declare module" block has it
-		l.emit.Import(&load, m.units[0].path).TypeOnly = true
-	default:
-		load.User = term.Module
-		l.emit.Unresolved(&load, m.reason)
-	}
-}
-
-func (l *linker) use(use *term.Use) {
-	switch t := use.Term; {
-	case use.Via == kb.ViaOverrides:
-		l.edges(use, l.overridden(t))
-	case use.Via == kb.ViaInject:
-		l.inject(use)
-	case t.Op == ir.Call:
-		l.edges(use, l.constructors(l.eval(t.Kids[0], nil)))
-	case t.Op == ir.Member && !use.Has(ir.Named):
-		l.memberUse(use)
-	default:
-		l.nameUse(use, l.resolve(t))
-	}
-}
-
-func (l *linker) memberUse(use *term.Use) {
-	m := l.member(l.eval(use.Term.Kids[0], nil), use.Term.Name)
-	switch {
-	case m.export != nil:
-		l.nameUse(use, m.export)
-	case len(m.declarations) > 0:
-		l.edges(use, m.declarations)
-	case use.Via != kb.ViaCall || m.certain:
-	case m.typ == nil:
-		l.emit.Possible(use, emit.UnknownMember)
-	default:
-		l.emit.Possible(use, emit.UnknownReceiver)
-	}
-}
-
-func (l *linker) nameUse(use *term.Use, p *place) {
-	tentative := use.Has(term.Tentative)
-	switch {
-	case p.reason != "":
-		if !tentative && (!p.secondary || !use.Has(ir.CheckOnly)) {
-			l.emit.Unresolved(use, p.reason)
-		}
-	case use.Has(ir.CheckOnly):
-	case p.pkg != "":
-		if !tentative && (use.Term.Op != ir.Member || l.resolve(use.Term.Kids[0]).pkg == "") {
-			l.emit.External(use, p.pkg)
-		}
-	case p.module != nil:
-		// Code that uses a module as a value may use any of its exports. At the top level, the import's edge already says so.
-		if !use.Has(term.Receiver) && p.module.path != "" && l.emit.Source(use) != l.refs.Users[term.Module].Key {
-			l.emit.Edge(use, kb.ModuleKey(p.module.path))
-		}
-	default:
-		l.edges(use, p.declarations)
-	}
-}
-
-func (l *linker) edges(use *term.Use, declarations []*term.Term) {
-	for _, d := range declarations {
-		key, ok := l.keys[d]
-		if !ok {
-			key = ir.Key(d)
-			l.keys[d] = key
-		}
-		if key != "" && key != l.emit.Source(use) {
-			l.emit.Edge(use, key)
-		}
-	}
 }

@@ -13,9 +13,21 @@ type member struct {
 	typ          *typ // nil when the type has no such member; may be lazy
 	declarations []*term.Term
 	export       *place // set when the receiver is a module
-	// certain says that the declarations are complete: no other member in the workspace can be meant.
-	certain bool
+	proof        proof
+	// fresh says that an object literal has it, and optional that a value of the type may lack it.
+	fresh, optional bool
 }
+
+// proof says how sure it is that no member of the workspace is meant but the declarations.
+type proof uint8
+
+const (
+	// doubted: the receiver is, or may be, of a type that could not be worked out.
+	doubted proof = iota
+	// unproven: no type leads to another member, but the value may still be one that has it.
+	unproven
+	proven
+)
 
 type memberName struct {
 	receiver *typ
@@ -26,7 +38,9 @@ type memberName struct {
 const constructorName = "new "
 
 var (
-	foreignMember = member{typ: opaque, certain: true}
+	opaqueMember  = member{typ: opaque, proof: unproven}
+	outsideMember = member{typ: opaque, proof: proven}
+	plainMember   = member{typ: plain, proof: proven}
 	unknownMember = member{typ: unknown}
 )
 
@@ -44,27 +58,38 @@ func (l *linker) member(receiver *typ, name string) member {
 	switch receiver.kind {
 	case unknownKind:
 		if universal(name) {
-			return member{typ: opaque}
+			return opaqueMember
 		} else if receiver == anything {
 			return member{typ: anything}
 		}
 		return unknownMember
 	case opaqueKind:
-		return foreignMember
+		return memberOfOpaque(receiver)
 	}
 	key := memberName{receiver: receiver, name: name}
 	m, ok := l.members[key]
 	if ok {
 		return m
 	}
+	guesses := l.guesses
 	m = l.lookup(receiver, name, receiver)
 	if m.typ == nil {
 		m = l.fallback(receiver, name)
 	}
-	if !l.budget.Exhausted() && m.certain {
+	if !l.budget.Exhausted() && m.proof != doubted && l.guesses == guesses {
 		l.members[key] = m
 	}
 	return m
+}
+
+func memberOfOpaque(receiver *typ) member {
+	switch receiver {
+	case outside:
+		return outsideMember
+	case plain:
+		return plainMember
+	}
+	return opaqueMember
 }
 
 func universal(name string) bool {
@@ -77,10 +102,10 @@ func universal(name string) bool {
 
 func (l *linker) fallback(receiver *typ, name string) member {
 	if universal(name) || name == "should" { // which assertion libraries add to every object
-		return foreignMember
+		return outsideMember
 	}
 	if receiver.kind == moduleKind {
-		return member{typ: unknown, export: l.export(receiver.module, name), certain: true}
+		return member{typ: unknown, export: l.export(receiver.module, name), proof: proven}
 	}
 	if name == "bind" || name == "call" || name == "apply" || name == "name" || name == "length" {
 		if len(l.signatures(receiver, false))+len(l.signatures(receiver, true)) > 0 {
@@ -88,25 +113,27 @@ func (l *linker) fallback(receiver *typ, name string) member {
 			case "bind":
 				result := &term.Term{Op: ir.This, Kids: []*term.Term{unknownTerm}}
 				bound := &term.Term{Op: ir.Signature, Kids: []*term.Term{unknownTerm, unknownTerm, result}}
-				return member{typ: &typ{kind: functionKind, term: bound, env: &env{this: receiver}}, certain: true}
+				return member{typ: &typ{kind: functionKind, term: bound, env: &env{this: receiver}}, proof: proven}
 			case "call", "apply":
-				return member{typ: unknown, certain: true}
+				return member{typ: unknown, proof: proven}
 			}
-			return foreignMember
+			return plainMember
 		}
 	}
 	if values := l.indexer(receiver); values != nil {
-		return member{typ: values, certain: true}
+		return member{typ: values, proof: unproven}
 	}
-	for _, t := range receiver.alternatives() {
-		if !l.foreign(t) {
-			return member{}
-		}
-	}
-	if receiver.isNever() {
+	switch {
+	case receiver.isNever():
 		return unknownMember
+	case receiver.kind == primitiveKind && !receiver.isVoid():
+		return plainMember
+	case receiver.kind == unionKind || receiver.isVoid() || !l.foreign(receiver):
+		return member{}
+	case l.search(receiver, receiver, func(t *typ) bool { return t == opaque || t.kind == unknownKind }):
+		return opaqueMember
 	}
-	return foreignMember
+	return outsideMember
 }
 
 var unknownTerm = &term.Term{}
@@ -118,7 +145,7 @@ func (l *linker) foreign(t *typ) bool {
 		t = l.instanceOf(t, nil)
 	}
 	return l.search(t, t, func(t *typ) bool {
-		return t.kind == opaqueKind || t.kind == primitiveKind || t.term != nil && t.term.Home == ""
+		return t.kind == opaqueKind || t.kind == packageKind || t.kind == primitiveKind || t.term != nil && t.term.Home == ""
 	})
 }
 
@@ -148,12 +175,15 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 			return member{}
 		}
 		if p.symbol != nil {
-			return member{typ: lazy(p.symbol, nil), export: p, certain: true}
+			return member{typ: lazy(p.symbol, nil), export: p, proof: proven}
 		}
-		return member{typ: l.valueAt(p), export: p, certain: true}
+		return member{typ: l.valueAt(p), export: p, proof: proven}
+	case packageKind:
+		p := inPackage(t.module, name)
+		return member{typ: l.valueAt(p), export: p, proof: proven}
 	case tupleKind:
 		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(t.items) {
-			return member{typ: t.items[i], certain: true}
+			return member{typ: t.items[i], proof: proven}
 		}
 		return l.lookup(builtin("Array", l.union(t.items)), name, this)
 	case unionKind, intersectionKind:
@@ -161,6 +191,7 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 	case overlayKind:
 		for _, item := range t.items {
 			if m := l.lookup(item, name, l.force(item)); m.typ != nil {
+				m.optional = m.optional || len(t.items) == 1
 				return m
 			}
 		}
@@ -173,7 +204,9 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 	return member{}
 }
 
-func (l *linker) combinedMember(t *typ, name string, this *typ) (all member) {
+// combinedMember looks a name up in each part of a union or an intersection.
+func (l *linker) combinedMember(t *typ, name string, this *typ) member {
+	all := member{proof: proven, optional: t.kind == intersectionKind}
 	var types []*typ
 	for _, item := range t.items {
 		var m member
@@ -183,28 +216,43 @@ func (l *linker) combinedMember(t *typ, name string, this *typ) (all member) {
 			m = l.lookup(item, name, this)
 		}
 		if m.typ == nil {
+			if item == opaque || item.kind == unknownKind {
+				all.proof = min(all.proof, unproven)
+			}
 			continue
 		}
 		types = append(types, m.typ)
-		all.certain = all.certain ||
-			m.certain && (m.typ != opaque || len(types) == len(t.items) && !slices.Contains(types, unknown))
-		if m.export != nil {
-			m.declarations = m.export.declarations
+		all.proof = min(all.proof, m.proof)
+		all.fresh = all.fresh || m.fresh
+		if t.kind == unionKind {
+			all.optional = all.optional || m.optional
+		} else {
+			all.optional = all.optional && m.optional
 		}
-		for _, d := range m.declarations {
-			if !slices.Contains(all.declarations, d) {
-				all.declarations = append(all.declarations, d)
-			}
-		}
+		all.addDeclarations(m)
 	}
-	switch {
-	case len(types) == 1:
+	switch len(types) {
+	case 0:
+		return member{}
+	case 1:
 		all.typ = types[0]
-		all.certain = all.certain || all.typ == opaque
-	case len(types) > 1:
+	default:
 		all.typ = deferred(t.kind, types)
 	}
+	all.optional = all.optional || t.kind == unionKind && len(types) < len(t.items)
 	return all
+}
+
+func (m *member) addDeclarations(other member) {
+	if other.export != nil {
+		other.declarations = other.export.declarations
+	}
+	m.declarations = slices.Clip(m.declarations)
+	for _, d := range other.declarations {
+		if !slices.Contains(m.declarations, d) {
+			m.declarations = append(m.declarations, d)
+		}
+	}
 }
 
 // deferred returns a lazy union or intersection, whose parts are evaluated only when the whole is.

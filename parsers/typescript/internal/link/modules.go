@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/modules"
@@ -20,11 +21,13 @@ type unit struct{ path, prefix string }
 
 // module is what a specifier leads to.
 type module struct {
-	name   string // for messages
-	path   string // a source file of the workspace
-	units  []unit // where its exports are listed
-	pkg    string // an external package
-	asset  bool   // a file that is not source code
+	name   string  // for messages
+	path   string  // a source file of the workspace
+	units  []unit  // where its exports are listed
+	code   *module // for a declaration file, the code that it describes, if that is in the workspace
+	pkg    string  // an external package
+	listed bool    // the package is a runtime's own, or a manifest lists it
+	asset  bool    // a file that is not source code
 	reason string
 }
 
@@ -51,6 +54,13 @@ func findModule(host parsers.Host, s specifier) *module {
 		found = modules.Resolve(host, s.importer, s.text, s.require)
 	}
 	m := &module{name: s.text, pkg: found.Package, reason: found.Reason}
+	if m.pkg != "" {
+		name, _, _ := manifest.Split(s.text)
+		m.listed = strings.Contains(m.pkg, ":") || manifest.Lookup(host, path.Dir(s.importer), name).Declared
+	}
+	if found.Code != "" && host.Entry(found.Code, ir.Whole) != nil {
+		m.code = &module{name: found.Code, path: found.Code, units: []unit{{path: found.Code}}}
+	}
 	if _, source := syntax.DialectOf(found.Path); source {
 		if host.Entry(found.Path, ir.Whole) == nil {
 			m.reason = found.Path + " is not indexed"
@@ -74,6 +84,21 @@ func findModule(host parsers.Host, s specifier) *module {
 	}
 	return m
 }
+
+// codeExtensions pairs the endings of declaration files with those of the code that they describe.
+var codeExtensions = [][2]string{{".d.ts", ".js"}, {".d.mts", ".mjs"}, {".d.cts", ".cjs"}}
+
+// codeBeside returns the path that a declaration file's code would have beside it, or "" for any other file.
+func codeBeside(file string) string {
+	for _, pair := range codeExtensions {
+		if stem, ok := strings.CutSuffix(file, pair[0]); ok {
+			return stem + pair[1]
+		}
+	}
+	return ""
+}
+
+func isDeclarationFile(file string) bool { return codeBeside(file) != "" }
 
 func ambientUnits(host parsers.Host, specifier string) (units []unit) {
 	for _, provider := range host.Providers(ir.AmbientName(specifier)) {

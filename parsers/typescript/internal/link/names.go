@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/extract"
@@ -19,11 +20,14 @@ type place struct {
 	secondary bool
 	// typ is the type of its value, if it has no symbol from which to compute that.
 	typ *typ
+	// unproven says that the name may also mean something that is not among the declarations.
+	unproven bool
 }
 
 var (
-	outside  = &place{typ: opaque}
-	unsure   = &place{typ: unknown}
+	platform = &place{typ: outside} // a global of the runtime
+	inAsset  = &place{typ: opaque}
+	unsure   = &place{typ: unknown, unproven: true}
 	circular = &place{reason: "it is exported in a circle"}
 )
 
@@ -51,16 +55,13 @@ func (l *linker) resolve(t *term.Term) *place {
 	case ir.Ref:
 		p = symbolPlace(part(l.entry(t.Home, t.Name), ir.Declared))
 	case ir.Global:
-		p = outside
-		if extract.Library()[t.Name] != nil {
-			p = symbolPlace(extract.Library()[t.Name])
-		}
+		p = l.global(t)
 	case ir.Import:
 		p = l.resolveImport(t)
 	case ir.Member:
 		p = l.within(l.resolve(t.Kids[0]), t.Name)
 	default:
-		p = &place{typ: lazy(t, nil)}
+		p = &place{typ: lazy(t, nil), unproven: true}
 	}
 	l.places[t] = p
 	l.budget.Leave()
@@ -71,19 +72,56 @@ func (l *linker) resolveImport(t *term.Term) *place {
 	m := l.module(t.Home, t.Text, t.Has(ir.Require))
 	switch {
 	case m.asset:
-		return outside
+		return inAsset
 	case m.units == nil && m.pkg != "":
-		return &place{pkg: m.pkg}
+		return inPackage(m, t.Name)
 	case m.units == nil:
 		return &place{reason: fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason), secondary: t.Home == l.path}
 	case t.Name != ir.Whole:
 		return l.export(m, t.Name)
 	case t.Has(ir.Require):
-		if assigned := l.ownExport(m, ir.Assigned); assigned != nil {
+		if assigned := l.assigned(m); assigned != nil {
 			return assigned
 		}
 	}
 	return &place{module: m}
+}
+
+// inPackage returns the place of an export of an outside package, with its type if the package has a sketch.
+// A package that no manifest lists may be an alias that was not understood, so nothing about it is proven.
+func inPackage(m *module, name string) *place {
+	sketch := extract.Sketch(m.pkg)
+	p := &place{pkg: m.pkg, symbol: sketch[name], unproven: !m.listed}
+	if sketch != nil && (name == ir.Whole || name == "default") {
+		p.typ = &typ{kind: packageKind, module: m}
+	}
+	return p
+}
+
+// assigned returns what require() gives if that is one value, and otherwise nil.
+func (l *linker) assigned(m *module) *place {
+	declared := l.ownExport(m, ir.Assigned)
+	if m.code == nil {
+		return declared
+	}
+	code := l.ownExport(m.code, ir.Assigned)
+	if declared == nil && code != nil {
+		declared = l.ownExport(m, "default")
+	}
+	return withCode(declared, code)
+}
+
+// withCode joins what a declaration file says of an export with the code that it describes. Either may be nil.
+func withCode(declared, code *place) *place {
+	switch {
+	case code == nil || code.reason != "":
+		return declared
+	case declared == nil || declared.reason != "":
+		return code
+	}
+	both := *declared
+	both.declarations = slices.Concat(declared.declarations, code.declarations)
+	return &both
 }
 
 // ownExport returns nil when the module does not list the name itself.
@@ -97,6 +135,13 @@ func (l *linker) ownExport(m *module, name string) *place {
 }
 
 func (l *linker) export(m *module, name string) *place {
+	if m.code != nil {
+		return withCode(l.listedExport(m, name), l.listedExport(m.code, name))
+	}
+	return l.listedExport(m, name)
+}
+
+func (l *linker) listedExport(m *module, name string) *place {
 	if p := l.ownExport(m, name); p != nil {
 		return p
 	}
@@ -127,9 +172,9 @@ func (l *linker) export(m *module, name string) *place {
 	case name == "default" && commonJS:
 		return &place{module: m}
 	case m.pkg != "":
-		return &place{pkg: m.pkg}
+		return inPackage(m, name)
 	case elsewhere.pkg != "":
-		return &place{pkg: elsewhere.pkg}
+		return inPackage(&module{pkg: elsewhere.pkg}, name)
 	case elsewhere.missing != "":
 		return &place{reason: fmt.Sprintf("%s does not export %q, unless it comes from %s", m.name, name, elsewhere.missing)}
 	}
@@ -145,7 +190,9 @@ func (l *linker) within(left *place, name string) *place {
 		}
 		defer l.budget.Leave()
 		return l.export(left.module, name)
-	case left.pkg != "":
+	case left.typ != nil && left.typ.kind == packageKind:
+		return inPackage(left.typ.module, name)
+	case left.pkg != "" && left.symbol == nil || left == platform:
 		return left
 	case left.reason != "":
 		return unsure
@@ -154,14 +201,15 @@ func (l *linker) within(left *place, name string) *place {
 			return p
 		}
 	}
+	guesses := l.guesses
 	m := l.member(l.valueAt(left), name)
 	switch {
 	case m.export != nil:
 		return m.export
-	case m.typ == nil || !m.certain:
+	case m.typ == nil || m.proof == doubted && len(m.declarations) == 0:
 		return unsure
 	}
-	return &place{declarations: m.declarations, typ: m.typ}
+	return &place{declarations: m.declarations, typ: m.typ, unproven: m.proof != proven || l.guesses != guesses}
 }
 
 // inNamespace returns nil when no namespace or enum of the symbol declares the name.
@@ -193,8 +241,9 @@ func (l *linker) inNamespace(symbol *term.Term, name string) *place {
 
 // additions returns the interfaces that `declare module` blocks merge into a symbol.
 func (l *linker) additions(symbol *term.Term) (all []*term.Term) {
+	all = slices.Clip(l.globalAdditions(symbol))
 	if symbol.Text == "" {
-		return nil
+		return all
 	}
 	provided := ir.AugmentName(symbol.Name)
 	for _, path := range l.host.Providers(provided) {

@@ -14,6 +14,7 @@ func (l *linker) narrow(t *term.Term, e *env) *typ {
 	if target == nil || target.kind == unknownKind {
 		return base
 	}
+	l.guesses++
 	var kept []*typ
 	for _, alternative := range base.alternatives() {
 		if l.belongs(alternative, target, t.Has(ir.Construct)) != t.Has(ir.Negated) {
@@ -79,23 +80,38 @@ func (l *linker) filter(t *term.Term, e *env) *typ {
 	if len(kept) == 0 || len(kept) == len(alternatives) {
 		return base
 	}
+	l.guesses++
 	return l.union(kept)
 }
 
 // distributed returns the alternatives of a type, seeing (A | B) & C as (A & C) | (B & C).
 func (l *linker) distributed(t *typ) []*typ {
-	i := slices.IndexFunc(t.items, func(item *typ) bool { return item.kind == unionKind })
-	if t.kind != intersectionKind || i < 0 {
+	nested := func(item *typ) bool { return item.kind == intersectionKind && hasUnion(item) }
+	if !slices.ContainsFunc(t.alternatives(), nested) {
 		return t.alternatives()
 	}
 	var all []*typ
-	for _, alternative := range t.items[i].items {
-		parts := slices.Clone(t.items)
-		parts[i] = alternative
-		all = append(all, l.intersection(parts))
+	for pending := slices.Clone(t.alternatives()); len(pending) > 0; pending = pending[1:] {
+		next := pending[0]
+		if !nested(next) {
+			all = append(all, next)
+			continue
+		}
+		if len(all)+len(pending) > maxUnion {
+			return t.alternatives()
+		}
+		i := slices.IndexFunc(next.items, isUnion)
+		for _, alternative := range next.items[i].items {
+			parts := slices.Clone(next.items)
+			parts[i] = alternative
+			pending = append(pending, l.intersection(parts).alternatives()...)
+		}
 	}
 	return all
 }
+
+func isUnion(t *typ) bool  { return t.kind == unionKind }
+func hasUnion(t *typ) bool { return slices.ContainsFunc(t.items, isUnion) }
 
 func (l *linker) passes(alternative *typ, filter *term.Term, e *env) fit {
 	m := l.lookup(alternative, filter.Name, alternative)
@@ -104,7 +120,7 @@ func (l *linker) passes(alternative *typ, filter *term.Term, e *env) fit {
 		return maybe
 	case m.typ == nil:
 		return no
-	case len(filter.Kids) == 1 && slices.ContainsFunc(m.declarations, func(d *term.Term) bool { return d.Has(ir.Optional) }):
+	case len(filter.Kids) == 1 && m.optional:
 		return maybe
 	case len(filter.Kids) == 1:
 		return yes

@@ -22,6 +22,7 @@ const (
 	functionKind          // term in env
 	mappedKind            // term in env
 	moduleKind            // module
+	packageKind           // module: an outside package that has a sketch
 	tupleKind             // items
 	unionKind             // items; "never" has none
 	intersectionKind      // items
@@ -38,14 +39,33 @@ type typ struct {
 	env    *env
 	items  []*typ
 	module *module
-	forced *typ // what a lazy type came to
+	forced outcome // what a lazy type came to
+}
+
+// outcome is an evaluated type, and whether a guess went into it.
+type outcome struct {
+	typ     *typ
+	guessed bool
+}
+
+// recall returns the type of an outcome, and counts its guess again.
+func (l *linker) recall(o outcome) *typ {
+	if o.guessed {
+		l.guesses++
+	}
+	return o.typ
 }
 
 // These are shared by all goroutines, and never written to.
 var (
-	unknown   = &typ{}
-	anything  = &typ{} // "any", which absorbs the rest of a union; an unknown type does not
-	opaque    = &typ{kind: opaqueKind}
+	unknown  = &typ{}
+	anything = &typ{} // "any", which absorbs the rest of a union; an unknown type does not
+	// Three degrees of what comes from outside the workspace. An opaque value may be one of the workspace's own, handed
+	// back by a library. An outside value is not, but its members are opaque. A plain value gives only plain values.
+	opaque  = &typ{kind: opaqueKind}
+	outside = &typ{kind: opaqueKind}
+	plain   = &typ{kind: opaqueKind}
+
 	never     = &typ{kind: unionKind}
 	boolean   = primitive("boolean")
 	text      = primitive("string")
@@ -95,6 +115,8 @@ type env struct {
 	this   *typ
 	// infer fills args when one is first needed.
 	infer func() []*typ
+	// inferred says that args were not written, so the compiler may have found others.
+	inferred bool
 }
 
 type closure struct {
@@ -106,7 +128,7 @@ func lazy(t *term.Term, e *env) *typ {
 	if t.Op == ir.Unknown {
 		return unknownOf(t)
 	}
-	if t.Op == ir.TypeParam && e != nil { // reuse the argument, so that it is evaluated once
+	if t.Op == ir.TypeParam && e != nil && !e.inferred { // reuse the argument, so that it is evaluated once
 		if i := slices.Index(e.params, t); i >= 0 && i < len(e.args) && e.args[i] != nil {
 			return e.args[i]
 		}
@@ -126,14 +148,15 @@ func (l *linker) force(t *typ) *typ {
 	if t.kind != lazyKind {
 		return t
 	}
-	if t.forced == nil {
-		forced := l.eval(t.term, t.env)
-		if forced == unknown { // not cached: it may be unknown only because its evaluation is under way
-			return forced
-		}
-		t.forced = forced
+	if t.forced.typ != nil {
+		return l.recall(t.forced)
 	}
-	return t.forced
+	guesses := l.guesses
+	forced := l.eval(t.term, t.env)
+	if forced != unknown { // it may be unknown only because its evaluation is under way
+		t.forced = outcome{typ: forced, guessed: l.guesses != guesses}
+	}
+	return forced
 }
 
 // typeParameter returns the argument of a type parameter. Within its own declaration it stands for its constraint.
@@ -142,6 +165,9 @@ func (l *linker) typeParameter(param *term.Term, e *env) *typ {
 		i := slices.Index(at.params, param)
 		if i < 0 {
 			continue
+		}
+		if at.inferred {
+			l.guesses++
 		}
 		if infer := at.infer; infer != nil {
 			at.infer = nil
@@ -247,7 +273,9 @@ func (l *linker) intersection(types []*typ) *typ {
 			case item.isNever() || item.kind == primitiveKind:
 				return item
 			case item.kind == objectKind && len(item.term.Kids) == 0 && len(types) > 1:
-			case len(items) < maxUnion && !slices.Contains(items, item):
+			case len(items) == maxUnion:
+				return unknown
+			case !slices.Contains(items, item):
 				items = append(items, item)
 			}
 		}

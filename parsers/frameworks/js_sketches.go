@@ -1,0 +1,36 @@
+package frameworks
+
+import _ "embed"
+
+// A JSSketch says, in TypeScript, how a package passes a workspace's own types from one place to another.
+// It declares the package's exports at its top level. What it leaves out gives a value from outside the workspace.
+type JSSketch struct{ Declarations string }
+
+var (
+	//go:embed sketches/react.txt
+	reactDeclarations string
+	//go:embed sketches/vue.txt
+	vueDeclarations string
+
+	reactSketch = &JSSketch{Declarations: reactDeclarations}
+	vueSketch   = &JSSketch{Declarations: vueDeclarations}
+)
+
+// JSSketchOf returns the sketch of an outside package, or nil.
+func JSSketchOf(packageName string) *JSSketch {
+	switch packageName {
+	case "react", "preact":
+		return reactSketch
+	case "vue", "@vue/reactivity":
+		return vueSketch
+	}
+	return nil
+}
+
+// JSPackageOfGlobal returns the package whose types are known under a global name without an import, or "".
+func JSPackageOfGlobal(name string) string {
+	if name == "React" {
+		return "react"
+	}
+	return ""
+}

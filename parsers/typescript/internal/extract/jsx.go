@@ -1,0 +1,68 @@
+package extract
+
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
+)
+
+// element lowers a JSX element, as a call of its component with an object of its attributes.
+func (w *walker) element(n *node) *term.Term {
+	component := w.tag(n.Name)
+	w.tag(n.Type)
+	arguments := w.types(ir.List, n.Head)
+	attributes := w.sized(ir.Object, n.List)
+	attributes.Flags = ir.Fresh
+	var props *term.Term
+	if informative(component) {
+		call := w.term(ir.Call, component, arguments, attributes)
+		call.Flags = ir.Tag
+		props = w.term(ir.Expected, w.nth(ir.ArgOf, 0, call), attributes)
+	}
+	for attribute := n.List; attribute != nil; attribute = attribute.Next {
+		if component == nil {
+			w.explain(attribute.Name)
+		}
+		if t := w.attribute(attribute, props); t != nil {
+			attributes.Kids = append(attributes.Kids, t)
+		}
+	}
+	for child := n.Expr; child != nil; child = child.Next {
+		if props != nil && isFunction(child) {
+			w.expr(child, w.named(ir.Member, "children", props))
+		} else {
+			w.expr(child, nil)
+		}
+	}
+	return w.opaque
+}
+
+// tag lowers the name in an opening or closing tag. It returns nil for an element of the platform, or a fragment.
+func (w *walker) tag(n *node) *term.Term {
+	if n.Is(syntax.Member) || n.Is(syntax.Ident) && !intrinsic(w.tree.Text(n)) {
+		return w.operand(n, kb.ViaCall, 0)
+	}
+	w.explain(n)
+	return nil
+}
+
+// intrinsic reports whether a JSX tag names an element of the platform rather than a variable.
+func intrinsic(tag string) bool { return tag[0] >= 'a' && tag[0] <= 'z' }
+
+// attribute returns the Prop or the Spread that an attribute gives, or nil if the component's props are not known.
+func (w *walker) attribute(n *node, props *term.Term) *term.Term {
+	switch {
+	case n.Kind == syntax.Spread && props != nil:
+		return w.term(ir.Spread, w.expr(n.Expr, props))
+	case props == nil || !n.Name.Is(syntax.Ident):
+		w.expr(n.Expr, nil)
+		return nil
+	}
+	name := w.tree.Value(n.Name)
+	expected := w.sets(n.Name, name, props)
+	if n.Expr == nil {
+		return w.named(ir.Prop, name, w.literal("boolean", "true"))
+	}
+	return w.named(ir.Prop, name, w.part(n.Expr, expected))
+}
