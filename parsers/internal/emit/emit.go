@@ -100,6 +100,7 @@ const (
 	UnknownReceiver Doubt = kb.UnknownReceiver
 	UnknownMember   Doubt = kb.UnknownMember
 	UnknownScope    Doubt = "a global of this name is declared where it may not be in scope"
+	OnlyConstrained Doubt = "the key belongs to an inferred type, whose constraint has this member"
 )
 
 // Possible records that a use may mean any member that has the Name of its term.

@@ -167,13 +167,20 @@ func (w *walker) extended(n *node, c *container) *owner {
 
 // addedMember walks a top-level statement that adds members or a base to a declaration, and reports whether n is one.
 func (w *walker) addedMember(n *node, c *container) bool {
-	if n.Kind == syntax.Call {
+	if n.Kind == syntax.Call && !w.typed {
 		return w.addingCall(n, c)
 	}
 	if n.Kind != syntax.Assign || n.Op != syntax.Equals || !n.Name.Is(syntax.Member) {
 		return false
 	}
 	target := n.Name
+	if w.isExpando(n, c) {
+		w.expando(n)
+		return true
+	}
+	if w.typed {
+		return false
+	}
 	if w.isName(target.Name, "prototype") {
 		o := w.extended(target, c)
 		if o != nil {
@@ -181,9 +188,7 @@ func (w *walker) addedMember(n *node, c *container) bool {
 		}
 		return o != nil
 	}
-	// Data that is put on an object is often no more than a setting, so only a prototype gets data members this way.
-	onPrototype := target.Expr.Is(syntax.Member)
-	if w.isName(target.Name, "constructor") || !onPrototype && valueKind(n.Expr, "") == "" {
+	if w.isName(target.Name, "constructor") || target.Expr.Is(syntax.Ident) && valueKind(n.Expr, "") == "" {
 		return false
 	}
 	o := w.extended(target.Expr, c)
@@ -191,6 +196,24 @@ func (w *walker) addedMember(n *node, c *container) bool {
 		w.addValue(o, n, target.Name, n.Expr)
 	}
 	return o != nil
+}
+
+// isExpando reports whether an assignment gives a function of the container a member that is no entity,
+// as Menu.Item = Item does. In JavaScript, a function or a class that is written in place is an entity.
+func (w *walker) isExpando(n *node, c *container) bool {
+	b := w.variableAt(n.Name.Expr)
+	if b == nil || b.home != c || b.annotated || w.isName(n.Name.Name, "prototype") {
+		return false
+	}
+	kind := w.entityAt(b.symbol.Text).meta.Kind
+	return w.typed && kind == "function" || !w.typed && kind != "" && valueKind(n.Expr, "") == ""
+}
+
+func (w *walker) expando(n *node) {
+	b := w.variableAt(n.Name.Expr)
+	prop := w.named(ir.Prop, w.tree.Value(n.Name.Name), w.expr(n, nil))
+	prop.Flags = ir.Added
+	w.staticsOf(b, w.entityAt(b.symbol.Text)).add(prop)
 }
 
 // addValue declares a member and walks its value.

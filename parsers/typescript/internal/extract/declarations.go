@@ -51,6 +51,9 @@ func (w *walker) declaration(n *node, c *container) {
 		if e != nil && n.Kind == syntax.Interface && (c.global || c.merges) {
 			w.noteAddedMembers(class)
 		}
+		if name == "IntrinsicElements" {
+			w.provide(ir.DeclaresElements)
+		}
 	case syntax.Alias:
 		mark := w.open()
 		w.define(b, w.term(ir.Alias, w.typeParameters(n.Head), w.aliased(n.Type, e)))

@@ -15,15 +15,14 @@ func (w *walker) element(n *node) *term.Term {
 	attributes := w.sized(ir.Object, n.List)
 	attributes.Flags = ir.Fresh
 	var props *term.Term
-	if informative(component) {
+	if isIntrinsic(w.tree, n.Name) {
+		props = component
+	} else if informative(component) {
 		call := w.term(ir.Call, component, arguments, attributes)
 		call.Flags = ir.Tag
 		props = w.term(ir.Expected, w.nth(ir.ArgOf, 0, call), attributes)
 	}
 	for attribute := n.List; attribute != nil; attribute = attribute.Next {
-		if component == nil {
-			w.explain(attribute.Name)
-		}
 		if t := w.attribute(attribute, props); t != nil {
 			attributes.Kids = append(attributes.Kids, t)
 		}
@@ -38,17 +37,21 @@ func (w *walker) element(n *node) *term.Term {
 	return w.opaque
 }
 
-// tag lowers the name in an opening or closing tag. It returns nil for an element of the platform, or a fragment.
+// tag lowers the name in an opening or closing tag: a component, or the attributes of an element of the platform.
 func (w *walker) tag(n *node) *term.Term {
-	if n.Is(syntax.Member) || n.Is(syntax.Ident) && !intrinsic(w.tree.Text(n)) {
+	switch {
+	case isIntrinsic(w.tree, n):
+		return w.access(w.term(ir.Elements), w.tree.Value(n), n, kb.ViaType, term.TypeOnly)
+	case n.Is(syntax.Member) || n.Is(syntax.Ident):
 		return w.operand(n, kb.ViaCall, 0)
 	}
-	w.explain(n)
-	return nil
+	return w.opaque
 }
 
-// intrinsic reports whether a JSX tag names an element of the platform rather than a variable.
-func intrinsic(tag string) bool { return tag[0] >= 'a' && tag[0] <= 'z' }
+// isIntrinsic reports whether a JSX tag names an element of the platform rather than a variable.
+func isIntrinsic(tree *syntax.Tree, tag *node) bool {
+	return tag.Is(syntax.Ident) && tree.Source[tag.Start] >= 'a' && tree.Source[tag.Start] <= 'z'
+}
 
 // attribute returns the Prop or the Spread that an attribute gives, or nil if the component's props are not known.
 func (w *walker) attribute(n *node, props *term.Term) *term.Term {

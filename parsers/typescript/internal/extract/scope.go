@@ -35,6 +35,7 @@ type binding struct {
 	blocks []*node    // the bodies of a namespace
 
 	used     bool
+	annotated bool // declared with a type
 	evolving bool   // declared with neither type nor value, so its type comes from later assignments
 	loader   bool   // it is "require", made by createRequire or declared
 	basePath string // of a router

@@ -78,7 +78,7 @@ func (w *walker) statement(n *node, c *container) {
 func (w *walker) expressionStatement(n *node, c *container) {
 	switch {
 	case !w.typed && c != nil && c.unit != nil && w.commonExport(n, c):
-	case !w.typed && c != nil && w.addedMember(n, c):
+	case c != nil && w.addedMember(n, c):
 	case w.isRequire(n):
 		w.require(n, true)
 	default:

@@ -48,6 +48,7 @@ func (w *walker) variable(b *binding, v *node, e *entity, constant bool) {
 	}
 	switch value := unwrap(v.Expr); {
 	case v.Type != nil:
+		b.annotated = true
 		t := w.typ(v.Type)
 		if literal := w.initializer(v.Expr, t, e); e != nil && literal.Has(ir.Fresh) {
 			// The literal's members are entities. A use of one reaches both it and the member of the declared type.

@@ -63,6 +63,7 @@ const (
 	Await    // operand
 	Narrow   // type, guard: a Call, or a constructor when flagged Construct
 	Filter   // a union, and the values that its member Name has; with none, the member only has to exist
+	Elements // the type that lists the elements of the platform, such as div, with their attributes
 	Expected // the type that an object literal is expected to have, and the literal, which may choose among alternatives
 	ArgOf    // a Call; the type that its Nth argument is expected to have
 	ParamOf  // a function type; the type of its Nth parameter
@@ -161,6 +162,9 @@ func GlobalName(name string, asType bool) string {
 	}
 	return "typescript global value " + name
 }
+
+// DeclaresElements is provided by a file that has an interface IntrinsicElements.
+const DeclaresElements = "typescript intrinsic elements"
 
 // AddsMembers is provided by a file that may add members to types from outside the workspace,
 // as "interface Window" does in a global declaration. The file's entry of that name is an Object with their names.

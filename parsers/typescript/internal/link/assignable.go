@@ -110,11 +110,7 @@ func (l *linker) fitsShape(source, target *typ, depth int) fit {
 			return l.fitsAll(same.items, target.items, depth)
 		}
 		if target.term.Home == "" {
-			if target.term.Name == "Iterable" ||
-				target.term.Name == "PromiseLike" && l.lookup(source, "then", source).typ != nil {
-				return maybe
-			}
-			return no
+			return l.fitsBuiltin(source, target.term.Name)
 		}
 	case objectKind, functionKind:
 	default:
@@ -152,13 +148,33 @@ func (l *linker) fitsShape(source, target *typ, depth int) fit {
 			result = no
 		}
 	})
-	if named > 0 && shared == 0 && !callable && (source.kind == functionKind || source.kind == primitiveKind) {
+	if named > 0 && shared == 0 && !callable && isNoRecord(source) {
 		return no
 	}
 	if !complete {
 		return min(result, maybe)
 	}
 	return result
+}
+
+// fitsBuiltin compares a type with one of the library or of a sketch that it does not extend.
+func (l *linker) fitsBuiltin(source *typ, name string) fit {
+	switch name {
+	case "ThisType":
+		return yes
+	case "PromiseLike":
+		if l.lookup(source, "then", source).typ == nil {
+			return no
+		}
+	case "Array", "Map", "Set", "WeakMap", "Promise", "Generator":
+		return no
+	}
+	return maybe
+}
+
+// isNoRecord reports whether a type is one that nobody passes for an object of optional members.
+func isNoRecord(t *typ) bool {
+	return t.kind == functionKind || t.kind == primitiveKind || t.kind == tupleKind || t.isBuiltin("Array")
 }
 
 // open reports whether a type may have members that cannot be seen.

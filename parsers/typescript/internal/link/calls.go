@@ -77,9 +77,8 @@ type site struct {
 	signature
 	call   *term.Term
 	caller *env
-	bound  *env // for all the arguments
-	// guessed says that the callee is a guess, or that the signature is one of several.
-	guessed bool
+	bound  *env   // for all the arguments
+	doubts doubts // of choosing the callee and the signature
 }
 
 func arguments(call *term.Term) []*term.Term { return call.Kids[2:] }
@@ -88,12 +87,12 @@ func arguments(call *term.Term) []*term.Term { return call.Kids[2:] }
 func (l *linker) sitesOf(call *term.Term, e *env) []*site {
 	sites, ok := l.sites[closure{term: call, env: e}]
 	if ok || call.Op != ir.Call {
-		if len(sites) > 0 && sites[0].guessed {
-			l.guesses++
+		if len(sites) > 0 {
+			l.doubts |= sites[0].doubts
 		}
 		return sites
 	}
-	guesses := l.guesses
+	outer := l.watch()
 	for _, callee := range l.eval(call.Kids[0], e).alternatives() {
 		all := l.signatures(callee, call.Has(ir.Construct|ir.Tag))
 		if len(all) == 0 && call.Has(ir.Tag) {
@@ -102,11 +101,12 @@ func (l *linker) sitesOf(call *term.Term, e *env) []*site {
 		if len(all) > 0 {
 			sites = append(sites, &site{signature: l.choose(all, call, e), call: call, caller: e})
 		} else if callee.vague() {
-			l.guesses++
+			l.doubts |= guessed
 		}
 	}
+	own := l.since(outer)
 	if len(sites) > 0 && !l.budget.Exhausted() {
-		sites[0].guessed = l.guesses != guesses
+		sites[0].doubts = own
 		l.sites[closure{term: call, env: e}] = sites
 	}
 	return sites
@@ -125,7 +125,7 @@ func (l *linker) choose(all []signature, call *term.Term, e *env) signature {
 		return all[0]
 	}
 	if len(possible) > 1 {
-		l.guesses++
+		l.doubts |= guessed
 	}
 	for _, s := range possible {
 		fit := true
@@ -181,6 +181,7 @@ func (l *linker) typeArguments(s *site, limit int) *env {
 		return e
 	}
 	e.inferred = true
+	e.partial = limit != allArguments
 	e.infer = func() []*typ {
 		in := newInference(l, params)
 		in.arguments(s, l.paramEnv(s, in.env(parent)), limit)
@@ -260,7 +261,12 @@ func passedOut(function *typ) *typ {
 }
 
 // ofFunction evaluates a ParamOf, a ResultOf or a ThisOf.
-func (l *linker) ofFunction(t *term.Term, function *typ) *typ {
+func (l *linker) ofFunction(t *term.Term, e *env) *typ {
+	if t.Op != ir.ResultOf { // a parameter has the type that it is expected to have, wherever that came from
+		outer := l.watch()
+		defer func() { l.doubts = l.doubts&^constrained | outer }()
+	}
+	function := l.eval(t.Kids[0], e)
 	var types []*typ
 	for _, alternative := range function.alternatives() {
 		all := l.signatures(alternative, false)
@@ -276,9 +282,13 @@ func (l *linker) ofFunction(t *term.Term, function *typ) *typ {
 			types = append(types, l.paramType(all[0].params(), t.N, all[0].env))
 		}
 	}
-	if len(types) == 0 && t.Op != ir.ParamOf {
+	switch {
+	case len(types) > 0:
+	case t.Op != ir.ParamOf:
 		return passedOut(function)
-	} else if len(types) == 0 {
+	case function == plain: // such as the event of an element's handler
+		return outside
+	default:
 		return unknown
 	}
 	return l.union(types)

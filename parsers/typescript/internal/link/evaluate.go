@@ -30,13 +30,13 @@ func (l *linker) eval(t *term.Term, e *env) *typ {
 		return l.recall(known)
 	}
 	if !l.budget.Enter() {
-		l.guesses++
+		l.doubts |= guessed
 		return unknown
 	}
-	guesses := l.guesses
-	l.types[key] = outcome{typ: unknown, guessed: true}
+	outer := l.watch()
+	l.types[key] = outcome{typ: unknown, doubts: guessed}
 	result := l.force(l.compute(t, e))
-	l.types[key] = outcome{typ: result, guessed: l.guesses != guesses}
+	l.types[key] = outcome{typ: result, doubts: l.since(outer)}
 	if l.budget.Exhausted() && result == unknown {
 		delete(l.types, key) // the next use has steps of its own
 	}
@@ -104,6 +104,8 @@ func (l *linker) compute(t *term.Term, e *env) *typ {
 		return l.narrow(t, e)
 	case ir.ArgOf:
 		return l.expected(t.Kids[0], t.N, e)
+	case ir.Elements:
+		return l.intrinsicElements()
 	case ir.Expected:
 		return l.chosen(l.eval(t.Kids[0], e), t.Kids[1], e)
 	case ir.Filter:
@@ -112,7 +114,7 @@ func (l *linker) compute(t *term.Term, e *env) *typ {
 		if len(t.Kids) > 1 {
 			return l.thisInLiteral(l.eval(t.Kids[0], e), l.eval(t.Kids[1], e))
 		}
-		return l.ofFunction(t, l.eval(t.Kids[0], e))
+		return l.ofFunction(t, e)
 	}
 	return unknown
 }
@@ -146,7 +148,7 @@ func (l *linker) valueOf(symbol *term.Term, e *env) *typ {
 		}
 	}
 	if len(assigned) > 1 { // the compiler follows the flow of control
-		l.guesses++
+		l.doubts |= guessed
 	}
 	switch {
 	case len(assigned) > 0 && declared:
@@ -170,9 +172,9 @@ func (l *linker) named(p *place, arguments []*term.Term, e *env) *typ {
 	}
 	t := l.instances[symbol]
 	if t == nil {
-		guesses := l.guesses
+		outer := l.watch()
 		t = l.declaredType(symbol, nil, nil)
-		if t != unknown && l.guesses == guesses {
+		if l.since(outer) == 0 && t != unknown {
 			l.instances[symbol] = t
 		}
 	}
@@ -252,7 +254,7 @@ func (l *linker) tuple(t *term.Term, e *env) *typ {
 
 // conditional takes both branches when it cannot tell which applies.
 func (l *linker) conditional(t *term.Term, e *env) *typ {
-	l.guesses++
+	l.doubts |= guessed
 	inferred := t.Kids[0].Kids
 	subject := t.Kids[1]
 	pattern := t.Kids[2]

@@ -17,7 +17,7 @@ func (l *linker) chosen(expected *typ, literal *term.Term, e *env) *typ {
 	if len(kept) == 0 || len(kept) == len(alternatives) {
 		return expected
 	}
-	l.guesses++
+	l.doubts |= guessed
 	return l.union(kept)
 }
 

@@ -78,9 +78,10 @@ func (l *linker) findGlobal(g globalName) *place {
 }
 
 // sees reports whether a file can see the globals of another: those of its own package, and of the packages around it.
+// The library, which has no path, sees all.
 func (l *linker) sees(file, provider string) bool {
 	m := manifest.Nearest(l.host, path.Dir(provider))
-	return m == nil || m.Dir == "." || strings.HasPrefix(file, m.Dir+"/")
+	return file == "" || m == nil || m.Dir == "." || strings.HasPrefix(file, m.Dir+"/")
 }
 
 // globalAdditions returns the global declarations that merge with an interface, its own or the library's.
@@ -88,7 +89,8 @@ func (l *linker) globalAdditions(symbol *term.Term) []*term.Term {
 	if symbol.Name == "" || symbol.Home != "" && symbol.N&ir.IsGlobal == 0 {
 		return nil
 	}
-	all := l.workspaceGlobal(globalName{file: l.path, name: symbol.Name, meaning: ir.AsType}).declarations
+	// There is only one Window, so what any package adds to a type of the library is on it.
+	all := l.workspaceGlobal(globalName{file: symbol.Home, name: symbol.Name, meaning: ir.AsType}).declarations
 	// Each declaration looks only in those after it, which keeps the search finite.
 	return all[slices.Index(all, symbol)+1:]
 }
@@ -106,4 +108,17 @@ func (l *linker) mayBeAdded(name string) bool {
 		}
 	}
 	return l.added[name]
+}
+
+// intrinsicElements returns the global JSX.IntrinsicElements. Without one, the elements are those
+// of an outside library, unless the workspace declares some that a JSX runtime of its own may use.
+func (l *linker) intrinsicElements() *typ {
+	if len(l.host.Providers(ir.DeclaresElements)) == 0 {
+		return plain
+	}
+	namespace := l.workspaceGlobal(globalName{file: l.path, name: "JSX", meaning: ir.AsType})
+	if p := l.within(namespace, "IntrinsicElements"); p.symbol != nil {
+		return l.named(p, nil, nil)
+	}
+	return opaque
 }

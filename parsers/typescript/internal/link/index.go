@@ -13,7 +13,8 @@ func (l *linker) indexer(t *typ) (values *typ) {
 	l.search(t, t, func(part *typ) bool {
 		if part.kind == mappedKind {
 			keys := l.eval(part.term.Kids[0].Kids[0], part.env)
-			if keys.kind != keysKind && !keys.alternativesAreLiterals() {
+			source := l.keysSource(keys)
+			if source == nil && !keys.alternativesAreLiterals() || source != nil && l.takesAnyKey(source) {
 				values = mappedValue(part, keys)
 			}
 		}
@@ -26,6 +27,8 @@ func (l *linker) indexer(t *typ) (values *typ) {
 	})
 	return values
 }
+
+func (l *linker) takesAnyKey(t *typ) bool { return t.vague() || l.indexer(t) != nil }
 
 func (t *typ) alternativesAreLiterals() bool {
 	return !slices.ContainsFunc(t.alternatives(), func(t *typ) bool { return !t.isLiteral() })
@@ -65,7 +68,7 @@ func (l *linker) index(receiver, key *typ) *typ {
 // anyMember returns the union of the types of all the members, which is what an unknown key may give.
 func (l *linker) anyMember(t, key *typ) *typ {
 	const most = 40
-	l.guesses++
+	l.doubts |= guessed
 	switch t.kind {
 	case opaqueKind:
 		return opaque

@@ -43,9 +43,7 @@ type linker struct {
 	undecided []*term.Term // the conditional types of which both branches are being evaluated
 	globals   map[globalName]*place
 	added     map[string]bool // see mayBeAdded
-	// guesses counts the steps at which the compiler may have decided otherwise. A use whose
-	// evaluation raises it still gets its edges, but is no proof that no other member is meant.
-	guesses int
+	doubts    doubts          // of the evaluation that is under way
 }
 
 // File links the references of the file at path.

@@ -71,12 +71,12 @@ func (l *linker) member(receiver *typ, name string) member {
 	if ok {
 		return m
 	}
-	guesses := l.guesses
+	outer := l.watch()
 	m = l.lookup(receiver, name, receiver)
 	if m.typ == nil {
 		m = l.fallback(receiver, name)
 	}
-	if !l.budget.Exhausted() && m.proof != doubted && l.guesses == guesses {
+	if l.since(outer) == 0 && !l.budget.Exhausted() && m.proof != doubted {
 		l.members[key] = m
 	}
 	return m
@@ -103,6 +103,11 @@ func universal(name string) bool {
 func (l *linker) fallback(receiver *typ, name string) member {
 	if universal(name) || name == "should" { // which assertion libraries add to every object
 		return outsideMember
+	}
+	if receiver.isBuiltin("Window") {
+		if p := l.workspaceGlobal(globalName{file: l.path, name: name}); p != platform {
+			return member{typ: l.valueAt(p), export: p, proof: proven}
+		}
 	}
 	if receiver.kind == moduleKind {
 		return member{typ: unknown, export: l.export(receiver.module, name), proof: proven}

@@ -201,15 +201,16 @@ func (l *linker) within(left *place, name string) *place {
 			return p
 		}
 	}
-	guesses := l.guesses
+	outer := l.watch()
 	m := l.member(l.valueAt(left), name)
+	own := l.since(outer)
 	switch {
 	case m.export != nil:
 		return m.export
 	case m.typ == nil || m.proof == doubted && len(m.declarations) == 0:
 		return unsure
 	}
-	return &place{declarations: m.declarations, typ: m.typ, unproven: m.proof != proven || l.guesses != guesses}
+	return &place{declarations: m.declarations, typ: m.typ, unproven: m.proof != proven || own != 0}
 }
 
 // inNamespace returns nil when no namespace or enum of the symbol declares the name.

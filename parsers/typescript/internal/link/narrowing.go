@@ -14,7 +14,7 @@ func (l *linker) narrow(t *term.Term, e *env) *typ {
 	if target == nil || target.kind == unknownKind {
 		return base
 	}
-	l.guesses++
+	l.doubts |= guessed
 	var kept []*typ
 	for _, alternative := range base.alternatives() {
 		if l.belongs(alternative, target, t.Has(ir.Construct)) != t.Has(ir.Negated) {
@@ -80,7 +80,7 @@ func (l *linker) filter(t *term.Term, e *env) *typ {
 	if len(kept) == 0 || len(kept) == len(alternatives) {
 		return base
 	}
-	l.guesses++
+	l.doubts |= guessed
 	return l.union(kept)
 }
 

@@ -42,20 +42,6 @@ type typ struct {
 	forced outcome // what a lazy type came to
 }
 
-// outcome is an evaluated type, and whether a guess went into it.
-type outcome struct {
-	typ     *typ
-	guessed bool
-}
-
-// recall returns the type of an outcome, and counts its guess again.
-func (l *linker) recall(o outcome) *typ {
-	if o.guessed {
-		l.guesses++
-	}
-	return o.typ
-}
-
 // These are shared by all goroutines, and never written to.
 var (
 	unknown  = &typ{}
@@ -117,6 +103,8 @@ type env struct {
 	infer func() []*typ
 	// inferred says that args were not written, so the compiler may have found others.
 	inferred bool
+	// partial says that inference left out the argument whose expected type is being sought.
+	partial bool
 }
 
 type closure struct {
@@ -151,10 +139,11 @@ func (l *linker) force(t *typ) *typ {
 	if t.forced.typ != nil {
 		return l.recall(t.forced)
 	}
-	guesses := l.guesses
+	outer := l.watch()
 	forced := l.eval(t.term, t.env)
+	own := l.since(outer)
 	if forced != unknown { // it may be unknown only because its evaluation is under way
-		t.forced = outcome{typ: forced, guessed: l.guesses != guesses}
+		t.forced = outcome{typ: forced, doubts: own}
 	}
 	return forced
 }
@@ -167,7 +156,7 @@ func (l *linker) typeParameter(param *term.Term, e *env) *typ {
 			continue
 		}
 		if at.inferred {
-			l.guesses++
+			l.doubts |= guessed
 		}
 		if infer := at.infer; infer != nil {
 			at.infer = nil
@@ -175,6 +164,9 @@ func (l *linker) typeParameter(param *term.Term, e *env) *typ {
 		}
 		if i < len(at.args) && at.args[i] != nil {
 			return l.force(at.args[i])
+		}
+		if at.partial {
+			l.doubts |= constrained
 		}
 		if fallback := param.Kids[1]; fallback.Op != ir.Unknown {
 			return l.eval(fallback, at)
@@ -270,7 +262,7 @@ func (l *linker) intersection(types []*typ) *typ {
 		for _, item := range parts {
 			switch {
 			case item.isVoid():
-			case item.isNever() || item.kind == primitiveKind:
+			case item.isNever() || item.kind == primitiveKind && !slices.ContainsFunc(types, l.hasEntities):
 				return item
 			case item.kind == objectKind && len(item.term.Kids) == 0 && len(types) > 1:
 			case len(items) == maxUnion:
@@ -287,4 +279,13 @@ func (l *linker) intersection(types []*typ) *typ {
 		return items[0]
 	}
 	return &typ{kind: intersectionKind, items: items}
+}
+
+// hasEntities reports whether a type is more than a brand on a primitive: it has members that code may name.
+func (l *linker) hasEntities(t *typ) (found bool) {
+	t = l.force(t)
+	l.ownMembers(t, t, func(kid *term.Term, _ *env) {
+		found = found || kid.Text != "" && kid.Name[0] != '_' && kid.Name[0] != '['
+	})
+	return found
 }

@@ -37,7 +37,7 @@ func (l *linker) load(load term.Use) {
 }
 
 func (l *linker) use(use *term.Use) {
-	l.guesses = 0
+	l.doubts = 0
 	switch t := use.Term; {
 	case use.Via == kb.ViaOverrides:
 		l.edges(use, l.overridden(t))
@@ -75,6 +75,10 @@ func (l *linker) memberUse(use *term.Use) {
 // the object may be handed on to where it has a type.
 func (l *linker) keyUse(use *term.Use) {
 	m := l.member(l.eval(use.Term.Kids[0], nil), use.Term.Name)
+	if len(m.declarations) > 0 && l.doubts&constrained != 0 {
+		l.emit.Possible(use, emit.OnlyConstrained)
+		return
+	}
 	l.edges(use, m.declarations)
 	switch {
 	case m.typ == nil || m.typ == anything:
@@ -89,7 +93,7 @@ func (l *linker) keyUse(use *term.Use) {
 // A member of a declaration file describes code elsewhere, which any namesake may be.
 func (l *linker) explainMember(use *term.Use, m member) {
 	describes := func(d *term.Term) bool { return isDeclarationFile(d.Home) }
-	if m.proof == proven && l.guesses == 0 && !slices.ContainsFunc(m.declarations, describes) {
+	if m.proof == proven && l.doubts == 0 && !slices.ContainsFunc(m.declarations, describes) {
 		l.emit.Explain(use)
 	}
 }
@@ -120,7 +124,7 @@ func (l *linker) nameUse(use *term.Use, p *place) {
 	default:
 		l.edges(use, p.declarations)
 	}
-	if p.reason == "" && !p.unproven && l.guesses == 0 {
+	if p.reason == "" && !p.unproven && l.doubts == 0 {
 		l.emit.Explain(use)
 	}
 }
