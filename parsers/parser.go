@@ -123,6 +123,9 @@ type Output struct {
 	Partial string
 	// Comments and Strings are where code has those, in source order. Spec tags and diagnostic codes are looked for there.
 	Comments, Strings []Span
+	// Prose, if not nil, stands in for Strings in telling text from code. It may add specifiers and markup,
+	// and leave out the code within a template. Its spans are in any order.
+	Prose []Span
 	// Program says that the text outside comments and strings is code, in which an unquoted word is a name.
 	// It is false for a shell script or a document, where such a word may be a value.
 	Program bool

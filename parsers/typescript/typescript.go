@@ -38,6 +38,7 @@ func (moduleParser) Extract(file *parsers.File, out *parsers.Output) error {
 	out.Partial = result.Partial
 	out.Comments = result.Comments
 	out.Strings = result.Strings
+	out.Prose = result.Prose
 	out.Explained = result.Explained
 	for name, entry := range result.Interface {
 		out.SetEntry(name, entry)

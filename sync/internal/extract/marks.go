@@ -7,8 +7,12 @@ import (
 
 // Marks returns what the parsers of a file found out about its words.
 func Marks(out *parsers.Output) *word.Marks {
-	prose := make([]word.Span, 0, len(out.Comments)+len(out.Strings))
-	for _, spans := range [][]parsers.Span{out.Comments, out.Strings} {
+	quoted := out.Prose
+	if quoted == nil {
+		quoted = out.Strings
+	}
+	prose := make([]word.Span, 0, len(out.Comments)+len(quoted))
+	for _, spans := range [][]parsers.Span{out.Comments, quoted} {
 		for _, span := range spans {
 			prose = append(prose, word.Span(span))
 		}

@@ -14,6 +14,7 @@ type owner struct {
 	entity  *entity    // nil when its members are not entities
 	members *term.Term // an Object
 	bases   *term.Term // for the instances of a JavaScript function, the List that takes their bases
+	merges bool // it may merge with an interface elsewhere, so a member may repeat one of that
 	derived bool       // it extends or implements something
 	// named holds, in JavaScript, the names of the instance members so far. An assignment to another declares it.
 	named map[string]bool
@@ -26,23 +27,24 @@ func (w *walker) classExpression(n *node, e *entity) *term.Term {
 	mark := w.open()
 	w.explain(n.Name)
 	b := w.declare(w.tree.Value(n.Name), valueMeaning|typeMeaning)
-	w.define(b, w.class(n, w.termOf(b), e))
+	w.define(b, w.class(n, w.termOf(b), &owner{entity: e}))
 	w.close(mark)
 	return b.term
 }
 
 // class lowers a class or an interface. name is the term by which code refers to it.
-func (w *walker) class(n *node, name *term.Term, e *entity) *term.Term {
+func (w *walker) class(n *node, name *term.Term, o *owner) *term.Term {
 	w.decorators(n.Head)
-	defer w.wireClass(n, e)()
+	defer w.wireClass(n, o.entity)()
 	mark := w.open()
 	t := w.term(ir.Class, w.typeParameters(n.Head), w.term(ir.List), w.term(ir.List), w.sized(ir.Object, n.List))
 	self := w.term(ir.TypeRef, name)
 	self.Kids = append(self.Kids, t.Kids[ir.TypeParams].Kids...)
-	o := &owner{
-		entity: e, members: t.Kids[ir.Members], derived: n.Type != nil,
-		this: w.term(ir.This, self), static: name, super: w.unknown, staticSuper: w.unknown,
-	}
+	o.members = t.Kids[ir.Members]
+	o.derived = n.Type != nil
+	o.this, o.static = w.term(ir.This, self), name
+	o.super, o.staticSuper = w.unknown, w.unknown
+	w.declarePrivates(n.List, o)
 	erased := w.erased
 	if n.Kind == syntax.Interface {
 		t.Op = ir.Interface
@@ -56,6 +58,22 @@ func (w *walker) class(n *node, name *term.Term, e *entity) *term.Term {
 	w.erased = erased
 	w.close(mark)
 	return t
+}
+
+// declarePrivates declares the #names of a class in the current scope.
+// Such a name means that class's member, whatever stands before the dot.
+func (w *walker) declarePrivates(members *node, o *owner) {
+	for m := members; m != nil; m = m.Next {
+		if !m.Name.Is(syntax.Ident) || w.tree.Source[m.Name.Start] != '#' {
+			continue
+		}
+		b := w.declare(w.tree.Value(m.Name), valueMeaning)
+		b.term = o.this
+		if m.Has(syntax.Static) {
+			b.term = o.static
+		}
+		b.field = w.named(ir.Member, b.name, b.term)
+	}
 }
 
 func (w *walker) heritage(class *term.Term, base *node, o *owner) {
@@ -165,7 +183,9 @@ func (w *walker) member(m *node, o *owner) {
 	if kind == "method" && !m.Has(syntax.Static) && w.tree.Value(m.Name) == "constructor" {
 		kind = "constructor"
 	}
-	w.explain(m.Name)
+	if !o.merges {
+		w.explain(m.Name)
+	}
 	prop, e := w.newProp(m, m.Name, kind, o.entity)
 	if kind != "constructor" {
 		w.overrides(prop, m, o)

@@ -80,7 +80,11 @@ func (w *walker) require(n *node, dropped bool) *term.Term {
 	if dropped {
 		flags |= term.SideEffect
 	}
-	w.explainPath(n.Expr)
+	if n.Expr.Is(syntax.Ident) {
+		w.reference(n.Expr, valueMeaning, kb.ViaCall, term.SiteOnly)
+	} else {
+		w.explainPath(n.Expr)
+	}
 	w.load(n.List, flags)
 	if n.List.Kind != syntax.String {
 		w.expr(n.List, nil)
@@ -99,6 +103,19 @@ func (w *walker) importCall(n *node) *term.Term {
 		return w.term(ir.TypeRef, w.promise, w.unknown)
 	}
 	return w.term(ir.TypeRef, w.promise, w.imported(w.tree.Value(n.List), ir.Whole, 0))
+}
+
+// lazyImport records that "() => import(…)" uses the default export. Loaders of components and pages take that one.
+func (w *walker) lazyImport(n *node) {
+	n = uncast(n)
+	if n.Is(syntax.Await) {
+		n = n.Expr
+	}
+	if n.Is(syntax.ImportCall) && n.List.Is(syntax.String) {
+		w.use(w.imported(w.tree.Value(n.List), "default", 0), n.List, kb.ViaUse, term.Tentative)
+		use := &w.refs.Uses[len(w.refs.Uses)-1]
+		use.Name, use.At = "default", term.NoWord
+	}
 }
 
 func (w *walker) isModuleExports(n *node) bool {

@@ -46,9 +46,10 @@ func (w *walker) declaration(n *node, c *container) {
 			w.define(b, signature)
 		}
 	case syntax.Class, syntax.Interface:
-		class := w.class(n, w.termOf(b), e)
+		merges := e != nil && n.Kind == syntax.Interface && (c.global || c.merges)
+		class := w.class(n, w.termOf(b), &owner{entity: e, merges: merges})
 		w.define(b, class)
-		if e != nil && n.Kind == syntax.Interface && (c.global || c.merges) {
+		if merges {
 			w.noteAddedMembers(class)
 		}
 		if name == "IntrinsicElements" {

@@ -139,10 +139,16 @@ func (w *walker) operand(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 
 // access lowers the member of a receiver, and records its use. A member of an opaque receiver stays unexplained.
 func (w *walker) access(receiver *term.Term, name string, at *node, via kb.Via, flags term.UseFlags) *term.Term {
+	if name == "" {
+		return w.unknown
+	}
+	if name[0] == '#' && !informative(receiver) {
+		if b := w.lookup(name, valueMeaning); b != nil {
+			receiver = b.term
+		}
+	}
 	if receiver.Op == ir.Opaque {
 		return receiver
-	} else if name == "" {
-		return w.unknown
 	}
 	t := w.named(ir.Member, name, receiver)
 	w.use(t, at, via, flags)

@@ -29,8 +29,9 @@ type Result struct {
 	References []byte
 	// Comments and Strings are as in parsers.Output. Strings leaves out specifiers and literal types.
 	Comments, Strings []parsers.Span
-	// Explained is as in parsers.Output.
+	// Explained and Prose are as in parsers.Output.
 	Explained []int
+	Prose []parsers.Span
 }
 
 type node = syntax.Node
@@ -96,7 +97,7 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		w.result.Partial = declare.Partial(file, e.Offset, e.Message)
 	}
 	w.module()
-	w.explainKeywords()
+	w.noteWords()
 	if parts != nil {
 		for _, c := range parts.Comments {
 			w.result.Comments = append(w.result.Comments, parsers.Span{Start: c.At, End: c.At + len(c.Text)})

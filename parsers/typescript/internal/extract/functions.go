@@ -92,6 +92,7 @@ func (w *walker) returned(value *node) {
 	if f := w.function; f == nil {
 		w.expr(value, nil)
 	} else if value != nil {
+		w.lazyImport(value)
 		f.returns = w.alternative(f.returns, w.expr(value, f.expected))
 	}
 }

@@ -70,12 +70,13 @@ func (w *walker) nameImported(b *binding, at *node) {
 
 func (w *walker) hoistImportEquals(n *node) {
 	b := w.declare(w.tree.Value(n.Name), anyMeaning)
-	w.explain(n.Name)
 	b.flags = typeOnly(n)
 	if n.Expr.Is(syntax.String) {
 		b.alias = w.imported(w.tree.Value(n.Expr), ir.Whole, ir.Require)
 		w.load(n.Expr, ir.Required|b.flags)
+		w.nameVariable(b, n.Name)
 	} else {
+		w.explain(n.Name)
 		b.alias = w.term(ir.Unknown)
 		b.flags = b.flags | ir.Named | term.Tentative
 	}

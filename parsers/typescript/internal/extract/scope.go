@@ -31,7 +31,7 @@ type binding struct {
 	home   *container // nil for a local
 	alias  *term.Term // the Import that it stands for, if any
 	flags  term.UseFlags
-	field  *term.Term // for a parameter of a constructor, the Member that it also declares
+	field  *term.Term // the Member that a #name stands for, or that a parameter of a constructor also declares
 	blocks []*node    // the bodies of a namespace
 
 	used     bool

@@ -19,8 +19,8 @@ func (w *walker) variables(n *node, c *container) {
 			w.destructure(n, v, c)
 			continue
 		}
-		w.explain(v.Name)
 		b := w.lookup(w.tree.Value(v.Name), valueMeaning)
+		w.nameVariable(b, v.Name)
 		if b == nil { // a declaration where none may stand, as in "if (a) let b"
 			w.expr(v.Expr, nil)
 			continue
@@ -33,6 +33,15 @@ func (w *walker) variables(n *node, c *container) {
 		}
 		w.variable(b, v, e, n.Has(syntax.Const))
 		w.user = user
+	}
+}
+
+// nameVariable accounts for the name in a declaration. In "const Store = require(…)" it names what the module exports.
+func (w *walker) nameVariable(b *binding, name *node) {
+	if b != nil && b.alias.Is(ir.Import) && b.alias.Name == ir.Whole {
+		w.use(b.alias, name, kb.ViaImport, term.SiteOnly|term.Tentative)
+	} else {
+		w.explain(name)
 	}
 }
 
@@ -136,13 +145,25 @@ func (w *walker) bind(pattern *node, t *term.Term, site *variableSite) {
 			part = w.property(t, keyOf(element))
 		}
 		if element.Expr != nil {
-			if fallback := w.expr(element.Expr, part); part.Op == ir.Unknown && !inert(fallback) {
-				part = fallback
-			}
+			part = w.withDefault(part, element.Expr)
 		}
 		w.bind(element.Name, part, site)
 		w.user = user
 	}
+}
+
+// withDefault lowers the default value of a part of a pattern, and returns the type that the part has with it.
+func (w *walker) withDefault(part *term.Term, value *node) *term.Term {
+	fallback := w.expr(value, part)
+	switch {
+	case inert(fallback):
+		return part
+	case part.Op == ir.Unknown:
+		return fallback
+	case takesContext(value):
+		return part
+	}
+	return w.term(ir.Union, part, fallback)
 }
 
 // property lowers the reading of a property by destructuring.

@@ -32,8 +32,13 @@ func (w *walker) explainPath(n *node) {
 	w.explain(n)
 }
 
-func (w *walker) explainKeywords() {
+// noteWords records the words that the walk does not come to: keywords, and those of strings and markup.
+func (w *walker) noteWords() {
 	for _, at := range w.tree.Keywords {
 		w.result.Explained = append(w.result.Explained, int(at))
+	}
+	w.result.Prose = make([]parsers.Span, 0, len(w.tree.Quoted)+len(w.tree.JSXText))
+	for _, s := range slices.Concat(w.tree.Quoted, w.tree.JSXText) {
+		w.result.Prose = append(w.result.Prose, parsers.Span{Start: int(s.Start), End: int(s.End)})
 	}
 }

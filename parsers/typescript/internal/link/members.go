@@ -212,7 +212,7 @@ func (l *linker) lookup(t *typ, name string, this *typ) member {
 // combinedMember looks a name up in each part of a union or an intersection.
 func (l *linker) combinedMember(t *typ, name string, this *typ) member {
 	all := member{proof: proven, optional: t.kind == intersectionKind}
-	var types []*typ
+	var types, written []*typ
 	for _, item := range t.items {
 		var m member
 		if t.kind == unionKind {
@@ -226,7 +226,11 @@ func (l *linker) combinedMember(t *typ, name string, this *typ) member {
 			}
 			continue
 		}
-		types = append(types, m.typ)
+		if m.fresh && t.kind == intersectionKind {
+			written = append(written, m.typ)
+		} else {
+			types = append(types, m.typ)
+		}
 		all.proof = min(all.proof, m.proof)
 		all.fresh = all.fresh || m.fresh
 		if t.kind == unionKind {
@@ -235,6 +239,13 @@ func (l *linker) combinedMember(t *typ, name string, this *typ) member {
 			all.optional = all.optional && m.optional
 		}
 		all.addDeclarations(m)
+	}
+	// A literal that has a declared type adds its members' declarations to it, and their types only where it has none.
+	if len(types) == 0 && len(written) > 0 {
+		types = written
+		if values := l.indexer(t); values != nil {
+			types = []*typ{values}
+		}
 	}
 	switch len(types) {
 	case 0:
