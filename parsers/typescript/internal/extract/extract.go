@@ -31,7 +31,7 @@ type Result struct {
 	Comments, Strings []parsers.Span
 	// Explained and Prose are as in parsers.Output.
 	Explained []int
-	Prose []parsers.Span
+	Prose     []parsers.Span
 }
 
 type node = syntax.Node
@@ -190,6 +190,7 @@ func dotted(text string) bool {
 func (w *walker) load(specifier *node, flags term.UseFlags) {
 	load := term.Use{User: w.user, Line: w.line(specifier), At: term.NoWord, Via: kb.ViaImport, Flags: flags}
 	if specifier.Kind == syntax.String {
+		w.noteProse(specifier)
 		load.Name = w.tree.Value(specifier)
 		if load.Name == "" {
 			return
@@ -200,6 +201,7 @@ func (w *walker) load(specifier *node, flags term.UseFlags) {
 
 // noteString records a string, a template or a regular expression that is a value.
 func (w *walker) noteString(n *node) {
+	w.noteProse(n)
 	if w.erased == 0 && n.End-n.Start > 4 {
 		w.result.Strings = append(w.result.Strings, span(n))
 	}

@@ -23,6 +23,7 @@ func (w *walker) lowerType(n *node) *term.Term {
 	case syntax.KeywordType:
 		return w.keywordType(n.Op)
 	case syntax.String:
+		w.noteProse(n)
 		return w.literal("string", w.tree.Value(n))
 	case syntax.Number:
 		return w.literal("number", w.tree.Value(n))

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
 )
@@ -32,13 +33,22 @@ func (w *walker) explainPath(n *node) {
 	w.explain(n)
 }
 
-// noteWords records the words that the walk does not come to: keywords, and those of strings and markup.
+// noteProse records that a string is no code. In a template, that is all but the substitutions.
+func (w *walker) noteProse(n *node) {
+	rest := span(n)
+	for code := n.List; code != nil; code = code.Next {
+		w.result.Prose = append(w.result.Prose, parsers.Span{Start: rest.Start, End: int(code.Start)})
+		rest.Start = int(code.End)
+	}
+	w.result.Prose = append(w.result.Prose, rest)
+}
+
+// noteWords records the words that the walk does not come to: keywords, and the text between tags.
 func (w *walker) noteWords() {
 	for _, at := range w.tree.Keywords {
 		w.result.Explained = append(w.result.Explained, int(at))
 	}
-	w.result.Prose = make([]parsers.Span, 0, len(w.tree.Quoted)+len(w.tree.JSXText))
-	for _, s := range slices.Concat(w.tree.Quoted, w.tree.JSXText) {
+	for _, s := range w.tree.JSXText {
 		w.result.Prose = append(w.result.Prose, parsers.Span{Start: int(s.Start), End: int(s.End)})
 	}
 }
