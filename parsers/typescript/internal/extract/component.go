@@ -79,3 +79,13 @@ func (w *walker) templateUse(name component.Word, via kb.Via) {
 		w.refs.Uses = append(w.refs.Uses, use)
 	}
 }
+
+// noteMarkup records the parts of a component that are no code.
+func (w *walker) noteMarkup() {
+	for _, c := range w.component.Comments {
+		w.result.Comments = append(w.result.Comments, parsers.Span{Start: c.At, End: c.At + len(c.Text)})
+	}
+	for _, r := range w.component.Markup {
+		w.result.Prose = append(w.result.Prose, parsers.Span(r))
+	}
+}

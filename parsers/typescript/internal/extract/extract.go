@@ -99,9 +99,7 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 	w.module()
 	w.noteWords()
 	if parts != nil {
-		for _, c := range parts.Comments {
-			w.result.Comments = append(w.result.Comments, parsers.Span{Start: c.At, End: c.At + len(c.Text)})
-		}
+		w.noteMarkup()
 	}
 	for _, spans := range [][]parsers.Span{w.result.Comments, w.result.Strings} {
 		slices.SortFunc(spans, func(a, b parsers.Span) int { return a.Start - b.Start })
