@@ -158,8 +158,7 @@ func (w *walker) commonExport(n *node, c *container) bool {
 	case name != ir.Assigned:
 		w.exportExpression(name, name, n, value, c)
 	case inner.Is(syntax.Object):
-		w.castTypes(value)
-		w.exportProperties(inner, c)
+		w.exportProperties(inner, w.castTypes(value), c)
 		return true
 	case (isFunction(inner) || inner.Is(syntax.ClassExpr)) && inner.Name != nil:
 		w.exportExpression(name, w.tree.Value(inner.Name), n, value, c)
@@ -173,9 +172,15 @@ func (w *walker) commonExport(n *node, c *container) bool {
 }
 
 // exportProperties treats the properties of "module.exports = { … }" as named exports.
-func (w *walker) exportProperties(object *node, c *container) {
+// expected is the type that a doc comment gives the object, if any.
+func (w *walker) exportProperties(object *node, expected *term.Term, c *container) {
 	for p := object.List; p != nil; p = p.Next {
 		name := w.tree.Value(p.Name)
+		if informative(expected) && name != "" {
+			w.sets(p.Name, name, expected)
+		} else if p.Kind != syntax.Shorthand {
+			w.explain(p.Name)
+		}
 		switch {
 		case p.Kind == syntax.Spread:
 			if t := w.expr(p.Expr, nil); t.Op == ir.Import && t.Name == ir.Whole {
@@ -186,10 +191,8 @@ func (w *walker) exportProperties(object *node, c *container) {
 		case p.Kind == syntax.Shorthand:
 			w.exportExpression(name, name, p, p.Name, c)
 		case p.Kind == syntax.Method:
-			w.explain(p.Name)
 			w.exportExpression(name, name, p, p, c)
 		default:
-			w.explain(p.Name)
 			w.exportExpression(name, name, p, p.Expr, c)
 		}
 	}

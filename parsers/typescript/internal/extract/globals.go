@@ -25,6 +25,9 @@ func (w *walker) global(n *node, m meaning, via kb.Via, flags term.UseFlags) *te
 	if w.script {
 		t.N |= ir.InScript
 	}
+	if n.Has(syntax.FromDoc) {
+		t.N |= ir.InDoc
+	}
 	if w.unit.augments != "" {
 		// A module augmentation sees the exports of the module that it augments.
 		t.Kids = append(t.Kids, w.imported(w.unit.augments, name, 0))

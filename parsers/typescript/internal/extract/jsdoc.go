@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
@@ -31,10 +32,12 @@ func undocumented(n *node) *node {
 }
 
 // castTypes records the names in the types of the casts that undocumented looks through.
-func (w *walker) castTypes(n *node) {
+// It returns the innermost type, or nil.
+func (w *walker) castTypes(n *node) (innermost *term.Term) {
 	for inner := undocumented(n); n != inner; n = n.Expr {
-		w.typ(n.Type)
+		innermost = w.typ(n.Type)
 	}
+	return innermost
 }
 
 // uncastName drops the casts that a doc comment makes of a name in scope, so that exporting it declares nothing new.
@@ -57,10 +60,13 @@ func (w *walker) wholeType(function *node, otherwise *term.Term) *term.Term {
 	return otherwise
 }
 
-// mention records the names in the types of a doc comment that describe no code.
+// mention records the names in the types of a doc comment that describe no code, and those after @link and @see.
 func (w *walker) mention(n *node) {
 	mark := w.open()
 	w.typeParameters(n.Head)
 	w.types(ir.List, n.List)
+	for name := n.Expr; name != nil; name = name.Next {
+		w.qualified(name, anyMeaning, kb.ViaUse, term.Tentative|term.SiteOnly)
+	}
 	w.close(mark)
 }

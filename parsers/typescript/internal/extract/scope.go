@@ -279,7 +279,7 @@ func (w *walker) reference(n *node, m meaning, via kb.Via, flags term.UseFlags) 
 	if b == nil {
 		return w.global(n, m, via, flags)
 	}
-	b.used = true
+	b.used = b.used || flags&term.SiteOnly == 0
 	if b.alias != nil {
 		w.use(b.alias, n, via, flags|b.flags)
 	}

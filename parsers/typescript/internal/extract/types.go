@@ -194,7 +194,8 @@ func (w *walker) qualified(n *node, m meaning, via kb.Via, flags term.UseFlags) 
 		if m == anyMeaning {
 			left = m
 		}
-		return w.qualifiedMember(w.qualified(n.Expr, left, kb.ViaUse, term.Receiver), n, via, flags)
+		receiver := w.qualified(n.Expr, left, kb.ViaUse, term.Receiver|flags&term.SiteOnly)
+		return w.qualifiedMember(receiver, n, via, flags)
 	}
 	return w.expr(n, nil)
 }

@@ -22,7 +22,7 @@ const (
 
 	Ref    // Name: an entry of the same file
 	Import // Text is the specifier, Name the export or Whole
-	Global // Name: a name that the file neither declares nor imports; N holds AsType and InScript
+	Global // Name: a name that the file neither declares nor imports; N holds AsType, InScript and InDoc
 	Member // receiver; Name
 	Symbol // one kid for each declaration; Name, and Text when it is an entity
 
@@ -97,6 +97,7 @@ const (
 const (
 	AsType   = 1 << iota // the name stands for a type or a namespace, and not for a value
 	InScript             // the file neither imports nor exports
+	InDoc                // the name is in a doc comment, where people name what they have not imported
 )
 
 // IsGlobal is the N of a Symbol that other files see without importing it.

@@ -71,6 +71,8 @@ func (l *linker) findGlobal(g globalName) *place {
 		return someGlobal
 	case len(all) == 0 && frameworks.JSPackageOfGlobal(g.name) != "":
 		return &place{typ: &typ{kind: packageKind, module: &module{pkg: frameworks.JSPackageOfGlobal(g.name), listed: true}}}
+	case len(all) == 0 && g.meaning&ir.InDoc != 0:
+		return unsure
 	case len(all) == 0:
 		return platform
 	}
