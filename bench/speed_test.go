@@ -206,25 +206,28 @@ func (f *figures) serving(b *testing.B, all []*contender, names []string) {
 	}
 	time.Sleep(time.Duration(4+*copiesFlag/3) * time.Second) // both scan when they start
 	for kind, label := range []string{"Search", "Users", "Impact at depth 3"} {
-		f.inTurns(
-			label+", median ms",
-			all,
-			len(names),
-			nil,
-			func(c *contender, i int) { ask(b, servers[c.column], c, kind, names[i]) },
-		)
+		mayMiss := len(names) / 50 // the peer does not know every kind of declaration
+		f.inTurns(label+", median ms", all, len(names), nil, func(c *contender, i int) {
+			err := ask(servers[c.column], c, kind, names[i])
+			if err != nil && c.column != ours && mayMiss > 0 {
+				mayMiss--
+				return
+			}
+			kbtest.Must(b, err)
+		})
 	}
 }
 
-func ask(b *testing.B, server *kbtest.Server, c *contender, kind int, name string) {
+func ask(server *kbtest.Server, c *contender, kind int, name string) error {
 	if kind == 0 {
 		name = name[strings.LastIndexByte(name, '#')+1:]
 	}
 	question := c.questions(name)[kind]
 	text, err := server.Text(question[0], question[1])
-	if err != nil || !strings.Contains(text, name) && !strings.Contains(text, `"scanning":true`) {
-		b.Fatalf("%s: %v %s", question, err, text)
+	if err == nil && !strings.Contains(text, name) && !strings.Contains(text, `"scanning":true`) {
+		return fmt.Errorf("the answer to %s lacks the name: %s", question, text)
 	}
+	return err
 }
 
 // changes measures the time from saving some files until a server, with no debounce, can describe a new export of the
@@ -280,7 +283,7 @@ func (f *figures) whileScanning(b *testing.B, tree kbtest.Tree, us *contender, n
 	defer server.Kill()
 	var took [3]latencies
 	for i := 0; server.Call(b, "facts", `{"entityKey":"bunner.kb.jsonc"}`).Behind(); i++ {
-		took[i%3].time(func() { ask(b, server, us, i%3, names[i%len(names)]) })
+		took[i%3].time(func() { kbtest.Must(b, ask(server, us, i%3, names[i%len(names)])) })
 		time.Sleep(50 * time.Millisecond)
 	}
 	for kind, label := range []string{"search", "users", "impact"} {

@@ -156,7 +156,8 @@ func (r *Reader) EntityAt(file int64, line int) (Entity, bool) {
 
 // EntitiesByLine is EntityAt for every line of a file at once. It returns ids by the number of the line, or 0.
 func (r *Reader) EntitiesByLine(file int64) (byLine []int64) {
-	r.c.each(`SELECT e.id, s.line_start, s.line_end FROM entity e CROSS JOIN source s ON s.entity_id = e.id AND s.file_id = ?1
+	r.c.each(
+		`SELECT e.id, s.line_start, s.line_end FROM entity e CROSS JOIN source s ON s.entity_id = e.id AND s.file_id = ?1
 		WHERE e.file_id = ?1 AND NOT e.is_deleted
 		ORDER BY s.line_end - s.line_start DESC, e.entity_type_id = ?2 DESC, s.span_end - s.span_start, e.entity_key DESC`,
 		func(s row) {
@@ -165,7 +166,10 @@ func (r *Reader) EntitiesByLine(file int64) (byLine []int64) {
 			for line := s.ColumnInt(1); line <= last; line++ {
 				byLine[line] = id
 			}
-		}, file, idOf(kb.EntityTypes, kb.Module))
+		},
+		file,
+		idOf(kb.EntityTypes, kb.Module),
+	)
 	return byLine
 }
 

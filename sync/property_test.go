@@ -265,7 +265,8 @@ func TestTheLiveGraphEqualsAFreshIndexAfterEveryStep(t *testing.T) {
 			h.RequireFresh()
 		}
 		kbtest.Equal(t, "faults", h.SQL(`
-			SELECT 'relation without evidence' FROM relation_evidence JOIN fact ON id = fact_id WHERE file_id IS NULL
+			SELECT 'relation without evidence' FROM relation_evidence JOIN fact ON id = fact_id
+			  WHERE file_id IS NULL AND fact_key <> 'dependency:renamed' -- to a package that has since left the workspace
 			UNION SELECT 'repeated key' FROM fact GROUP BY entity_id, fact_type_id, fact_key HAVING count(*) > 1
 			UNION SELECT 'hidden relation' FROM relation WHERE relation_type_id <> 7 AND id NOT IN (SELECT relation_id FROM v_relation)
 			UNION SELECT 'dead site' FROM site JOIN entity e ON e.id IN (src_entity_id, dst_entity_id) WHERE is_deleted

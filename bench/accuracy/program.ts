@@ -19,10 +19,6 @@ const BASE: ts.CompilerOptions = {
 export interface Tree {
   program: ts.Program;
   sources: Set<string>;
-  /** Pairs of importer and imported file. */
-  imports: [string, string][];
-  /** Files that import workspace code which the compiler could not find. */
-  open: Set<string>;
 }
 
 const packageName = (specifier: string): string => specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
@@ -32,7 +28,7 @@ function walk(dir: string, sources: Set<string>, packages: Map<string, string>):
     const file = path.join(dir, entry.name);
     if (entry.isDirectory()) {
       if (!SKIPPED.has(entry.name)) walk(file, sources, packages);
-    } else if (entry.isFile() && /\.[cm]?tsx?$/.test(file) && fs.statSync(file).size <= 1 << 20) {
+    } else if (entry.isFile() && /(?<!\.min)\.[cm]?[jt]sx?$/.test(file) && fs.statSync(file).size <= 1 << 20) {
       sources.add(file);
     } else if (entry.isFile() && entry.name === "package.json") {
       const name: string | undefined = ts.readConfigFile(file, ts.sys.readFile).config?.name;
@@ -86,8 +82,6 @@ export function load(root: string): Tree {
   walk(root, sources, packages);
   const linked = linkedHost(root, packages);
   const optionsFor = optionsFinder(root, linked);
-  const imports: [string, string][] = [];
-  const open = new Set<string>();
 
   const host = ts.createCompilerHost(BASE, true);
   // One program holds every project, so `declare module "<workspace package>"` must augment it, not shadow it.
@@ -96,15 +90,6 @@ export function load(root: string): Tree {
     const declared = [...(text ?? "").matchAll(/^declare module ['"](.+?)['"]/gm)];
     return declared.some(([, name]) => packages.has(packageName(name))) ? text + "\nexport {};" : text;
   };
-  host.resolveModuleNameLiterals = (literals, file) =>
-    literals.map(({ text, pos }) => {
-      const result = ts.resolveModuleName(text, file, optionsFor(file), linked);
-      const target = result.resolvedModule?.resolvedFileName;
-      if (sources.has(file) && pos >= 0) {
-        if (target && sources.has(target)) imports.push([file, target]);
-        else if (!target && (text.startsWith("#") || packages.has(packageName(text)))) open.add(file);
-      }
-      return result;
-    });
-  return { program: ts.createProgram([...sources], BASE, host), sources, imports, open };
+  host.resolveModuleNameLiterals = (literals, file) => literals.map(({ text }) => ts.resolveModuleName(text, file, optionsFor(file), linked));
+  return { program: ts.createProgram([...sources], BASE, host), sources };
 }

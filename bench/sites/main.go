@@ -3,7 +3,8 @@
 //	go run ./bench/sites [-db FILE] [-possible N] TREE TRUTH
 //
 // TRUTH has rows of FORM, KEY, FILE and LINE, separated by tabs. Those of the form "open" are not judged.
-// It prints each line that is not listed, and exits with 1 if there is any. Then it says how long the lists are.
+// It prints each line that is not listed, and exits with 1 if there is any.
+// Then it gives the share of lines that are certain, their precision, and how long the lists are.
 package main
 
 import (
@@ -11,22 +12,18 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/parsers/builtin"
 	"github.com/bunner-kb/bunner-kb/sync"
 	"github.com/bunner-kb/bunner-kb/tools"
-	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
 var (
@@ -34,11 +31,6 @@ var (
 	schema   = flag.String("schema", "schema.sql", "the path of the schema")
 	noisiest = flag.Int("possible", 0, "print the `N` names with the most possible lines, with a few of those")
 )
-
-type trueSite struct {
-	references.Place
-	form string
-}
 
 func main() {
 	log.SetFlags(0)
@@ -70,9 +62,9 @@ func run(ctx context.Context, tree, truthFile string) (err error) {
 		return err
 	}
 	return workspace.Look(ctx, func(q *tools.View) error {
-		s := newScore(q)
-		for _, key := range slices.Sorted(maps.Keys(truth)) {
-			s.judge(key, truth[key])
+		s := newScore(q, truth)
+		for _, key := range slices.Sorted(maps.Keys(truth.sites)) {
+			s.judge(key, truth.sites[key])
 		}
 		return s.report()
 	})
@@ -95,26 +87,4 @@ func open(tree, database string) (*tools.Workspace, error) {
 		return nil, err
 	}
 	return tools.NewWorkspace(engine, tools.Settings{}), nil
-}
-
-// readTruth returns the sites by the key of their declaration.
-func readTruth(path string) (map[string][]trueSite, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	truth := map[string][]trueSite{}
-	for row := range strings.Lines(string(data)) {
-		fields := strings.Split(strings.TrimRight(row, "\r\n"), "\t")
-		if fields[0] == "open" {
-			continue
-		}
-		line, err := strconv.Atoi(fields[len(fields)-1])
-		if err != nil || len(fields) != 4 {
-			return nil, fmt.Errorf("%s: %q is not FORM, KEY, FILE and LINE", path, row)
-		}
-		site := trueSite{Place: references.Place{File: fields[2], Line: line}, form: fields[0]}
-		truth[fields[1]] = append(truth[fields[1]], site)
-	}
-	return truth, nil
 }

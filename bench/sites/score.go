@@ -14,18 +14,21 @@ import (
 
 type score struct {
 	view   *tools.View
+	truth  *truth
 	finder *references.Finder
 	lists  []references.Counts
-	// byClass counts the true lines. Those that are elsewhere, or not found at all, are missing.
+	// byClass counts the true lines of uses. Those that are elsewhere, or not found at all, are missing.
 	byClass [references.Elsewhere + 1]int
+	// claimed counts the certain lines that the truth can judge, and invented those that it lacks.
+	claimed, invented int
 	// undeclared counts the declarations that are no entities, and leftOut the true lines in files that are not searched.
 	undeclared, leftOut int
 	// noisiest holds for each name the list with the most possible lines.
 	noisiest map[string]*references.Found
 }
 
-func newScore(q *tools.View) *score {
-	return &score{view: q, finder: references.NewFinder(q), noisiest: map[string]*references.Found{}}
+func newScore(q *tools.View, t *truth) *score {
+	return &score{view: q, truth: t, finder: references.NewFinder(q), noisiest: map[string]*references.Found{}}
 }
 
 func (s *score) judge(key string, truth []trueSite) {
@@ -47,8 +50,12 @@ func (s *score) judge(key string, truth []trueSite) {
 	if s.noisiest[name] == nil || counts.Possible > s.noisiest[name].Counts().Possible {
 		s.noisiest[name] = found
 	}
+	s.judgeClaims(name, found, truth)
 	for _, site := range truth {
 		class, hasName := found.ClassOf(site.Place)
+		if site.form == "decl" && class != references.Elsewhere {
+			continue
+		}
 		if !hasName && s.isLeftOut(site.File) {
 			s.leftOut++
 			continue
@@ -57,6 +64,26 @@ func (s *score) judge(key string, truth []trueSite) {
 		if class == references.Elsewhere {
 			why := map[bool]string{true: "proven elsewhere", false: "under another name"}[hasName]
 			fmt.Printf("missing\t%s\t%s\t%s:%d\t%s\n", site.form, key, site.File, site.Line, why)
+		}
+	}
+}
+
+// unnamed are the vias of lines that do not refer to a declaration as a compiler sees it.
+var unnamed = []kb.Via{references.ViaDeclaration, kb.ViaOverrides, references.ViaOverridden}
+
+func (s *score) judgeClaims(name string, found *references.Found, truth []trueSite) {
+	isTrue := map[references.Place]bool{}
+	for _, site := range truth {
+		isTrue[site.Place] = true
+	}
+	for _, line := range found.Lines(references.Certain) {
+		switch {
+		case slices.Contains(unnamed, line.Via):
+		case isTrue[line.Place]:
+			s.claimed++
+		case s.truth.files[line.File] && !s.truth.open[word{Place: line.Place, name: name}]:
+			s.claimed++
+			s.invented++
 		}
 	}
 }
@@ -84,6 +111,11 @@ func (s *score) report() error {
 		s.byClass[references.Possible],
 		s.byClass[references.Text],
 		s.byClass[references.Elsewhere],
+	)
+	all := s.byClass[references.Certain] + s.byClass[references.Possible] + s.byClass[references.Text] + s.byClass[references.Elsewhere]
+	fmt.Printf(
+		"of %d true lines %.4f are certain, at a precision of %.4f\n",
+		all, float64(s.byClass[references.Certain])/float64(all), 1-float64(s.invented)/float64(s.claimed),
 	)
 	fmt.Println("lines of a list\tmedian\t90th\tmean")
 	s.printSpread("certain", func(c references.Counts) int { return c.Certain })

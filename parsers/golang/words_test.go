@@ -84,7 +84,10 @@ func TestALimitLeavesAPossibleUse(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&chain, "var v%d = v%d\n", i+1, i)
 	}
-	links := checkExplained(t, hosttest.Files{"b.go": chain.String(), "a.go": "package a\nvar _ = v300.Total // open: Total\n"})
+	links := checkExplained(
+		t,
+		hosttest.Files{"b.go": chain.String(), "a.go": "package a\nvar _ = v300.Total // open: Total\n"},
+	)
 	if len(links.Unresolved) != 1 || !links.Unresolved[0].Possible {
 		t.Errorf("got %+v, want one possible use", links.Unresolved)
 	}

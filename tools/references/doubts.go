@@ -102,7 +102,7 @@ func (d Doubts) IsNamed() bool {
 	if d.found == nil {
 		return false
 	}
-	isUse := func(l Line) bool { return l.Via != viaDeclaration }
+	isUse := func(l Line) bool { return l.Via != ViaDeclaration }
 	return d.Possible+d.TextLines > 0 || d.TotalUnsearched > 0 || slices.ContainsFunc(d.found.Lines(Certain), isUse)
 }
 

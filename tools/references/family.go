@@ -17,7 +17,7 @@ func (x *Found) addFamily(entities []db.Entity) {
 	}
 	bases := q.Overridden(members)
 	overrides := q.Overriding(members)
-	x.addDeclarations(bases, Certain, viaOverridden)
+	x.addDeclarations(bases, Certain, ViaOverridden)
 	x.addDeclarations(overrides, Certain, kb.ViaOverrides)
 	x.addUses(bases, viaBase)
 	x.addUses(overrides, viaOverride)

@@ -18,9 +18,9 @@ import (
 
 // The ways in which a line names a declaration, beside those of relations.
 const (
-	viaDeclaration kb.Via = "declaration"
-	// viaOverridden is the declaration of a member that it overrides, and viaSibling that of another override of that.
-	viaOverridden kb.Via = "overridden"
+	ViaDeclaration kb.Via = "declaration"
+	// ViaOverridden is the declaration of a member that it overrides, and viaSibling that of another override of that.
+	ViaOverridden kb.Via = "overridden"
 	viaSibling    kb.Via = "sibling"
 	// viaBase is a use of a member that it overrides, and viaOverride a use of one that overrides it.
 	viaBase     kb.Via = "base"
@@ -97,7 +97,7 @@ func (f *Finder) Find(s Subject) *Found {
 		found.name = s.names[0].Text
 	}
 	live := call.Ids(s.entities, false)
-	found.addDeclarations(live, Certain, viaDeclaration)
+	found.addDeclarations(live, Certain, ViaDeclaration)
 	for _, site := range f.q.Reader.Sites(live) {
 		if site.Via == kb.ViaMention {
 			found.addSite(site, Text, site.Via)
@@ -215,7 +215,7 @@ func (x *Found) Lines(classes ...Class) []Line {
 		}
 	}
 	slices.SortFunc(lines, func(a, b Line) int {
-		order := cmp.Or(cmp.Compare(a.Class, b.Class), call.Before(a.Via == viaDeclaration, b.Via == viaDeclaration))
+		order := cmp.Or(cmp.Compare(a.Class, b.Class), call.Before(a.Via == ViaDeclaration, b.Via == ViaDeclaration))
 		if order != 0 {
 			return order
 		}

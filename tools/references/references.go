@@ -95,7 +95,7 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 		len(lines),
 		func(i int) (Site, bool) {
 			site, ok := quotes.siteOf(lines[i])
-			if reply.TotalDeclarations > 0 && lines[i].Via != viaDeclaration && lines[i].target != 0 {
+			if reply.TotalDeclarations > 0 && lines[i].Via != ViaDeclaration && lines[i].target != 0 {
 				site.Of = q.EntityByID(lines[i].target).Key
 			}
 			return site, ok

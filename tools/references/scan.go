@@ -77,7 +77,10 @@ func (f *Finder) scanFor(names []name) *scan {
 			f.addStored(s, f.q.PossibleUses(n.Text))
 		}
 	}
-	slices.SortFunc(s.lines, func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class), a.at-b.at) })
+	slices.SortFunc(
+		s.lines,
+		func(a, b Line) int { return cmp.Or(a.compare(b.Place), cmp.Compare(a.Class, b.Class), a.at-b.at) },
+	)
 	s.lines = slices.CompactFunc(s.lines, func(a, b Line) bool { return a.Place == b.Place })
 	for _, l := range s.lines {
 		s.counts[l.Class]++

@@ -29,8 +29,10 @@ type traits struct {
 }
 
 // harmless has the decorators that are known to keep a function's parameters and, as traits describes it, its result.
-var harmless = set(`staticmethod classmethod property cached_property setter deleter abstractmethod overload override final
-	contextmanager asynccontextmanager cache lru_cache`)
+var harmless = set(
+	`staticmethod classmethod property cached_property setter deleter abstractmethod overload override final
+	contextmanager asynccontextmanager cache lru_cache`,
+)
 
 func (w *walker) traitsOf(n *node) (t traits) {
 	for _, decorator := range n.List {

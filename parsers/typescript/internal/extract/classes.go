@@ -14,7 +14,7 @@ type owner struct {
 	entity  *entity    // nil when its members are not entities
 	members *term.Term // an Object
 	bases   *term.Term // for the instances of a JavaScript function, the List that takes their bases
-	merges bool // it may merge with an interface elsewhere, so a member may repeat one of that
+	merges  bool       // it may merge with an interface elsewhere, so a member may repeat one of that
 	derived bool       // it extends or implements something
 	// named holds, in JavaScript, the names of the instance members so far. An assignment to another declares it.
 	named map[string]bool

@@ -34,14 +34,14 @@ type binding struct {
 	field  *term.Term // the Member that a #name stands for, or that a parameter of a constructor also declares
 	blocks []*node    // the bodies of a namespace
 
-	used     bool
-	annotated bool // declared with a type
-	evolving bool   // declared with neither type nor value, so its type comes from later assignments
-	loader   bool   // it is "require", made by createRequire or declared
-	basePath string // of a router
-	router   bool   // its value is an HTTP application or router
-	text     *node  // its value, if that is a string
-	runner   runner
+	used      bool
+	annotated bool   // declared with a type
+	evolving  bool   // declared with neither type nor value, so its type comes from later assignments
+	loader    bool   // it is "require", made by createRequire or declared
+	basePath  string // of a router
+	router    bool   // its value is an HTTP application or router
+	text      *node  // its value, if that is a string
+	runner    runner
 }
 
 // container is a place whose declarations are entities: a module, or a namespace in one.

@@ -123,7 +123,10 @@ func keepsMembers(name string) bool {
 // objectType lowers "{ … }". Its members are entities when e is not nil.
 func (w *walker) objectType(n *node, e *entity) *term.Term {
 	t := w.sized(ir.Object, n.List)
-	w.members(n.List, &owner{entity: e, members: t, this: w.this, static: w.unknown, super: w.unknown, staticSuper: w.unknown})
+	w.members(
+		n.List,
+		&owner{entity: e, members: t, this: w.this, static: w.unknown, super: w.unknown, staticSuper: w.unknown},
+	)
 	return t
 }
 
