@@ -42,7 +42,8 @@ INSERT INTO via_verb VALUES
   ('manifest', 'lists'), ('route', 'routes'), ('inject', 'injects'), ('provide', 'provides'), ('tag', 'cites'),
   ('title', 'cites'), ('diagnostic', 'has'), ('constant', 'holds'), ('name', 'resembles'), ('link', 'links'),
   ('declares', 'declares'), ('covers', 'covers'), ('supersedes', 'supersedes'), ('read', 'reads'), ('write', 'writes'),
-  ('alter', 'alters'), ('references', 'references');
+  ('alter', 'alters'), ('references', 'references'), ('request', 'requests'), ('load', 'loads'),
+  ('register', 'joins');
 
 ------------------------------------------------------------------------------------------------
 -- The graph
@@ -163,6 +164,31 @@ CREATE TABLE site (
   PRIMARY KEY (file_id, ordinal)
 ) WITHOUT ROWID;
 CREATE INDEX site_dst ON site (dst_entity_id);
+
+-- The HTTP routes and mounts that a file registers, each with its own part of the path.
+CREATE TABLE route (
+  file_id INTEGER NOT NULL REFERENCES file,
+  ordinal INTEGER NOT NULL,
+  owner   TEXT NOT NULL,  -- the key of the entity that registers it
+  line    INTEGER NOT NULL,
+  router  TEXT NOT NULL,  -- what it is added to: the key of an entity, with a suffix for a local of it
+  method  TEXT NOT NULL,  -- also ALL, and USE for a mount
+  path    TEXT NOT NULL,
+  name    TEXT NOT NULL,
+  targets TEXT NOT NULL,  -- JSON array: the keys of its handlers, or the routers that it mounts
+  scope   TEXT NOT NULL,  -- for a test or an example, the file or folder from which it can be asked for
+  PRIMARY KEY (file_id, ordinal)
+) WITHOUT ROWID;
+
+-- What a file shows to be used from outside the graph. v_entry_point has those that exist.
+CREATE TABLE entry_point (
+  entity_key TEXT NOT NULL,
+  file_id    INTEGER NOT NULL REFERENCES file,
+  reason     TEXT NOT NULL,
+  extent     TEXT NOT NULL,  -- itself; its members; or whole, with all that it exports and their members
+  PRIMARY KEY (file_id, entity_key, extent)
+) WITHOUT ROWID;
+CREATE INDEX entry_point_key ON entry_point (entity_key);
 
 -- References that lead nowhere that the index knows.
 CREATE TABLE unresolved (
@@ -390,7 +416,7 @@ JOIN entity s ON s.id = r.src_entity_id
 JOIN entity d ON d.id = r.dst_entity_id
 WHERE r.flags & 32;
 
--- Each line of each use. A possible use has a name and no entity. A rename (7) and a resemblance ('name') are no uses.
+-- Each line of each use. A possible use has a name and no entity. A rename (7), a resemblance and an implicit load have no line.
 CREATE VIEW v_site AS
 SELECT d.entity_key, d.name, f.path AS file_path, l.value AS line, s.entity_key AS src, r.via, 1 AS certain, f.workspace_id
 FROM relation r
@@ -398,7 +424,7 @@ JOIN entity s ON s.id = r.src_entity_id
 JOIN entity d ON d.id = r.dst_entity_id
 JOIN file f ON f.id = s.file_id
 JOIN json_each(r.lines) l
-WHERE r.relation_type_id <> 7 AND r.via <> 'name' AND NOT s.is_deleted AND NOT d.is_deleted
+WHERE r.relation_type_id <> 7 AND r.via NOT IN ('name', 'load') AND NOT s.is_deleted AND NOT d.is_deleted
 UNION ALL
 SELECT d.entity_key, d.name, f.path, l.value, s.entity_key, x.via, 1, f.workspace_id
 FROM site x
@@ -414,6 +440,13 @@ JOIN entity s ON s.id = u.entity_id
 JOIN file f ON f.id = u.file_id
 JOIN json_each(u.lines) l
 WHERE u.possible AND NOT s.is_deleted;
+
+CREATE VIEW v_entry_point AS
+SELECT e.entity_key, p.reason, p.extent, f.path AS file_path, e.workspace_id
+FROM entry_point p
+JOIN file f ON f.id = p.file_id
+JOIN entity e ON e.entity_key = p.entity_key AND e.workspace_id = f.workspace_id
+WHERE NOT e.is_deleted;
 
 CREATE VIEW v_fact AS
 SELECT e.entity_key, t.name AS fact_type, f.fact_key, f.payload_text, e.workspace_id

@@ -31,6 +31,11 @@ var dumpSections = []string{
 	FROM site x JOIN entity s ON s.id = x.src_entity_id JOIN entity d ON d.id = x.dst_entity_id JOIN file f ON f.id = x.file_id
 	WHERE f.workspace_id = ? ORDER BY 2, 3, 4, 5`,
 
+	`SELECT 'route', r.method, r.path, (SELECT group_concat(value, ' ') FROM json_each(r.targets)), 'on', r.router, f.path || ':' || r.line, r.name
+	FROM route r JOIN file f ON f.id = r.file_id WHERE f.workspace_id = ? ORDER BY f.path, r.ordinal`,
+
+	`SELECT 'entry', entity_key, extent, reason, file_path FROM v_entry_point WHERE workspace_id = ? ORDER BY 2, 3, 5`,
+
 	`SELECT 'unresolved', e.entity_key, u.name, f.path || ':' || trim(u.lines, '[]'), u.reason
 	FROM unresolved u JOIN entity e ON e.id = u.entity_id JOIN file f ON f.id = u.file_id WHERE e.workspace_id = ? ORDER BY 2, 3, 4, 5`,
 }

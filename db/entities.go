@@ -272,35 +272,6 @@ func (r *Reader) OwnFacts(entity int64) []Fact {
 	return facts
 }
 
-// Stated is a behavior fact. Handler and Router are the fields of those names in its JSON, if any.
-type Stated struct {
-	Entity               int64
-	Key, Handler, Router string
-	FirstLine, LastLine  int
-}
-
-// Behaviors returns the behavior facts of live entities whose keys begin with a prefix.
-func (r *Reader) Behaviors(prefix string) []Stated {
-	return collect(
-		r.c,
-		`SELECT e.id, a.fact_key, a.payload_json ->> 'handler', a.payload_json ->> 'router', a.lines ->> 0, a.lines ->> 1 FROM entity e CROSS JOIN own_fact a ON a.entity_id = e.id
-		WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND a.fact_type_id = ?2 AND a.fact_key >= ?3 AND a.fact_key < ?3 || x'ff' ORDER BY e.entity_key, 2`,
-		func(s row) Stated {
-			return Stated{
-				Entity:    s.ColumnInt64(0),
-				Key:       s.ColumnText(1),
-				Handler:   s.ColumnText(2),
-				Router:    s.ColumnText(3),
-				FirstLine: s.ColumnInt(4),
-				LastLine:  s.ColumnInt(5),
-			}
-		},
-		r.workspace,
-		idOf(kb.FactTypes, kb.Behavior),
-		prefix,
-	)
-}
-
 // Evidence returns the facts that a relation rests on.
 func (r *Reader) Evidence(relation int64) []Fact {
 	return collect(r.c, selectEvidence+`WHERE a.id = ?`, scanFact, relation)
@@ -322,15 +293,19 @@ func (r *Reader) MemberNames(entities []int64) []string {
 type Outline struct {
 	ID, ParentID int64
 	Type         kb.EntityType
+	Traits       kb.Traits
+	Hints        kb.Hints
 }
 
 // Outlines returns every live entity's place, in the order of their keys.
 func (r *Reader) Outlines() []Outline {
 	return collect(
 		r.c,
-		`SELECT id, parent_id, entity_type_id FROM entity WHERE workspace_id = ? AND NOT is_deleted ORDER BY entity_key`,
+		`SELECT id, parent_id, entity_type_id, traits, hints FROM entity WHERE workspace_id = ? AND NOT is_deleted ORDER BY entity_key`,
 		func(s row) Outline {
-			return Outline{ID: s.ColumnInt64(0), ParentID: s.ColumnInt64(1), Type: nameOf(kb.EntityTypes, s.ColumnInt(2))}
+			return Outline{ID: s.ColumnInt64(0), ParentID: s.ColumnInt64(1), Type: nameOf(kb.EntityTypes, s.ColumnInt(2)),
+				Traits: kb.Traits(s.ColumnInt(3)), Hints: kb.Hints(s.ColumnInt(4)),
+			}
 		},
 		r.workspace,
 	)

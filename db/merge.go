@@ -88,6 +88,8 @@ func mergeInto(
 	return merged, nil
 }
 
+const ofOwnFile = `file_id IN (SELECT id FROM input.file WHERE workspace_id = :w)`
+
 // copies lists what is copied of each table: its rows that belong to the workspace :w, with each id moved
 // past those in use by an offset such as :entity.
 var copies = []struct{ table, columns, where string }{
@@ -125,6 +127,12 @@ var copies = []struct{ table, columns, where string }{
 		columns: `file_id + :file, ordinal, src_entity_id + :entity, dst_entity_id + :entity, via, lines`,
 		where:   `src_entity_id IN own`,
 	},
+	{
+		table:   "route",
+		columns: `file_id + :file, ordinal, owner, line, router, method, path, name, targets, scope`,
+		where:   ofOwnFile,
+	},
+	{table: "entry_point", columns: `entity_key, file_id + :file, reason, extent`, where: ofOwnFile},
 	{
 		table:   "unresolved",
 		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, doubt, other_reason, possible, fault, ghost_id + :entity`,

@@ -125,6 +125,7 @@ func migrate(c *conn, schema string) {
 		}
 	}
 	maskCredentials(c)
+	c.script(routesFromFormat1)
 	c.script(fmt.Sprintf(`PRAGMA user_version = %d; COMMIT`, formatVersion))
 	scrub(c)
 }

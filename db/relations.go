@@ -156,6 +156,12 @@ func scanUnresolved(s row) Unresolved {
 	}
 }
 
+// HasPossibleUse reports whether PossibleUses has any.
+func (r *Reader) HasPossibleUse(name string) bool {
+	return r.c.int(`SELECT EXISTS (SELECT 1 FROM unresolved u CROSS JOIN file f ON f.id = u.file_id
+		WHERE u.possible AND u.name = ? AND +f.workspace_id = ?)`, name, r.workspace) == 1
+}
+
 // PossibleUses returns the uses of a member with this name on receivers of unknown type.
 func (r *Reader) PossibleUses(name string) []Unresolved {
 	return collect(
@@ -186,11 +192,6 @@ func (r *Reader) CountCrossing(entities []int64) (incoming, outgoing int) {
 	return incoming, outgoing
 }
 
-// Overrides reports whether a member overrides or implements another.
-func (r *Reader) Overrides(member int64) bool {
-	return r.c.int(`SELECT EXISTS (SELECT 1 FROM relation WHERE src_entity_id = ? AND via = 'overrides')`, member) == 1
-}
-
 // Overridden returns the members that some members override or implement, directly or not, apart from those.
 func (r *Reader) Overridden(members []int64) []int64 {
 	return r.alongOverrides(members, "relation_base", "src_entity_id", "dst_entity_id")
@@ -210,15 +211,20 @@ func (r *Reader) alongOverrides(members []int64, index, from, to string) []int64
 		firstInt, toJSON(members))
 }
 
-// ComputedImports returns the places that load a module chosen at run time.
-func (r *Reader) ComputedImports() []Unresolved {
-	return collect(
-		r.c,
-		selectUnresolved+`WHERE u.name = ? AND +f.workspace_id = ? ORDER BY f.path, u.ordinal`,
-		scanUnresolved,
-		kb.ComputedImport,
-		r.workspace,
-	)
+// Unfollowed returns the references of code that lead nowhere: imports and requests, computed or not, and names.
+func (r *Reader) Unfollowed() []Unresolved {
+	const where = `WHERE NOT u.possible AND u.fault IS NULL AND +f.workspace_id = ? ORDER BY f.path, u.ordinal`
+	return collect(r.c, selectUnresolved+where, scanUnresolved, r.workspace)
+}
+
+// UnlistedImports returns the imports of outside packages that no manifest lists. Any of those may be an alias.
+func (r *Reader) UnlistedImports() []Unresolved {
+	return collect(r.c, `SELECT s.id, f.path, coalesce(r.written, d.name), '', r.lines, 0, NULL, NULL
+		FROM entity d CROSS JOIN relation r ON r.dst_entity_id = d.id
+		CROSS JOIN entity s ON s.id = r.src_entity_id CROSS JOIN file f ON f.id = s.file_id
+		WHERE d.file_id IS NULL AND +d.workspace_id = ? AND r.via IN ('import', 'reexport') AND NOT instr(d.name, ':')
+			AND NOT EXISTS (SELECT 1 FROM relation WHERE dst_entity_id = d.id AND via = 'manifest')
+		ORDER BY f.path, r.line`, scanUnresolved, r.workspace)
 }
 
 // Governing returns the relations by which code and tests answer to specs, rules, decisions and invariants.

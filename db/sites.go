@@ -14,12 +14,12 @@ type Site struct {
 	Relation int64
 }
 
-// sitesOf gives the certain rows of the view v_site for the entities ?1. A resemblance is a guess, so it has no site.
+// sitesOf gives the certain rows of the view v_site for the entities ?1. A resemblance and an implicit load have none.
 var sitesOf = sqlNames.Replace(`WITH wanted AS (SELECT value FROM json_each(?1))
 	SELECT x.dst, x.src, f.id, f.path, l.value, x.via, x.relation FROM (
 		SELECT r.dst_entity_id AS dst, r.src_entity_id AS src, s.file_id, r.lines, r.via, r.id AS relation
 		FROM relation r CROSS JOIN entity s ON s.id = r.src_entity_id
-		WHERE r.dst_entity_id IN wanted AND r.relation_type_id <> {renamed_to} AND r.via <> 'name'
+		WHERE r.dst_entity_id IN wanted AND r.relation_type_id <> {renamed_to} AND r.via NOT IN ('name', 'load')
 		UNION ALL
 		SELECT dst_entity_id, src_entity_id, file_id, lines, via, 0 FROM site WHERE dst_entity_id IN wanted
 	) x CROSS JOIN file f ON f.id = x.file_id CROSS JOIN json_each(x.lines) l

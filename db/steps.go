@@ -151,7 +151,8 @@ const modeOfAffected = `CASE
 var Affected = newSteps(
 	toGhost(`{AtLoad}`),
 	toUser(`at.mode <> {PassedOn} AND r.flags & {carries}
-		AND (at.mode <> {ThroughBase} OR r.via <> 'overrides') AND (at.mode <> {AtLoad} OR r.flags & {sideEffect})`, modeOfAffected),
+		AND (at.mode <> {ThroughBase} OR r.via <> 'overrides') AND (at.mode <> {AtLoad} OR r.flags & {sideEffect})
+		AND (r.via <> 'load' OR at.mode IN ({Start}, {AtLoad}))`, modeOfAffected),
 	toBase(`at.mode <> {PassedOn}`),
 	step{ // from a constructor to those who construct or extend its class
 		tables:   "entity e, relation r",
@@ -173,7 +174,7 @@ const (
 	// A type that changed concerns those who name it. One that merely leads to a changed value does not.
 	changedType = `(` + changed + ` AND (SELECT ` + isType + ` FROM entity e WHERE e.id = r.dst_entity_id))`
 	tagOfModule = `(r.flags & {fromModule} AND r.via = 'tag')`
-	isImport    = `r.via IN ('import', 'reexport')`
+	isImport    = `r.via IN ('import', 'reexport', 'load')`
 )
 
 // runningSteps follow a change to the code that runs it. Unlike Affected they pass over what is erased
@@ -201,6 +202,7 @@ func runningSteps(moduleSteps, importers string) []step {
 		// A module that is used as a value may have any of its exports used.
 		toUser(moduleSteps+` AND (SELECT entity_type_id FROM entity WHERE id = at.id) = {module}
 			AND r.flags & {carries} AND r.via <> 'manifest' AND NOT `+isTypeUse+` AND CASE
+				WHEN r.via = 'load' THEN at.mode IN ({Start}, {Loading})
 				WHEN NOT `+isImport+` THEN true
 				WHEN at.mode = {AsNamespace} THEN r.via = 'reexport' OR r.flags & {dynamic}
 				ELSE at.mode = {Loading} OR r.flags & ({sideEffect} | {dynamic}) OR (r.via = 'import' AND `+importers+`) END`,
@@ -226,6 +228,8 @@ var uncertainSteps = []step{
 			AND user.id = u.entity_id AND u.file_id = user.file_id AND +user.workspace_id = +e.workspace_id AND NOT e.is_deleted`,
 		mode: `iif(user.entity_type_id = {module}, {Loading}, {Plain})`,
 	},
+	// Whoever runs a group of commands or an application may run what is registered with it.
+	toUsed(changed+` AND r.via = 'register'`, `{Plain}`),
 	toOwner(`e.traits & {exported} AND NOT e.is_deleted AND `+topLevelValue, `{AsNamespace}`),
 	toOwner(`e.traits & {runsAtLoad} AND NOT e.is_deleted AND `+topLevelValue, `{Loading}`),
 }
@@ -274,12 +278,12 @@ func (f Filter) Steps(incoming bool) *Steps {
 	return f.outgoing
 }
 
-const importsFile = `(` + isImport + ` AND (SELECT entity_type_id FROM entity WHERE id = r.dst_entity_id) IN ({module}, {package}))`
+const importsFile = `(r.via IN ('import', 'reexport') AND (SELECT entity_type_id FROM entity WHERE id = r.dst_entity_id) IN ({module}, {package}))`
 
 // The filters of the levels of a dependency graph.
 var (
 	AnyRelation    = newFilter(`true`)
-	BetweenSymbols = newFilter(`r.flags & {carries} AND NOT ` + importsFile)
+	BetweenSymbols = newFilter(`r.flags & {carries} AND r.via <> 'load' AND NOT ` + importsFile)
 	BetweenModules = newFilter(importsFile)
 )
 

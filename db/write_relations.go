@@ -5,14 +5,17 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/route"
 )
 
 // Links is everything that linking one file gave.
 type Links struct {
-	Container  string
-	Relations  []RelationDraft
-	Sites      []SiteDraft
-	Unresolved []UnresolvedDraft
+	Container   string
+	Relations   []RelationDraft
+	Sites       []SiteDraft
+	Unresolved  []UnresolvedDraft
+	Routes      []route.Route
+	EntryPoints []EntryPoint
 }
 
 // RelationDraft is a relation with its evidence.
@@ -143,7 +146,7 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		src, dst := t.ref(d.Src), t.ref(d.Dst)
 		switch {
 		case !src.live || src.file != file: // a lower path declares the same entity, and owns its relations
-			if d.Via != kb.ViaName {
+			if d.Via != kb.ViaName && d.Via != kb.ViaLoad {
 				sites = append(sites, SiteDraft{Src: d.Src, Dst: d.Dst, Via: d.Via, Lines: d.Lines})
 			}
 			continue
@@ -192,6 +195,8 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 	delete(t.former, file)
 	t.putUnresolved(file, unresolved, ghosts)
 	missing = append(missing, t.putSites(file, sites)...)
+	t.putRoutes(file, links.Routes)
+	t.putEntryPoints(file, links.EntryPoints)
 	delete(t.blank, file)
 	return missing
 }

@@ -37,8 +37,15 @@ type Conventions interface {
 	IsSettings(path string) bool
 	// ImportedAs returns the last segment of a specifier that imports the file.
 	ImportedAs(path string) string
+	// MayImport reports whether a specifier that did not resolve may stand for a file. An empty one is computed.
+	MayImport(importer, specifier, file string) bool
+	// RunnerArguments returns what a test runner takes to run some tests, of which it passes over those of other runners.
+	RunnerArguments(runner kb.Runner, tests []kb.TestPath) []string
 	// Role tells whether a file is a test, an example, generated or legacy code.
 	Role(path, text string) kb.Hints
+	// ScopeOfRoutes returns the file or folder from which the routes of a test or an example can be asked for.
+	// It is empty for the routes of the product.
+	ScopeOfRoutes(path string) string
 }
 
 // Settings is the part of the configuration that parsers see.
@@ -133,6 +140,8 @@ type Output struct {
 	// keywords, locals, and the names in declarations. They may repeat, and are in any order.
 	// A word that neither this nor Links.Explained has is listed as a possible use of whatever has that name.
 	Explained []int
+
+	Wiring
 
 	// Interface holds named entries, which are all that the resolvers of other files can see of this one (Host.Entry).
 	// A changed entry relinks the files that read it. So an entry holds no positions, and an edit

@@ -16,6 +16,7 @@ type Registry struct {
 // NewRegistry registers parsers, and as resolvers those that are one.
 func NewRegistry(conventions Conventions, parsers ...Parser) *Registry {
 	r := &Registry{Conventions: conventions, parsers: slices.Clone(parsers), resolvers: map[string]Resolver{}}
+	r.resolvers[wiringLanguage] = wiringResolver{}
 	slices.SortStableFunc(r.parsers, func(a, b Parser) int { return b.Priority() - a.Priority() })
 	for _, p := range parsers {
 		if resolver, ok := p.(Resolver); ok {
@@ -80,7 +81,7 @@ func (r *Registry) Extract(path, text string) (file *File, out *Output, err erro
 		}
 	}
 	addImpliedTraits(file, out.Entities)
-	return file, out, nil
+	return file, out, storeWiring(out)
 }
 
 // Link runs the resolver of a language. Its panic becomes an error.

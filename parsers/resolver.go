@@ -1,6 +1,9 @@
 package parsers
 
-import "github.com/bunner-kb/bunner-kb/internal/kb"
+import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/route"
+)
 
 // A Resolver links the references of one language. A Parser that is also a Resolver
 // is registered as both. It is called from many goroutines at once and keeps no
@@ -21,6 +24,8 @@ type Host interface {
 	Exists(path string) bool
 	// Present reports whether anything is at a path under the root, even a folder or an ignored file. It reads nothing.
 	Present(path string) bool
+	// FilesUnder returns the sorted paths of the files that the scan found below a folder, at any depth. The root is ".".
+	FilesUnder(folder string) []string
 	// Entry returns one entry of a file's interface, or nil.
 	Entry(path, name string) []byte
 	// Providers returns the sorted paths of the files that provide a name.
@@ -53,6 +58,9 @@ type Links struct {
 	// Explained has the offsets of the names that are proven to mean no entity but those that their edges lead to.
 	// A name without an edge means something outside the workspace, or something that is no entity.
 	Explained []int
+	// Routes need no File or Scope.
+	Routes []route.Route
+	Wiring
 }
 
 // Edge is one occurrence of a relation. Its evidence is made from Name and Line.

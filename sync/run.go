@@ -1,7 +1,9 @@
 package sync
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 	"time"
 
@@ -135,6 +137,15 @@ func (r *run) touch(kind byte, subject, detail string) {
 	}
 }
 
+// touchPresence notes that a file has come or gone.
+func (r *run) touchPresence(file string) {
+	r.touch(link.AskExists, file, "")
+	for r.hasLookups && file != "." {
+		file = path.Dir(file)
+		r.touch(link.AskFilesUnder, file, "")
+	}
+}
+
 // apply writes the outcome of one file.
 func (r *run) apply(o outcome) error {
 	if o.same {
@@ -155,7 +166,7 @@ func (r *run) apply(o outcome) error {
 	r.tx.PutFilter(o.file.ID, o.filter)
 	r.tx.PutMarks(o.file.ID, o.marks)
 	if o.was.IsPresent() != o.file.IsPresent() {
-		r.touch(link.AskExists, o.file.Path, "")
+		r.touchPresence(o.file.Path)
 	}
 	hadFacts := o.was.IsPresent() && o.was.Status != kb.Skipped
 	switch {
@@ -222,7 +233,16 @@ func (r *run) commit() error {
 	return err
 }
 
+// linkAll links what is owed. Routes are known only after that, so the files that ask for them may be owed again.
 func (r *run) linkAll(ctx context.Context) error {
+	if err := r.linkOwed(ctx); err != nil || !r.tx.TakeRoutesChanged() {
+		return cmp.Or(err, r.tx.Err())
+	}
+	link.Invalidate(r.tx, map[link.Question]bool{link.Ask(link.AskRoutes, "", ""): true})
+	return r.linkOwed(ctx)
+}
+
+func (r *run) linkOwed(ctx context.Context) error {
 	files := r.tx.Unlinked()
 	if len(files) == 0 {
 		return r.tx.Err()

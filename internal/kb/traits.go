@@ -62,3 +62,15 @@ type Details struct {
 func (d Details) IsZero() bool {
 	return d.Status == "" && d.Hash == "" && d.Revision == "" && len(d.Needs) == 0 && d.Class == "" && d.Was == ""
 }
+
+// Extent says how much of an entity is an entry point, and so is used from outside the graph.
+type Extent string
+
+// The extents.
+const (
+	Itself Extent = "itself"
+	// Members are those of a value that is handed on, which is itself used in plain sight.
+	Members Extent = "members"
+	// Whole is the entity with all that it exports, and the members of that.
+	Whole Extent = "whole"
+)

@@ -99,6 +99,11 @@ const (
 	ViaRoute   Via = "route"
 	ViaInject  Via = "inject"
 	ViaProvide Via = "provide"
+	ViaRequest Via = "request"
+	// ViaRegister leads from a function to the object with which its decorator registers it.
+	ViaRegister Via = "register"
+	// ViaLoad leads to a module that a runner, a framework or the language loads with the source, which does not name it.
+	ViaLoad Via = "load"
 )
 
 // The finer kinds of the relations of documents, and of code to them.
@@ -181,6 +186,9 @@ const RouteFact = "route:"
 
 // ComputedImport is the name of an unresolved reference that loads a module chosen at run time.
 const ComputedImport = "import()"
+
+// ComputedRequest is the name of an unresolved reference by which a test asks for an address that is not known.
+const ComputedRequest = "request()"
 
 // The usual reasons why the use of a member is only possible.
 const (

@@ -10,6 +10,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
 	"github.com/bunner-kb/bunner-kb/parsers/python"
 	"github.com/bunner-kb/bunner-kb/parsers/sql"
+	"github.com/bunner-kb/bunner-kb/parsers/template"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
 )
 
@@ -20,6 +21,7 @@ func Registry() *parsers.Registry {
 		typescript.NewConfigs(),
 		typescript.New(),
 		typescript.NewTests(),
+		typescript.NewMarkup(),
 		golang.NewModules(),
 		golang.New(),
 		python.NewProjects(),
@@ -27,6 +29,7 @@ func Registry() *parsers.Registry {
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
 		plain.New(),
+		template.New(),
 		sql.New(),
 	)
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // goTestParameters holds, by the prefix of a function's name, the type in package testing of its one parameter.
@@ -31,3 +33,8 @@ func IsGoSkip(method string) bool {
 func IsGoFailure(method string) bool {
 	return strings.HasPrefix(method, "Error") || strings.HasPrefix(method, "Fail")
 }
+
+var goSuiteMethod = text.Pattern(`^(Test|Setup|TearDown)|^(Before|After)Test$|^HandleStats$`)
+
+// IsGoSuiteMethod reports whether testify calls a method of a suite because of its name.
+func IsGoSuiteMethod(name string) bool { return goSuiteMethod().MatchString(name) }

@@ -62,3 +62,26 @@ func IsJSInjection(decorator string) bool {
 func IsJSProviderKey(key string) bool {
 	return key == "useClass" || key == "useExisting" || key == "useFactory" || key == "useValue"
 }
+
+// NestRouter stands for the router that Nest makes of all controllers.
+const NestRouter = "controllers"
+
+// The methods of a Nest application that put a prefix before every route.
+const (
+	NestPrefix   = "setGlobalPrefix"
+	NestVersions = "enableVersioning"
+)
+
+var jsClientName = text.Pattern(`(?i)(http|client|api|axios|request|agent|supertest|server|ky|got|app|fastify)$`)
+
+// IsJSClientName reports whether a receiver is named as the client of a server usually is.
+func IsJSClientName(name string) bool { return jsClientName().MatchString(name) }
+
+// SendsJSRequest reports whether a function or a method takes an address or options, in which the method is GET by default.
+func SendsJSRequest(name string) bool {
+	switch name {
+	case "fetch", "$fetch", "ofetch", "useFetch", "useSWR", "axios", "ky", "request", "inject", "goto", "visit", "ajax", "EventSource":
+		return true
+	}
+	return false
+}

@@ -1,6 +1,7 @@
 package frameworks
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -58,3 +59,20 @@ var testPath = text.Pattern(
 
 // IsTestPath reports whether a source file is named or placed as tests are in most languages.
 func IsTestPath(file string) bool { return testPath().MatchString(file) }
+
+// ScopeOfRoutes returns the test file itself, the folder of tests, or the folder of one example.
+func (Conventions) ScopeOfRoutes(file string) string {
+	names := strings.Split(file, "/")
+	if IsTestPath(path.Base(file)) {
+		return file
+	}
+	for i, name := range names[:len(names)-1] {
+		switch roleOfName[strings.Trim(strings.ToLower(name), "_")] {
+		case kb.InTest:
+			return path.Join(names[:i+1]...)
+		case kb.InExample:
+			return path.Join(names[:i+2]...)
+		}
+	}
+	return ""
+}

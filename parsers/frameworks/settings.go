@@ -30,3 +30,51 @@ func (Conventions) ImportedAs(file string) string {
 	}
 	return name
 }
+
+type language uint8
+
+const (
+	otherLanguage language = iota
+	goLanguage
+	jsLanguage
+	pythonLanguage
+)
+
+func languageOf(file string) language {
+	switch path.Ext(file) {
+	case ".go":
+		return goLanguage
+	case ".py", ".pyi":
+		return pythonLanguage
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
+		return jsLanguage
+	}
+	return otherLanguage
+}
+
+// MayImport reports whether a specifier ends as the path of a file does. Its first part may be an alias for anything.
+// Go has no aliases, and loads nothing by a computed name.
+func (c Conventions) MayImport(importer, specifier, file string) bool {
+	language := languageOf(importer)
+	if language == goLanguage || language != languageOf(file) {
+		return false
+	}
+	separator := "/"
+	if language == pythonLanguage {
+		separator = "."
+	} else if languageOf(specifier) == jsLanguage || path.Base(specifier) == "index" {
+		specifier = standsFor(c, specifier)
+	}
+	parts := strings.Split(specifier, separator)
+	parts = slices.DeleteFunc(parts[min(1, len(parts)-1):], func(part string) bool { return strings.Trim(part, ".") == "" })
+	return specifier == "" || len(parts) > 0 && strings.HasSuffix("/"+standsFor(c, file), "/"+strings.Join(parts, "/"))
+}
+
+// standsFor returns the path by which a file is imported: without its extension, or that of its folder.
+func standsFor(c Conventions, file string) string {
+	dir := path.Dir(file)
+	if name := c.ImportedAs(file); !strings.HasPrefix(path.Base(file), "index") && !strings.HasPrefix(path.Base(file), "__init__") {
+		return dir + "/" + name
+	}
+	return dir
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/locate"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
 )
@@ -49,6 +50,9 @@ func (parser) Link(file string, data []byte, host parsers.Host, out *parsers.Lin
 	for _, ref := range refs.entries {
 		if source := (locate.Finder{Host: host}).Entry(own, ref.name); source != "" && host.HasEntity(kb.ModuleKey(source)) {
 			link(ref, kb.ModuleKey(source), false)
+			if own.IsPublished() {
+				out.EnterWhole(kb.ModuleKey(source), frameworks.IsPublished)
+			}
 		}
 	}
 	return nil

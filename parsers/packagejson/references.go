@@ -41,7 +41,7 @@ func collect(file *parsers.File, m *manifest.Manifest) references {
 	}
 	for _, field := range entryFields {
 		for _, leaf := range m.JSON.Get(field).Leaves() {
-			// A resolver cannot list files, so an entry point with a "*" gets no edge.
+			// An entry point with a "*" is no one file, so it gets no edge.
 			if target := leaf.Text(); target != "" && !strings.Contains(target, "*") {
 				refs.entries = append(refs.entries, reference{name: target, line: file.Line(leaf.End - 1)})
 			}

@@ -46,7 +46,7 @@ var languages = func() map[string]language {
 		{syntax: syntax{line: []string{"!"}, apostrophes: true}, members: `fortran=.f90,.f95`},
 		{syntax: syntax{line: []string{"'"}}, members: `basic=.vb plantuml=.puml`},
 		{syntax: syntax{open: "(*", close: "*)"}, members: `ocaml=.ml,.mli pascal=.pas`},
-		{syntax: syntax{open: "<!--", close: "-->"}, members: `html=.html,.htm`},
+		{syntax: syntax{open: "<!--", close: "-->"}, members: `html=.html,.htm,.gohtml`},
 	} {
 		for member := range strings.FieldsSeq(family.members) {
 			name, endings, _ := strings.Cut(member, "=")
@@ -63,7 +63,26 @@ func languageOf(file string) (language, bool) {
 	if !ok {
 		l, ok = languages[strings.ToLower(path.Ext(file))]
 	}
+	if inner, isTemplate := cutTemplateExtension(file); isTemplate { // page.html.j2 is markup, and config.yml.j2 is data
+		l = languages[".html"]
+		ok = inner == "" || inner == ".html"
+	}
 	return l, ok
+}
+
+func cutTemplateExtension(file string) (inner string, isTemplate bool) {
+	switch outer := path.Ext(file); outer {
+	case ".jinja", ".jinja2", ".j2", ".tmpl":
+		inner = path.Ext(strings.TrimSuffix(file, outer))
+		return inner, !secretive().MatchString(path.Base(file))
+	}
+	return "", false
+}
+
+// IsMarkup reports whether a file is HTML, or a template of it.
+func IsMarkup(file string) bool {
+	l, ok := languageOf(file)
+	return ok && l.name == "html"
 }
 
 // scan finds comments and single-line strings.

@@ -15,6 +15,8 @@ import (
 
 const projectParserName = "python-project"
 
+const isListed = "pyproject.toml lists it as a script or a plug-in"
+
 type projectParser struct{}
 
 // NewProjects returns the parser of pyproject.toml, which is also the resolver of its own references.
@@ -87,6 +89,9 @@ func (projectParser) Extract(file *parsers.File, out *parsers.Output) error {
 			parsers.Fact{Type: kb.Signature, Key: "bin:" + s.Name, Text: "bin " + s.Name + ": " + s.Target, Span: at},
 		)
 	}
+	for _, target := range m.Plugins {
+		refer(true, target, locate(file, target, ""))
+	}
 	out.Entities = append(out.Entities, e)
 	m.Publish(e.Key, out)
 	out.SetReferences(projectParserName, refs.Data)
@@ -119,11 +124,15 @@ func (projectParser) Link(file string, data []byte, host parsers.Host, out *pars
 		}
 		problem := ""
 		if isScript {
-			name, _, _ := strings.Cut(edge.Name, ":")
+			name, function, _ := strings.Cut(edge.Name, ":")
 			m := modules.Resolve(host, path.Dir(file), strings.TrimSpace(name))
 			edge.Dst = kb.ModuleKey(m.Path)
 			if m.Path == "" || !host.HasEntity(edge.Dst) {
 				problem = cmp.Or(m.Reason, "the workspace has no such module")
+			} else if function == "" {
+				out.EnterWhole(edge.Dst, isListed)
+			} else {
+				out.Enter(kb.SymbolKey(m.Path, "")+strings.TrimSpace(function), isListed)
 			}
 		} else if dirs := project.Named(host, edge.Name); dirs != nil {
 			edge.Dst = project.Key(host, dirs[0])

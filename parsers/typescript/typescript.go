@@ -4,7 +4,10 @@
 package typescript
 
 import (
+	"strings"
+
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/extract"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/link"
@@ -33,7 +36,11 @@ func (moduleParser) Extract(file *parsers.File, out *parsers.Output) error {
 		return err
 	}
 	out.Entities = append(out.Entities, result.Symbols...)
+	if !file.HandledBy(testParserName) { // those of a source file that has its own
+		out.Entities = append(out.Entities, result.Tests...)
+	}
 	out.Provides = append(out.Provides, result.Provides...)
+	out.Wiring = result.Wiring
 	out.Program = true
 	out.Partial = result.Partial
 	out.Comments = result.Comments
@@ -59,7 +66,7 @@ func extracted(file *parsers.File) (*extract.Result, error) {
 		err    error
 	}
 	o, _ := file.Shared(ir.Language, func() any {
-		result, err := extract.File(file, file.HandledBy(testParserName))
+		result, err := extract.File(file, file.HandledBy(testParserName) || strings.Contains(file.Text, frameworks.JSInSourceTests))
 		return outcome{result: result, err: err}
 	}).(outcome)
 	return o.result, o.err

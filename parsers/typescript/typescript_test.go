@@ -25,6 +25,7 @@ type oneFile struct {
 
 func (h *oneFile) Exists(path string) bool  { return path == h.path }
 func (*oneFile) Present(string) bool        { return false }
+func (*oneFile) FilesUnder(string) []string { return nil }
 func (*oneFile) HasEntity(string) bool      { return false }
 func (*oneFile) Read(string) (string, bool) { return "", false }
 

@@ -39,7 +39,9 @@ type DescribeReply struct {
 		Incoming int `json:"incoming"`
 		Outgoing int `json:"outgoing"`
 	} `json:"relationSummary"`
-	Unresolved int    `json:"unresolved,omitempty"`
+	Unresolved int `json:"unresolved,omitempty"`
+	// EntryPoint says what uses it from outside the graph.
+	EntryPoint string `json:"entryPoint,omitempty"`
 	Note       string `json:"note,omitempty"`
 	review.OpenNotes
 	outline
@@ -116,6 +118,7 @@ func describe(q *call.View, notes *review.Board, key string, offset, budget int)
 	inside := q.Contents(*t.Entity)
 	reply.RelationSummary.Incoming, reply.RelationSummary.Outgoing = q.CountCrossing(inside)
 	reply.Unresolved = len(q.UnresolvedOf(inside))
+	reply.EntryPoint = q.EntryReason(t.Entity)
 	children := q.Children(t.ID)
 	if t.Type == kb.Package && t.File != "" && offset == 0 {
 		folder := strings.TrimSuffix(path.Dir(t.File), ".")

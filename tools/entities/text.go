@@ -26,6 +26,9 @@ func (r DescribeReply) Text(p *render.Printer) {
 	for _, f := range r.Facts {
 		p.Lines(f.PayloadText + "\n")
 	}
+	if r.EntryPoint != "" {
+		p.Line("It is an entry point: %s.", r.EntryPoint)
+	}
 	if r.Files == 0 {
 		p.Line("%d relations lead to it, and %d from it.", r.RelationSummary.Incoming, r.RelationSummary.Outgoing)
 	}

@@ -1,21 +1,22 @@
 package graph
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 
-	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 )
 
 var AffectedTestsTool = call.Reading(call.Tool{
 	Name: "affected_tests",
-	Description: "Which tests must run after a change? Test files and cases, nearest first, each with its chain. " +
+	Description: "Which tests must run after a change? Test files and cases, best first, each with its chain. " +
 		"possible marks those that may not get there; unsure, what cannot be followed.",
 	Minimal: true,
 	Params: []call.Param{
 		{Name: "targets", Type: "array", Required: true, Description: "Keys, paths or names of what changed"},
 		{Name: "list", Type: "string", Enum: []string{"files", "tests"}, Description: "The list to page"},
+		{Name: "runner", Type: "string", Enum: call.Names(kb.Runners), Description: "List its arguments instead"},
 		call.LimitParam, call.OffsetParam,
 	},
 }, affectedTests)
@@ -24,6 +25,7 @@ type affectedArgs struct {
 	call.Paging
 	Targets []string
 	List    string
+	Runner  kb.Runner
 }
 
 type AffectedReply struct {
@@ -34,12 +36,16 @@ type AffectedReply struct {
 	SuiteFiles    int        `json:"suiteFiles"`
 	Tests         []testCase `json:"tests,omitzero"`
 	TotalTests    int        `json:"totalTests"`
+	// Arguments are those of a runner that is started at the root.
+	Arguments []string `json:"arguments,omitzero"`
 	// NextOffset belongs to the files, unless only the tests were asked for.
 	NextOffset  int      `json:"nextOffset,omitempty"`
 	Unsure      []unsure `json:"unsure,omitempty"`
 	TotalUnsure int      `json:"totalUnsure,omitempty"`
 	// StaleTargets lists targets that changed after they were indexed.
 	StaleTargets []string `json:"staleTargets,omitempty"`
+	// UnknownTargets lists those that are neither an entity nor a path. The answer is for the others.
+	UnknownTargets []string `json:"unknownTargets,omitempty"`
 }
 
 type testFile struct {
@@ -77,31 +83,19 @@ func affectedTests(q *call.View, args affectedArgs) (call.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	taken := map[int64]bool{}
-	origins := db.Origins(c.changed)
-	for _, module := range c.loaded {
-		origins = append(origins, db.Origin{ID: module, Mode: db.Loading})
-	}
-	tests := TestsOf(q, q.Walk(db.SurelyRun, origins, 0), taken, false)
-	if len(tests) < q.CountTests() {
-		tests = append(tests, TestsOf(q, q.Walk(db.PossiblyRun, origins, 0), taken, true)...)
-	}
-	if err := q.Err(); err != nil {
-		return nil, err
-	}
-	files := testFiles(q, tests)
-	doubts, err := computedImports(q, files)
+	s, err := selectTests(q, c)
 	if err != nil {
 		return nil, err
 	}
-	doubts = append(c.unsure, doubts...)
+	files, tests := s.ranked()
 	reply := AffectedReply{
-		TotalFiles:   len(files),
-		SuiteFiles:   q.CountTestFiles(),
-		TotalTests:   len(tests),
-		Unsure:       call.First(call.ReplyBudget/5, doubts),
-		TotalUnsure:  len(doubts),
-		StaleTargets: call.First(call.ReplyBudget/10, c.stale),
+		TotalFiles:     len(files),
+		SuiteFiles:     q.CountTestFiles(),
+		TotalTests:     len(tests),
+		Unsure:         call.First(call.ReplyBudget/5, s.unsure),
+		TotalUnsure:    len(s.unsure),
+		StaleTargets:   call.First(call.ReplyBudget/10, c.stale),
+		UnknownTargets: call.First(call.ReplyBudget/10, c.unknown),
 	}
 	for _, f := range files {
 		if f.Possible {
@@ -113,6 +107,11 @@ func affectedTests(q *call.View, args affectedArgs) (call.Answer, error) {
 }
 
 func fillAffected(q *call.View, reply *AffectedReply, args affectedArgs, files []testFile, tests []selected) {
+	if args.Runner != "" {
+		all := q.Workspace.Conventions().RunnerArguments(args.Runner, testPaths(q, files, tests, args.Runner))
+		reply.Arguments, _, reply.NextOffset = call.PageOf(args.Paging, args.Budget(reply), all)
+		return
+	}
 	if args.List != "tests" {
 		budget := args.Budget(reply)
 		if args.List == "" {
@@ -160,70 +159,43 @@ func chainTo(q *call.View, s selected) []string {
 	return chain
 }
 
-func testFiles(q *call.View, tests []selected) (files []testFile) {
-	index := map[string]int{}
+// testPaths names the selected tests, each by the widest thing that is selected whole: its file, its suite or itself.
+// A suite may inherit cases, which are no entities of its own. Go's runner takes only the names of functions.
+func testPaths(q *call.View, files []testFile, tests []selected, runner kb.Runner) (paths []kb.TestPath) {
 	for _, s := range tests {
-		i, ok := index[s.Test.File]
-		if !ok {
-			i = len(files)
-			index[s.Test.File] = len(files)
-			files = append(
-				files,
-				testFile{
-					File:     s.Test.File,
-					Distance: s.By.Distance,
-					Possible: s.possible,
-					Stale:    q.IsStale(s.Test.File),
-					Chain:    chainTo(q, s),
-				},
-			)
+		named := q.EntityByID(s.By.ID)
+		if runner == kb.GoTest {
+			named = s.Test
 		}
-		files[i].Tests++
+		path := kb.TestPath{File: s.Test.File}
+		for ; named.Type == kb.Test; named = q.EntityByID(named.ParentID) {
+			path.Names = slices.Insert(path.Names, 0, named.Name)
+		}
+		paths = append(paths, path)
 	}
-	return files
+	for _, f := range files {
+		if f.Tests == 0 && runner != kb.GoTest { // it could not be parsed
+			paths = append(paths, kb.TestPath{File: f.File})
+		}
+	}
+	return withoutInner(paths)
 }
 
-// computedImports reports each place that loads a module chosen at run time, if a test that is not selected gets there.
-func computedImports(q *call.View, files []testFile) ([]unsure, error) {
-	const filesShown = 3
-	sites := q.ComputedImports()
-	var origins []db.Origin
-	for _, site := range sites {
-		origin := db.Origin{ID: site.User}
-		if q.IsModule(site.User) {
-			origin.Mode = db.Loading
-		}
-		origins = append(origins, origin)
+// withoutInner drops the tests that lie inside others, which a runner would run twice.
+func withoutInner(paths []kb.TestPath) []kb.TestPath {
+	key := func(p kb.TestPath, names int) string { return fmt.Sprintf("%q%q", p.File, p.Names[:names]) }
+	listed := map[string]bool{}
+	for _, p := range paths {
+		listed[key(p, len(p.Names))] = true
 	}
-	trail := q.Walk(db.SurelyRun, origins, 0)
-	named := map[string]bool{}
-	for _, f := range files {
-		named[f.File] = true
-	}
-	others := map[int64]map[string]bool{} // by the user of the import
-	for _, s := range TestsOf(q, trail, map[int64]bool{}, false) {
-		if named[s.Test.File] {
-			continue
+	return slices.DeleteFunc(paths, func(p kb.TestPath) bool {
+		for names := range p.Names {
+			if listed[key(p, names)] {
+				return true
+			}
 		}
-		origin := s.By.Path()[0].ID
-		if others[origin] == nil {
-			others[origin] = map[string]bool{}
-		}
-		others[origin][s.Test.File] = true
-	}
-	var doubts []unsure
-	for _, site := range sites {
-		if paths := slices.Sorted(maps.Keys(others[site.User])); len(paths) > 0 {
-			doubts = append(doubts, unsure{
-				File:           site.File,
-				Line:           site.Lines[0],
-				Reason:         "a dynamic import with a computed specifier: the tests that get here may load the changed code",
-				TestFiles:      paths[:min(len(paths), filesShown)],
-				TotalTestFiles: len(paths),
-			})
-		}
-	}
-	return doubts, q.Err()
+		return false
+	})
 }
 
 // Next returns the offset of the following page.
@@ -233,6 +205,7 @@ func (r AffectedReply) Next() int { return r.NextOffset }
 func (r AffectedReply) Joined(next AffectedReply) AffectedReply {
 	r.Files = append(r.Files, next.Files...)
 	r.Tests = append(r.Tests, next.Tests...)
+	r.Arguments = append(r.Arguments, next.Arguments...)
 	r.NextOffset = next.NextOffset
 	return r
 }

@@ -40,6 +40,8 @@ type RelationsReply struct {
 	Unresolved      []call.Site `json:"unresolved,omitempty"`
 	TotalUnresolved int         `json:"totalUnresolved,omitempty"`
 
+	// EntryPoint says what uses it from outside the graph, where no relation leads to it.
+	EntryPoint string `json:"entryPoint,omitempty"`
 	// usersOnly says that all users were asked for and nothing else, and isNamed that some line may be one.
 	usersOnly, isNamed bool
 }
@@ -123,6 +125,9 @@ func relations(q *call.View, args relationsArgs) (call.Answer, error) {
 	if args.Direction != "outgoing" {
 		reply.possibleUses = possibleUsesOf(q, t.Entity, inside)
 		reply.isNamed = len(hops) == 0 && reply.IsNamed()
+		if len(hops) == 0 {
+			reply.EntryPoint = q.EntryReason(t.Entity)
+		}
 	}
 	if args.ListPossible {
 		reply.NextOffset = reply.list(q, args.Paging, args.Budget(reply))

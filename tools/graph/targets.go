@@ -18,6 +18,8 @@ type changeSet struct {
 	changed, loaded []int64
 	unsure          []unsure
 	stale           []string
+	// unknown lists the targets that are nothing.
+	unknown []string
 }
 
 func changeOf(q *call.View, targets []string) (c changeSet, err error) {
@@ -59,8 +61,14 @@ func changeOf(q *call.View, targets []string) (c changeSet, err error) {
 				addSettings(q, &c, file)
 				noteUnloaded(q, &c, t.Entity)
 			}
-		case !inside || !errors.As(err, &p) || p.Reason == call.ReasonAmbiguous || !addPath(q, &c, file):
+		case !errors.As(err, &p) || p.Reason == call.ReasonAmbiguous:
 			return c, err
+		case !inside || !addPath(q, &c, file):
+			c.unknown = append(c.unknown, given)
+			if len(c.unknown) == len(targets) {
+				return c, err
+			}
+			c.unsure = append(c.unsure, unsure{File: given, Reason: p.Message})
 		}
 	}
 	return c, nil

@@ -14,6 +14,8 @@ type selected struct {
 	Test     *db.Entity
 	By       *db.Visit
 	possible bool
+	// overGap says that the walk began at a gap in the graph, and not at the change.
+	overGap bool
 }
 
 // TestsOf returns the cases that a walk reached, themselves or through their suite or file,

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -49,6 +50,8 @@ func (r RelationsReply) Text(p *render.Printer) {
 		switch {
 		case !r.usersOnly:
 			p.Note("%s has no such relation.", r.Entity.Key)
+		case r.EntryPoint != "":
+			p.Note("No relation leads to %s, but it is an entry point: %s.", r.Entity.Key, r.EntryPoint)
 		case !r.isNamed:
 			p.Note("Nothing uses %s.", r.Entity.Key)
 		case r.SeeAlso == "":
@@ -118,11 +121,20 @@ func (r AffectedReply) Text(p *render.Printer) {
 		}
 		p.Line("%s", path)
 	}
+	for _, argument := range r.Arguments {
+		if file, isPath := strings.CutPrefix(argument, "./"); isPath {
+			argument = "./" + p.Path(cmp.Or(file, "."))
+		}
+		p.Line("%s", argument)
+	}
 	render.Section(p, render.OfTotal("Tests", len(r.Tests), r.TotalTests), r.Tests)
 	for _, doubt := range r.Unsure {
 		p.Note("Unsure about %s: %s", p.Place(doubt.File, doubt.Line), doubt.Reason)
 	}
 	p.Note("%d of %s.", r.TotalFiles, render.Count(r.SuiteFiles, "test file"))
+	if r.Arguments != nil && len(r.Arguments) == 0 && r.TotalFiles > 0 {
+		p.Note("None of them is for this runner.")
+	}
 	p.More(r.NextOffset)
 }
 

@@ -107,9 +107,16 @@ func (r orphansReply) Text(p *render.Printer) {
 		if o.Possible+o.TextLines > 0 {
 			entry.Cells = []string{references.CountLines(o.Possible, o.TextLines)}
 		}
+		if o.Reason != "" {
+			entry.Cells = append(entry.Cells, o.Reason)
+		}
 		p.Entries(entry)
 	}
 	p.Note("%s.", render.Count(r.TotalOrphans, "orphan"))
+	if r.EntryPoints+r.TestsOnly+r.Uncertain > 0 {
+		p.Note("Counted apart, and listed by %s: %s %d, %s %d, %s %d.",
+			p.Parameter("group"), entryPoints, r.EntryPoints, testsOnly, r.TestsOnly, uncertain, r.Uncertain)
+	}
 	p.Remark(r.SeeAlso)
 	r.NoteGaps(p)
 	p.More(r.NextOffset)

@@ -112,9 +112,13 @@ func questions() []question {
 		{
 			use:     "tests NAME...",
 			short:   "Print the test files that must run after a change; - reads paths from stdin",
-			example: "bunner-kb tests Cart.total\ngit diff --name-only | bunner-kb tests - | xargs -r npx vitest run",
+			example: "bunner-kb tests Cart.total\ngit diff --name-only --no-renames HEAD | bunner-kb tests - --runner go",
 			args:    some,
-			ask:     askTests,
+			options: []option{{
+				flag: "runner", parameter: "runner", value: "",
+				usage: "print the arguments of this `RUNNER`: go, pytest, django, jest or vitest",
+			}},
+			ask: askTests,
 		},
 		{
 			use:     "coverage SPEC",

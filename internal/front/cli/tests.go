@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/gitrepo"
 	"github.com/bunner-kb/bunner-kb/internal/render"
 	"github.com/bunner-kb/bunner-kb/tools"
 	"github.com/bunner-kb/bunner-kb/tools/admin"
@@ -39,11 +41,11 @@ func askTests(q *asking) tools.Reply {
 }
 
 func (q *asking) testFiles(targets ...string) tools.Reply {
-	args := tools.Args{"targets": targets, "list": "files", "limit": largePage}
+	args := tools.Args{"targets": targets, "list": "files", "runner": q.word("runner"), "limit": largePage}
 	return tools.CallToEnd[graph.AffectedReply](q.ctx, q.workspace, "affected_tests", args)
 }
 
-// pipedPaths reads paths as git lists them: from the root, and with those that it has deleted.
+// pipedPaths reads paths as git lists them: from the top of the repository, and with those that it has deleted.
 func (q *asking) pipedPaths() (paths []string, err error) {
 	lines := bufio.NewScanner(os.Stdin)
 	for lines.Scan() {
@@ -52,6 +54,11 @@ func (q *asking) pipedPaths() (paths []string, err error) {
 			path = unquoted
 		}
 		if path == "" {
+			continue
+		}
+		path, isOutside := q.fromTop(path)
+		if isOutside {
+			q.printer.Note("%s: it is outside the workspace, so a test that depends on it is not known", path)
 			continue
 		}
 		if q.isMissing(path) {
@@ -65,6 +72,21 @@ func (q *asking) pipedPaths() (paths []string, err error) {
 		paths = append(paths, path)
 	}
 	return paths, lines.Err()
+}
+
+// fromTop makes a path from the top of the repository one from the root, where those differ.
+// A path that is neither in the workspace nor beside it stays as it is.
+func (q *asking) fromTop(path string) (_ string, isOutside bool) {
+	checkout, ok := gitrepo.Around(q.workspace.Root())
+	if !ok || checkout.Top == q.workspace.Root() || filepath.IsAbs(path) {
+		return path, false
+	}
+	onDisk := filepath.Join(checkout.Top, path)
+	if inRoot, inside := q.workspace.Relative(onDisk); inside {
+		return "./" + inRoot, false
+	}
+	_, err := os.Lstat(onDisk)
+	return path, err == nil && q.isMissing(q.target(path))
 }
 
 func (q *asking) isMissing(path string) bool {

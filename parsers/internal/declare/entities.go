@@ -94,11 +94,6 @@ func (r Route) Fact(at parsers.Span) parsers.Fact {
 	return parsers.Fact{Type: kb.Behavior, Key: kb.RouteFact + r.Name(), Text: text, JSON: r, Span: at}
 }
 
-// JoinRoute returns a route's path under a prefix, with one slash before it and none after.
-func JoinRoute(prefix, path string) string {
-	return "/" + strings.Trim(strings.Trim(prefix, "/")+"/"+strings.Trim(path, "/"), "/")
-}
-
 // Numbering makes repeated keys distinct. The first of its name stays as it is. The zero value is ready for use.
 type Numbering struct{ counts map[string]int }
 

@@ -3,9 +3,11 @@
 package emit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/route"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 )
@@ -108,4 +110,28 @@ func (e Emitter) Possible(use *term.Use, doubt Doubt) {
 	e.out.Unresolved = append(e.out.Unresolved, parsers.Unresolved{
 		Src: e.Source(use), Name: use.Term.Name, Line: use.Line, Reason: string(doubt), Possible: true,
 	})
+}
+
+// Load records that the module at path is loaded with the file, which does not name it.
+func (e Emitter) Load(path string) {
+	e.load(term.Use{Name: path, Line: 1, Via: kb.ViaLoad, Flags: term.SideEffect}, kb.ModuleKey(path))
+}
+
+// Route records a route or a mount. keysOf returns the entities that a term leads to.
+// A router that leads to none is taken to be the entity that registers the route.
+func (e Emitter) Route(r *term.Route, keysOf func(*term.Term) []string) {
+	resolve := func(p term.Place) []string {
+		if p.Term != nil {
+			return keysOf(p.Term)
+		}
+		return []string{p.Key}
+	}
+	resolved := route.Route{Owner: e.users[r.User].Key, Line: r.Line, Method: r.Method, Path: r.Path, Name: r.Name}
+	resolved.Router = cmp.Or(append(resolve(r.Router), resolved.Owner)...)
+	for _, target := range r.Targets {
+		resolved.Targets = append(resolved.Targets, resolve(target)...)
+	}
+	if r.Method != route.Mount || resolved.Targets != nil {
+		e.out.Routes = append(e.out.Routes, resolved)
+	}
 }

@@ -90,6 +90,17 @@ func (h *Host) Present(path string) bool {
 	)
 }
 
+// FilesUnder implements parsers.Host.
+func (h *Host) FilesUnder(folder string) (paths []string) {
+	h.check(folder)
+	for _, path := range slices.Sorted(maps.Keys(h.scanned)) {
+		if h.scanned[path] && (folder == "." || strings.HasPrefix(path, folder+"/")) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // Entry implements parsers.Host.
 func (h *Host) Entry(path, name string) []byte {
 	h.check(path)

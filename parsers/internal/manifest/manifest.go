@@ -5,6 +5,7 @@ package manifest
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/jsontree"
@@ -97,6 +98,14 @@ func (m *Manifest) Exports() *jsontree.Value {
 	return nil
 }
 
+// IsPublished reports whether others may install the package.
+func (m *Manifest) IsPublished() bool { return m.Name != "" && !m.JSON.Get("private").True() }
+
+// ExportsPattern reports whether its "exports" have a wildcard.
+func (m *Manifest) ExportsPattern() bool {
+	return slices.ContainsFunc(m.Exports().Members(), func(v *jsontree.Value) bool { return strings.Contains(v.Key, "*") })
+}
+
 func (m *Manifest) dependency(name string) (spec string, ok bool) {
 	for _, section := range Sections {
 		if entry := m.JSON.Get(section).Get(name); entry != nil {
@@ -104,6 +113,18 @@ func (m *Manifest) dependency(name string) (spec string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// DependsOnAny reports whether a manifest in or above a folder lists one of some packages, which spaces separate.
+func DependsOnAny(host parsers.Host, dir, names string) bool {
+	for _, m := range Enclosing(host, dir) {
+		for name := range strings.FieldsSeq(names) {
+			if _, ok := m.dependency(name); ok {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Split cuts a bare specifier into a package's name and the path after it, which may be empty.

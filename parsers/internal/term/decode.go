@@ -42,6 +42,7 @@ func (g *Grammar) References(data []byte, home string) (*References, error) {
 	}
 	refs.Imports = d.uses(len(refs.Users))
 	refs.Uses = d.uses(len(refs.Users))
+	refs.Routes = d.routes(len(refs.Users))
 	if d.Err != nil {
 		return nil, fmt.Errorf("read the references of %s: %w", home, d.Err)
 	}
@@ -80,6 +81,19 @@ func (d *decoder) uses(users int) []Use {
 	}
 	return uses
 }
+
+func (d *decoder) routes(users int) (routes []Route) {
+	for range d.Len() {
+		r := Route{User: d.Below(users), Line: d.Int(), Method: d.string(), Path: d.string(), Name: d.string(), Router: d.place()}
+		for range d.Len() {
+			r.Targets = append(r.Targets, d.place())
+		}
+		routes = append(routes, r)
+	}
+	return routes
+}
+
+func (d *decoder) place() Place { return Place{Term: d.term(), Key: d.string()} }
 
 func (d *decoder) string() string {
 	number := d.Below(len(d.strings) + 1)

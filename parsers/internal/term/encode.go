@@ -56,7 +56,29 @@ func (e *Encoder) References(refs *References) []byte {
 	}
 	e.uses(refs.Imports)
 	e.uses(refs.Uses)
+	e.routes(refs.Routes)
 	return e.finish()
+}
+
+func (e *Encoder) routes(routes []Route) {
+	e.body.Int(len(routes))
+	for _, r := range routes {
+		e.body.Int(r.User)
+		e.body.Int(r.Line)
+		e.string(r.Method)
+		e.string(r.Path)
+		e.string(r.Name)
+		e.place(r.Router)
+		e.body.Int(len(r.Targets))
+		for _, target := range r.Targets {
+			e.place(target)
+		}
+	}
+}
+
+func (e *Encoder) place(p Place) {
+	e.term(p.Term)
+	e.string(p.Key)
 }
 
 func (e *Encoder) uses(uses []Use) {

@@ -11,6 +11,24 @@ type References struct {
 	// Imports are the modules that the file loads. The Name of each is the specifier as written.
 	Imports []Use
 	Uses    []Use
+	Routes  []Route
+}
+
+// Route is an HTTP route or a mount, whose router and targets are still to be resolved.
+type Route struct {
+	// User is the index in References.Users of the entity that registers it.
+	User               int
+	Line               int
+	Method, Path, Name string
+	// Router is what it is added to, and Targets are its handlers or the routers that it mounts.
+	Router  Place
+	Targets []Place
+}
+
+// Place is a term that leads to an entity, or else the key itself. The key of a local router has a suffix.
+type Place struct {
+	Term *Term
+	Key  string
 }
 
 // Module is the index of the file's module in References.Users.
@@ -86,5 +104,5 @@ const (
 // vias lists the ways in which code can refer to something. A use stores its place in this list.
 var vias = [...]kb.Via{
 	kb.ViaUse, kb.ViaCall, kb.ViaType, kb.ViaNew, kb.ViaImport, kb.ViaReexport,
-	kb.ViaExtends, kb.ViaImplements, kb.ViaOverrides, kb.ViaRoute, kb.ViaInject, kb.ViaProvide,
+	kb.ViaExtends, kb.ViaImplements, kb.ViaOverrides, kb.ViaRoute, kb.ViaInject, kb.ViaProvide, kb.ViaLoad, kb.ViaRegister,
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/route"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
 )
 
@@ -31,6 +32,28 @@ func (h *host) Present(path string) bool {
 	}
 	h.asked = append(h.asked, Ask(AskRead, path+scan.PresenceProbe, ""))
 	return h.world.read(path + scan.PresenceProbe).Ok
+}
+
+func (h *host) FilesUnder(folder string) []string {
+	h.asked = append(h.asked, Ask(AskFilesUnder, folder, ""))
+	return h.world.listings.get(folder, func() (paths []string) {
+		under := folder
+		if under == "." {
+			under = ""
+		}
+		for _, f := range WithTx(h.world, func(tx *db.Tx) []db.File { return tx.FilesUnder(under) }) {
+			if f.IsPresent() && f.Path != folder {
+				paths = append(paths, f.Path)
+			}
+		}
+		return paths
+	})
+}
+
+// routes returns the routes that are stored so far. When they change, the run links their readers again.
+func (h *host) routes() *route.Table {
+	h.asked = append(h.asked, Ask(AskRoutes, "", ""))
+	return h.world.routes.get("", func() *route.Table { return WithTx(h.world, (*db.Tx).Routes) })
 }
 
 func (h *host) Entry(path, name string) []byte {

@@ -46,10 +46,14 @@ func File(registry *parsers.Registry, w *World, file db.File, references []byte)
 	if out.Container != "" {
 		h.asked = append(h.asked, Ask(AskEntity, out.Container, ""))
 	}
+	scope := registry.ScopeOfRoutes(file.Path)
+	linkRequests(h, file.Path, registry.Role(file.Path, "")&kb.InTest != 0 || scope == file.Path, &out)
 	links := db.Links{
-		Container:  out.Container,
-		Relations:  mergeEdges(out.Edges),
-		Unresolved: mergeUnresolved(out.Unresolved),
+		Container:   out.Container,
+		Routes:      placeRoutes(out.Routes, file.Path, scope),
+		EntryPoints: mergeEntryPoints(out.EntryPoints),
+		Relations:   mergeEdges(out.Edges),
+		Unresolved:  mergeUnresolved(out.Unresolved),
 	}
 	links.Sites = mergeSites(out.Edges, links.Relations)
 	return Linked{File: file, links: links, explained: word.NewOffsets(out.Explained), asked: distinct(h.asked), Err: err}

@@ -17,6 +17,8 @@ const (
 	AskProviders
 	AskEntity
 	AskRead
+	AskFilesUnder
+	AskRoutes
 	askMemo
 )
 

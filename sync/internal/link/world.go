@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/route"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
 )
@@ -29,6 +30,8 @@ type World struct {
 	interfaces cache[map[string][]byte]
 	providers  cache[[]string]
 	entities   cache[bool]
+	listings   cache[[]string]
+	routes     cache[*route.Table]
 	settings   cache[scan.Settings]
 	steps      cache[*step]
 

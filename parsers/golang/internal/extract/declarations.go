@@ -251,6 +251,10 @@ func (w *walker) values(group *ast.GenDecl) {
 				users[i] = w.declare(w.valueSymbol(group, spec, name))
 			}
 		}
+		if w.depth == 0 {
+			w.embeds(cmp.Or(spec.Doc, group.Doc), users[0])
+			w.noteNumbered(group, spec, users)
+		}
 		if group.Tok == token.VAR || spec.Type != nil || len(spec.Values) > 0 { // else a constant repeats the one before it
 			terms = w.valueTerms(spec, users)
 		}

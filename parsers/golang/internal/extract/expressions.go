@@ -35,6 +35,7 @@ func (w *walker) expr(e ast.Expr, via kb.Via) *term.Term {
 	case *ast.Ident:
 		return w.identifier(e, via)
 	case *ast.BasicLit:
+		w.noteAddress(e)
 		return literals[e.Kind]
 	case *ast.SelectorExpr:
 		return w.selector(e, via)
@@ -131,6 +132,8 @@ func (w *walker) call(e *ast.CallExpr) *term.Term {
 	if callee.Is(ir.Name) && callee.Name == "new" && len(e.Args) == 1 {
 		via = kb.ViaNew
 	}
+	w.noteRequest(e)
+	finishRoute := w.routeCall(e, t)
 	for _, arg := range e.Args {
 		value := w.expr(arg, via)
 		t.Kids = append(t.Kids, value)
@@ -138,6 +141,8 @@ func (w *walker) call(e *ast.CallExpr) *term.Term {
 			w.test.ownWork = true
 		}
 	}
+	finishRoute()
+	w.noteHandedOn(e, t)
 	if w.depth == 0 && w.load == "" && !isInert(callee) {
 		w.load = ir.Initialises
 	}
@@ -177,6 +182,7 @@ func (w *walker) binary(e *ast.BinaryExpr, via kb.Via) *term.Term {
 	if via == kb.ViaType || via == kb.ViaExtends {
 		return term.New(ir.Union, w.expr(e.X, kb.ViaType), w.expr(e.Y, kb.ViaType))
 	}
+	w.noteAddress(e)
 	left := w.expr(e.X, kb.ViaUse)
 	right := w.expr(e.Y, kb.ViaUse)
 	switch {
@@ -209,6 +215,7 @@ func (w *walker) composite(e *ast.CompositeLit, implied *term.Term) *term.Term {
 		}
 		w.composite(inner, elements[n])
 	}
+	w.notePositional(e, t)
 	for _, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			if id, ok := pair.Key.(*ast.Ident); ok {

@@ -42,6 +42,7 @@ type walker struct {
 	depth int
 
 	names
+	routing  routing
 	test     *test
 	testKeys declare.Numbering
 }
@@ -78,7 +79,10 @@ func File(file *parsers.File, out *parsers.Output) {
 	w.refs.Package = w.scope.Package
 	module := w.module(build)
 	w.imports()
+	w.routing = newRouting(w.refs.Imports)
 	w.declarations()
+	w.finishRoutes()
+	w.findEntryPoints()
 	if module.Summary == "" {
 		module.Summary = w.overview()
 	}

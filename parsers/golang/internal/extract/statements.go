@@ -103,6 +103,7 @@ func (w *walker) assignment(s *ast.AssignStmt) {
 	if len(terms) != len(s.Lhs) && len(terms) > 0 {
 		terms = results(terms[0], len(s.Lhs))
 	}
+	w.keepAddress(s)
 	for i, t := range terms {
 		w.define(s.Lhs[i], t)
 	}

@@ -68,7 +68,7 @@ func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *t
 			if s.name != nil && !isInterface {
 				embedded.Name, s.form = s.name.Name, "embedded"
 				if owner != "" {
-					w.declare(s)
+					w.enter(w.declare(s), "it gives its type's members to the struct")
 				}
 			}
 			embedded.Kids = []*term.Term{w.expr(field.Type, via)}
@@ -80,6 +80,9 @@ func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *t
 		if owner != "" {
 			for _, s.name = range field.Names {
 				users = append(users, w.declare(s))
+				if field.Tag != nil {
+					w.enter(users[len(users)-1], "its tag hands it to code that reads fields by reflection")
+				}
 			}
 		}
 		w.shared(users, func() {

@@ -72,8 +72,15 @@ const (
 	Dot
 )
 
-// Unclaimed marks an import that has no name, in a file that uses no qualifier which the import's path suggests.
-const Unclaimed = term.FirstOwnFlag
+// The flags of uses and imports, besides those that every language has.
+const (
+	// Unclaimed marks an import that has no name, in a file that uses no qualifier which the import's path suggests.
+	Unclaimed = term.FirstOwnFlag << iota
+	// Embeds marks a pattern of go:embed, which is the Name.
+	Embeds
+	// HandsOn marks a Call that may give its arguments to outside code, or a type whose literal has no keys.
+	HandsOn
+)
 
 // Grammar decodes the terms of Go.
 var Grammar = term.Grammar{Ops: opCount, NilKids: true}

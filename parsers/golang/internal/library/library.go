@@ -41,7 +41,8 @@ var packages = sync.OnceValue(func() map[string]func() map[string]*term.Term {
 })
 
 var interfaceMethods = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
+	// The packages errors, net and database/sql look for these through interfaces without a name.
+	names := map[string]bool{"Unwrap": true, "Is": true, "As": true, "Timeout": true, "Temporary": true, "IsZero": true}
 	for line := range strings.Lines(source) {
 		_, elements, _ := strings.Cut(line, " interface{")
 		for element := range strings.SplitSeq(elements, "; ") {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/library"
+
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
@@ -41,6 +43,9 @@ func (l *linker) satisfaction() {
 				link(use, c.name, kb.SymbolKey(c.file, c.name))
 			}
 		case kb.ViaOverrides:
+			if key := l.emit.Source(&use); library.IsInterfaceMethod(kb.LastName(key)) {
+				l.wiring.Enter(key, "it may satisfy an interface of the standard library")
+			}
 			if overridden[typeName] == nil {
 				overridden[typeName] = l.overridden(typeName)
 			}

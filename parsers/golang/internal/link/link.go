@@ -21,9 +21,10 @@ const cgo = "C"
 // linker links one file.
 type linker struct {
 	*evaluator
-	home *home
-	refs *term.References
-	emit emit.Emitter
+	home   *home
+	refs   *term.References
+	emit   emit.Emitter
+	wiring *parsers.Wiring
 	// used holds the files whose declarations this one uses, by their package.
 	used map[ir.Scope]map[string]bool
 }
@@ -38,6 +39,7 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 		evaluator: newEvaluator(host, file),
 		refs:      refs,
 		emit:      emit.New(refs, out),
+		wiring:    &out.Wiring,
 		used:      map[ir.Scope]map[string]bool{},
 	}
 	l.home = l.homeOf(file, ir.Scope{Dir: path.Dir(file), Package: refs.Package})
@@ -51,6 +53,7 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 	}
 	l.imports()
 	l.satisfaction()
+	l.routes()
 	return nil
 }
 
@@ -73,8 +76,15 @@ func (l *linker) unnamedImport() (only *pkg) {
 
 func (l *linker) use(use *term.Use) {
 	t, scope := use.Term, &l.home.env
-	if t.Is(ir.FuncDecl) {
+	switch {
+	case t.Is(ir.FuncDecl):
 		l.emit.Edge(use, kb.SymbolKey(l.home.path, t.Name))
+		return
+	case use.Has(ir.Embeds):
+		l.embed(use)
+		return
+	case use.Has(ir.HandsOn):
+		l.handOn(t)
 		return
 	}
 	o := l.eval(t, scope)

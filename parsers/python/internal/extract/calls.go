@@ -25,7 +25,11 @@ func (w *walker) call(n *node) *term.Term {
 	if name == "typing.TypeVar" && n.List != nil {
 		return w.typeVariable(n)
 	}
+	w.noteRequest(n)
+	w.noteLoading(n, name)
+	leave := w.routeCall(n, name)
 	arguments := w.each(n.List)
+	leave()
 	switch {
 	case arguments == nil:
 	case frameworks.IsPythonRecordCopy(name):

@@ -59,6 +59,7 @@ func (w *walker) expression(n *node) *term.Term {
 		return w.scalar
 	case syntax.String:
 		w.each(n.List)
+		w.noteString(n)
 		return w.text
 	case syntax.Call:
 		return w.call(n)
@@ -202,6 +203,7 @@ func (w *walker) binary(n *node) *term.Term {
 		}
 		return w.union(values...)
 	}
+	w.noteAddress(n)
 	values := w.each(n.List)
 	if n.Text == "|" { // of types, sets, dictionaries or flags
 		return w.union(values...)

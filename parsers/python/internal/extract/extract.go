@@ -46,6 +46,8 @@ type walker struct {
 	explained []int
 	unsteady  unsteady
 
+	wiring wiring
+
 	testFile bool
 	marks    marks
 	testKeys declare.Numbering
@@ -79,6 +81,9 @@ func File(file *parsers.File, out *parsers.Output) error {
 	w.block(tree.Body)
 	w.drain()
 	w.finishImports()
+	w.finishRequests()
+	w.findEntryPoints(tree.Body)
+	out.Wiring = w.wiring.Wiring
 
 	if w.testFile {
 		out.Kind = kb.SourceTest
@@ -107,7 +112,7 @@ func File(file *parsers.File, out *parsers.Output) error {
 
 // provides returns the names by which other files find this one. It adds the entries that belong to them.
 func (w *walker) provides() []string {
-	var names []string
+	names := w.providedToFrameworks()
 	for dir := path.Dir(w.file.Path); dir != "."; dir = path.Dir(dir) {
 		names = append(names, ir.Folder(dir))
 	}

@@ -37,7 +37,10 @@ func (w *walker) statement(n, next *node) (jumps bool) {
 		if n.X.Is(syntax.Name) {
 			w.noteAll(n.X.Text, n.Y)
 		}
+		w.wiring.assigned = n.X
 		w.expression(n.Y)
+		w.wiring.assigned = nil
+		w.joinRoutes(n.X, n.Y)
 	case syntax.TypeAlias:
 		w.typeAlias(n)
 	case syntax.Import, syntax.From:

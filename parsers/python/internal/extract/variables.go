@@ -45,7 +45,12 @@ func (w *walker) assignment(n, next *node) {
 		w.user = declared[0].user
 	}
 	annotated := w.annotation(n.Y)
+	requests := len(w.wiring.Requests)
+	w.wiring.assigned = first
 	value := w.assignedValue(n)
+	w.wiring.assigned = nil
+	w.joinRoutes(first, n.X)
+	w.keepAddresses(first, requests)
 	uses := w.refs.Uses[start:]
 	for i := 1; i < len(declared); i++ {
 		w.refs.CopyUses(uses, declared[i].user)

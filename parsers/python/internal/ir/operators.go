@@ -12,23 +12,26 @@ const Language = "python"
 
 // The terms that name something.
 const (
-	Unknown term.Op = iota
-	Nothing         // None, or no value at all
-	Union           // any of Kids
-	Global          // what the home file binds to Name, which is dotted for a member
-	Module          // the module that the specifier Text names
-	From            // Name, imported from the module Text
-	Member          // Name of Kids[0]
-	Fixture         // the pytest fixture Name, seen from the class Kids[0] or Nothing; Text is the fixture that asks
-	Word            // Name, in a list of words
-	List            // Kids
+	Unknown  term.Op = iota
+	Nothing          // None, or no value at all
+	Union            // any of Kids
+	Global           // what the home file binds to Name, which is dotted for a member
+	Module           // the module that the specifier Text names
+	From             // Name, imported from the module Text
+	Member           // Name of Kids[0]
+	Fixture          // the pytest fixture Name, seen from the class Kids[0] or Nothing; Text is the fixture that asks
+	Word             // Name, in a list of words
+	List             // Kids
+	Dotted           // what the string Name spells, such as "shop.auth.Backend", if the workspace has it
+	Template         // the template Name
+	Provider         // the modules that provide Name; with Text, their declarations of that name
 )
 
 // The declarations. Name is the entry of one that is an entity; Text is its slugs if it is a test.
 // What a function returns or a variable holds is in the entry ValueOf(Name), or in Kids[0] for a local.
 const (
-	Class    term.Op = iota + List + 1 // Kids are the lists Bases, TypeParams and Words
-	Function                           // a fixture has the words of those that it asks for as Kids
+	Class    term.Op = iota + Provider + 1 // Kids are the lists Bases, TypeParams and Words
+	Function                               // a fixture has the words of those that it asks for as Kids
 	Variable
 )
 
@@ -91,6 +94,8 @@ const (
 	AllEntry     = "<all>"     // the words of __all__, when all of them are known
 	AutouseEntry = "<autouse>" // the words of the autouse fixtures
 	PluginsEntry = "<plugins>" // a List of the modules in pytest_plugins
+	PathsEntry   = "<paths>"   // the words of the folders that it adds to sys.path
+	SharedEntry  = "<shared>"  // present for a package that other folders may hold parts of
 )
 
 // ValueOf names the entry that holds the value of a declaration.
@@ -105,6 +110,18 @@ func FixtureEntry(name string) string { return "<fixture>" + name }
 
 // Folder is the name that every module under a folder provides, by which a namespace package is found.
 func Folder(dir string) string { return "python-folder:" + dir }
+
+// The names that Django's modules of settings and of admin pages provide.
+const (
+	Settings = "python-settings"
+	Admin    = "python-admin"
+)
+
+// Command returns the name that a management command provides.
+func Command(name string) string { return "python-command:" + name }
+
+// AddsPaths returns the name that a module of a folder provides if it adds to sys.path.
+func AddsPaths(dir string) string { return "python-paths:" + dir }
 
 // Extends returns the name that a module provides if it has classes with a base of this name. Its entry lists them.
 func Extends(base string) string { return "python-extends:" + base }

@@ -309,7 +309,9 @@ func (l *linker) overrides(use *term.Use) (known bool) {
 	if c == nil {
 		return false
 	}
-	l.ancestors(c)
+	if l.mayBeUsedByBase(c, use.Term.Name) {
+		l.wiring.EnterWhole(l.emit.Source(use), frameworks.HasOutsideBase)
+	}
 	for _, base := range c.bases {
 		for _, t := range l.member(base.instance, use.Term.Name).targets {
 			if t.declaration != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/emit"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
@@ -33,6 +34,7 @@ type linker struct {
 	host   parsers.Host
 	path   string
 	emit   emit.Emitter
+	wiring *parsers.Wiring
 	budget emit.Budget
 
 	entries   map[named]*term.Term
@@ -68,6 +70,7 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 		host:      host,
 		path:      file,
 		emit:      emit.New(refs, out),
+		wiring:    &out.Wiring,
 		budget:    emit.Budget{MaxDepth: maxDepth},
 		entries:   map[named]*term.Term{},
 		modules:   map[named]*module{},
@@ -91,6 +94,14 @@ func File(file string, references []byte, host parsers.Host, out *parsers.Links)
 			l.emit.Explain(&refs.Uses[i])
 		}
 	}
+	for i := range refs.Routes {
+		l.budget.Steps = stepsPerUse
+		l.emit.Route(&refs.Routes[i], l.keysOf)
+	}
+	l.loadImplicitly(refs)
+	if project.Publishes(host, file) {
+		out.EnterWhole(kb.ModuleKey(file), frameworks.IsPublished)
+	}
 	return nil
 }
 
@@ -99,6 +110,12 @@ func (l *linker) use(use *term.Use) (known bool) {
 	switch t := use.Term; {
 	case use.Has(ir.Computed):
 		l.emit.Unresolved(use, "the name of the module is computed, so any may be loaded")
+	case use.Via == kb.ViaLoad:
+		l.loadApplication(use)
+	case use.Via == kb.ViaRoute || use.Via == kb.ViaRegister || t.Op == ir.Dotted || t.Op == ir.Template || t.Op == ir.Provider:
+		for _, key := range l.keysOf(t) {
+			l.emit.Edge(use, key)
+		}
 	case use.Has(ir.PathWord):
 		return areKnown(l.resolve(t))
 	case t.Op == ir.Keyword:
@@ -180,8 +197,9 @@ func (l *linker) reach(use *term.Use, t target) {
 		l.emit.Unresolved(use, m.Reason)
 	case m.IsExternal():
 		l.emit.External(use, m.External)
-	case m.Path != "" && !use.Has(term.Receiver) && use.User != term.Module && l.isIndexed(m.Path):
-		// Code that uses a module as a value may use any of its names. At the top level, the import's edge already says so.
+	case m.Path != "" && !use.Has(term.Receiver) && l.isIndexed(m.Path):
+		// Code that uses a module as a value may use any of its names.
+		l.wiring.EnterWhole(kb.ModuleKey(m.Path), frameworks.IsHandedOn)
 		l.emit.Edge(use, kb.ModuleKey(m.Path))
 	}
 }

@@ -1,5 +1,5 @@
 // Package modules finds the file that a Python import names, as the interpreter would once
-// the workspace's projects were installed. It never follows what code does to sys.path.
+// the workspace's projects were installed. It never runs code to learn sys.path.
 package modules
 
 import (
@@ -24,6 +24,9 @@ type Module struct {
 	Declared bool
 	Reason   string
 }
+
+// PackageFile makes its folder a package, and is loaded before any module in it.
+const PackageFile = "__init__.py"
 
 // standardPrefix begins the External of a module of the standard library.
 const standardPrefix = "python:"
@@ -98,7 +101,9 @@ func source(host parsers.Host, stem string) string {
 func regular(host parsers.Host, dirs []string, name string) *Module {
 	for _, dir := range dirs {
 		stem := path.Join(dir, name)
-		if file := source(host, stem+"/__init__"); file != "" {
+		if file := source(host, stem+"/__init__"); file != "" && host.Entry(file, ir.SharedEntry) != nil {
+			return &Module{Path: file, Dirs: folders(host, dirs, name)}
+		} else if file != "" {
 			return &Module{Path: file, Dirs: []string{stem}}
 		}
 		if file := source(host, stem); file != "" {
@@ -132,6 +137,12 @@ func topLevel(host parsers.Host, dir, name string) *Module {
 		}
 		m := &Module{Dirs: folders(host, s.all, name), External: project.Normal(name)}
 		m.Declared = slices.Contains(s.external, m.External) || slices.Contains(s.required, m.External)
+		if m.Dirs == nil && !m.Declared {
+			if found := regular(host, s.above, name); found != nil {
+				return found
+			}
+			m.Dirs = folders(host, s.above, name)
+		}
 		if m.Dirs != nil &&
 			!slices.ContainsFunc(s.external, func(d string) bool { return strings.HasPrefix(d+"-", m.External+"-") }) {
 			m.External = ""

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/project"
 )
 
@@ -13,9 +15,11 @@ type searchPath struct {
 	// all is in the order of search. firm leaves out the folders that are only guessed from the layout,
 	// so that a utils/logging.py does not shadow the standard library's logging for the files beside it.
 	all, firm []string
+	// above holds the other folders around the files that are no packages. An application may be run from any of them.
+	above []string
 	// external holds the declared dependencies that are no projects of the workspace.
 	external []string
-	// required holds the names in the requirements.txt of the projects around the folder.
+	// required holds the names in the requirements.txt of the folders around.
 	required []string
 }
 
@@ -44,17 +48,24 @@ func searchPathOf(host parsers.Host, dir string) *searchPath {
 			if at == "." || project.Is(host, at) && (!isPackage(at) || host.Exists(path.Join(at, project.FileName))) {
 				projects = append(projects, at)
 			}
+			s.required = append(s.required, project.Requirements(host, at)...)
+			if !isPackage(at) {
+				s.above = append(s.above, at)
+			}
 			if at == "." {
 				break
 			}
+		}
+		for _, root := range addedPaths(host, dir) {
+			add(root, false)
 		}
 		if outermost != "" {
 			add(outermost, false)
 		} else {
 			add(nearest, false)
 		}
-		for _, at := range projects {
-			s.required = append(s.required, project.Requirements(host, at)...)
+		for _, at := range slices.Clone(projects) {
+			projects = append(projects, project.Members(host, at)...)
 		}
 		for _, at := range s.withDependencies(host, projects) {
 			for _, root := range project.Roots(host, at) {
@@ -89,4 +100,20 @@ func (s *searchPath) withDependencies(host parsers.Host, projects []string) []st
 		}
 	}
 	return projects
+}
+
+// addedPaths returns the folders that the modules of a folder, and each conftest.py above it, add to sys.path.
+func addedPaths(host parsers.Host, dir string) (added []string) {
+	files := slices.Clone(host.Providers(ir.AddsPaths(dir)))
+	for at := dir; at != "."; {
+		at = path.Dir(at)
+		files = append(files, path.Join(at, frameworks.PytestConfig))
+	}
+	for _, file := range files {
+		list := ir.Grammar.Entry(host.Entry(file, ir.PathsEntry), file)
+		for i := 0; list.Kid(i) != nil; i++ {
+			added = append(added, list.Kids[i].Name)
+		}
+	}
+	return added
 }

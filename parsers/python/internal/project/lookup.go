@@ -4,7 +4,11 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 )
 
 // The entries of a manifest's interface. Lists have one item a line.
@@ -12,7 +16,12 @@ const (
 	keyEntry          = "package"
 	rootsEntry        = "roots"
 	dependenciesEntry = "dependencies"
+	membersEntry      = "members"
+	publishedEntry    = "published"
 )
+
+// anyProject is provided by every manifest.
+const anyProject = "python-project"
 
 func provided(name string) string { return "python-project:" + Normal(name) }
 
@@ -22,7 +31,14 @@ func (m *Manifest) Publish(key string, out *parsers.Output) {
 	for _, d := range m.Dependencies {
 		names = append(names, Normal(d.Name))
 	}
-	for entry, text := range map[string]string{keyEntry: key, rootsEntry: strings.Join(m.Roots, "\n"), dependenciesEntry: strings.Join(names, "\n")} {
+	if m.Published {
+		out.SetEntry(publishedEntry, []byte{1})
+	}
+	out.Provides = append(out.Provides, anyProject)
+	for entry, lines := range map[string][]string{
+		keyEntry: {key}, rootsEntry: m.Roots, dependenciesEntry: names, membersEntry: m.Members,
+	} {
+		text := strings.Join(lines, "\n")
 		if text != "" {
 			out.SetEntry(entry, []byte(text))
 		}
@@ -85,4 +101,31 @@ func Container(host parsers.Host, dir string) string {
 		}
 		return Container(host, path.Dir(dir))
 	})
+}
+
+// Members returns the folders of the projects in the uv workspace of the project at dir.
+func Members(host parsers.Host, dir string) (dirs []string) {
+	for _, pattern := range list(host, dir, membersEntry) {
+		for _, file := range host.Providers(anyProject) {
+			if matches, _ := doublestar.Match(pattern, path.Dir(file)); matches {
+				dirs = append(dirs, path.Dir(file))
+			}
+		}
+	}
+	return dirs
+}
+
+// Publishes reports whether a module is a public one of a library: it lies in a package,
+// no name on its path is private, and it is no test or example.
+func Publishes(host parsers.Host, file string) bool {
+	dir := path.Dir(file)
+	if !host.Exists(path.Join(dir, "__init__.py")) || (frameworks.Conventions{}).Role(file, "")&(kb.InTest|kb.InExample) != 0 {
+		return false
+	}
+	for dir != "." && !Is(host, dir) {
+		dir = path.Dir(dir)
+	}
+	within := "/" + strings.TrimSuffix(strings.TrimPrefix(file, dir+"/"), "__init__.py")
+	isLibrary := host.Entry(path.Join(dir, FileName), publishedEntry) != nil || host.Exists(path.Join(dir, "setup.py"))
+	return isLibrary && !strings.Contains(within, "/_")
 }

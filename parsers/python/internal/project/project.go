@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // FileName is the name of a project's manifest.
@@ -25,6 +26,12 @@ type Manifest struct {
 	Scripts                    []Script
 	// Roots are the folders, from the root of the workspace, in which its packages are said to lie.
 	Roots []string
+	// Members are the patterns, from the root too, of the projects in its uv workspace.
+	Members []string
+	// Published says that it describes itself as a library for an index of packages does.
+	Published bool
+	// Plugins holds the "module:name" of its entry points other than scripts.
+	Plugins []string
 }
 
 // Dependency is one listing of a distribution.
@@ -88,6 +95,23 @@ func Parse(dir, text string) (*Manifest, error) {
 		Version:     field("version"),
 		Description: field("description"),
 		Roots:       roots(dir, root.get("tool")),
+	}
+
+	for _, member := range root.get("tool", "uv", "workspace", "members").items() {
+		if member.text() != "" {
+			m.Members = append(m.Members, path.Join(dir, member.text()))
+		}
+	}
+	for _, key := range []string{"classifiers", "urls", "license"} {
+		m.Published = m.Published || standard.get(key).any != nil || poetry.get(key).any != nil
+	}
+	m.Published = m.Published && root.get("build-system").any != nil
+	for _, groups := range []value{standard.get("entry-points"), poetry.get("plugins")} {
+		for _, group := range groups.keys() {
+			for _, name := range groups.get(group).keys() {
+				m.Plugins = append(m.Plugins, groups.get(group, name).text())
+			}
+		}
 	}
 
 	m.require(standard.get("dependencies"), "dependencies")

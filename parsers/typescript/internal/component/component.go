@@ -151,7 +151,8 @@ func (r *reader) token(at int) int {
 	return at
 }
 
-func pascal(name string) string {
+// Pascal turns my-button into MyButton.
+func Pascal(name string) string {
 	parts := strings.Split(name, "-")
 	for i, part := range parts {
 		if part != "" && part[0] < 0x80 {
@@ -169,7 +170,7 @@ func (r *reader) element(start int) int {
 	if name[0] <= 'Z' || strings.Contains(name, ".") {
 		r.Tags = append(r.Tags, Word{Text: name, At: start})
 	} else if r.vue && strings.Contains(name, "-") {
-		r.Tags = append(r.Tags, Word{Text: pascal(name), At: start})
+		r.Tags = append(r.Tags, Word{Text: Pascal(name), At: start})
 	}
 	isComponent := len(r.Tags) > tags
 	if isComponent {
@@ -216,7 +217,7 @@ func (r *reader) attribute(at int, attributes map[string]Word) int {
 	name := r.text[at:end]
 	switch directive, subject, _ := strings.Cut(name, ":"); {
 	case r.vue && strings.HasPrefix(name, "v-"):
-		r.Names = append(r.Names, Word{Text: "v" + pascal(strings.Split(directive, ".")[0][len("v-"):]), At: at})
+		r.Names = append(r.Names, Word{Text: "v" + Pascal(strings.Split(directive, ".")[0][len("v-"):]), At: at})
 	case directive == "let":
 		r.bound[subject] = true
 	case !r.vue && (directive == "use" || directive == "transition" || directive == "in" || directive == "out" || directive == "animate"):

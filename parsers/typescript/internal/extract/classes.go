@@ -53,6 +53,7 @@ func (w *walker) class(n *node, name *term.Term, o *owner) *term.Term {
 	for base := n.Type; base != nil; base = base.Next {
 		w.heritage(t, base, o)
 	}
+	w.angularComponent(n.Head, self)
 	w.expectFields(o, n.List)
 	w.members(n.List, o)
 	w.erased = erased
@@ -263,6 +264,7 @@ func (w *walker) constructor(prop *term.Term, m *node, o *owner) {
 			continue
 		}
 		w.signVariable(e, p.node, p.node, p.node.Expr)
+		w.result.Wiring.Enter(e.Key, "whoever constructs its class passes it")
 		w.overrides(field, p.node, o)
 		for _, use := range w.refs.Uses[p.firstUse:p.endUse] {
 			use.User = w.user

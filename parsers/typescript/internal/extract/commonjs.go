@@ -85,7 +85,9 @@ func (w *walker) require(n *node, dropped bool) *term.Term {
 	} else {
 		w.explainPath(n.Expr)
 	}
-	w.load(n.List, flags)
+	if !w.loadTemplated(n.List) {
+		w.load(n.List, flags)
+	}
 	if n.List.Kind != syntax.String {
 		w.expr(n.List, nil)
 		return w.unknown
@@ -97,7 +99,9 @@ func (w *walker) importCall(n *node) *term.Term {
 	if n.List == nil {
 		return w.unknown
 	}
-	w.load(n.List, term.Dynamic)
+	if !w.loadTemplated(n.List) {
+		w.load(n.List, term.Dynamic)
+	}
 	w.each(n.List)
 	if n.List.Kind != syntax.String {
 		return w.term(ir.TypeRef, w.promise, w.unknown)

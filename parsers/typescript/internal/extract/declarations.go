@@ -51,6 +51,10 @@ func (w *walker) declaration(n *node, c *container) {
 		w.define(b, class)
 		if merges {
 			w.noteAddedMembers(class)
+			w.result.Wiring.EnterWhole(e.Key, "it may add to a type from outside the workspace")
+		}
+		if name == "GlobalComponents" {
+			w.registerComponents(n.List)
 		}
 		if name == "IntrinsicElements" {
 			w.provide(ir.DeclaresElements)

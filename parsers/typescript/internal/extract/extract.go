@@ -27,6 +27,7 @@ type Result struct {
 	Interface  map[string][]byte
 	Provides   []string
 	References []byte
+	Wiring     parsers.Wiring
 	// Comments and Strings are as in parsers.Output. Strings leaves out specifiers and literal types.
 	Comments, Strings []parsers.Span
 	// Explained and Prose are as in parsers.Output.
@@ -109,6 +110,8 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		w.result.Symbols = append(w.result.Symbols, e.finish())
 	}
 	w.finishWiring()
+	w.findEntryPoints()
+	w.provideToTools()
 	slices.Sort(w.result.Provides)
 	w.result.Provides = slices.Compact(w.result.Provides)
 	w.result.Interface = w.entries()

@@ -41,6 +41,7 @@ type binding struct {
 	basePath  string // of a router
 	router    bool   // its value is an HTTP application or router
 	text      *node  // its value, if that is a string
+	template  *node  // likewise, if that is a template
 	runner    runner
 }
 

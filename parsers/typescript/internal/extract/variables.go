@@ -2,6 +2,7 @@ package extract
 
 import (
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
@@ -52,6 +53,8 @@ func (w *walker) variable(b *binding, v *node, e *entity, constant bool) {
 	b.router = w.isRouter(v.Expr)
 	if uncast(v.Expr).Is(syntax.String) {
 		b.text = uncast(v.Expr)
+	} else if uncast(v.Expr).Is(syntax.Template) {
+		b.template = uncast(v.Expr)
 	} else if b.router {
 		b.basePath, _, _ = w.routeChain(v.Expr)
 	}
@@ -85,6 +88,9 @@ func (w *walker) destructure(statement, v *node, c *container) {
 		w.expr(v.Expr, t)
 	} else {
 		t = w.operand(v.Expr, kb.ViaUse, term.Receiver)
+	}
+	if v.Expr != nil && w.tree.Text(v.Expr) == frameworks.JSInSourceTests {
+		w.takeRunners(v.Name)
 	}
 	if c == nil {
 		w.bind(v.Name, t, nil)

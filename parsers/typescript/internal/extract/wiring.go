@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/settings"
+
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
@@ -21,6 +23,13 @@ type wiring struct {
 	// decorated says that the class being walked has a decorator, and prefix is its controller's path.
 	decorated bool
 	prefix    string
+	// globalPrefix and versioned say what a Nest application puts before its routes, on the line globalLine.
+	globalPrefix string
+	versioned    bool
+	globalLine   int
+	// hasOwnServer says that tests add routes, to which the requests of the file then go.
+	hasOwnServer bool
+	paths        *settings.Evaluator
 }
 
 func (w *walker) behavior(key string, fact parsers.Fact) {
@@ -33,6 +42,10 @@ func (w *walker) behavior(key string, fact parsers.Fact) {
 
 // finishWiring gives each entity its facts, numbering those that repeat a key.
 func (w *walker) finishWiring() {
+	w.mountControllers()
+	if w.wiring.hasOwnServer {
+		w.result.Wiring.Requests = nil
+	}
 	for _, e := range w.result.Symbols {
 		var keys declare.Numbering
 		for _, fact := range w.wiring.facts[e.Key] {
@@ -62,6 +75,9 @@ func (w *walker) calleeName(n *node) string {
 func (w *walker) decorate(list *node, e *entity) (found bool) {
 	for d := list; d.Is(syntax.Decorator) && e != nil; d = d.Next {
 		found = true
+		if name := w.calleeName(d); frameworks.MayRegisterJS(name) {
+			w.result.Wiring.Enter(e.Key, frameworks.RegisteredBy(name))
+		}
 		w.behavior(
 			e.Key,
 			parsers.Fact{Key: "decorator:" + w.calleeName(d), Text: w.code(d.Start, d.End, declare.MaxExcerpt), Span: span(d)},
@@ -87,8 +103,11 @@ func (w *walker) wireMember(m *node, prop *term.Term, e *entity, o *owner) {
 	if e == nil {
 		return
 	}
-	w.decorate(m.Head, e)
 	w.decoratedRoutes(m, prop, e, o)
+	w.decorate(m.Head, e)
+	if reason := frameworks.JSHookReason(e.Name); reason != "" {
+		w.result.Wiring.Enter(e.Key, reason)
+	}
 	if m.Kind != syntax.Method {
 		w.injected(m, false)
 		return
@@ -154,12 +173,16 @@ func (w *walker) wire(n *node, via kb.Via, name string) {
 }
 
 func (w *walker) wireCall(n *node) {
+	if n.List == nil {
+		return
+	}
+	w.loadingCall(n)
 	switch {
-	case n.Kind != syntax.Call || n.List == nil:
-	case n.Expr.Is(syntax.Member):
-		w.routeCall(n)
+	case n.Kind == syntax.Call && n.Expr.Is(syntax.Member) && w.routeCall(n):
 	case n.Expr.Is(syntax.Ident) && w.calleeName(n) == "inject":
 		w.wire(n.List, kb.ViaInject, "")
+	default:
+		w.requestCall(n)
 	}
 }
 

@@ -22,8 +22,9 @@ const (
 
 	Ref    // Name: an entry of the same file
 	Import // Text is the specifier, Name the export or Whole
-	Global // Name: a name that the file neither declares nor imports; N holds AsType, InScript and InDoc
+	Global // Name: a name that the file neither declares nor imports; N holds the bits below
 	Member // receiver; Name
+	Host   // the instances of the components whose template the file is
 	Symbol // one kid for each declaration; Name, and Text when it is an entity
 
 	// Declarations.
@@ -97,6 +98,7 @@ const (
 const (
 	AsType   = 1 << iota // the name stands for a type or a namespace, and not for a value
 	InScript             // the file neither imports nor exports
+	AsTag                // the name is that of a component in a template
 	InDoc                // the name is in a doc comment, where people name what they have not imported
 )
 
@@ -105,9 +107,13 @@ const IsGlobal = 1
 
 // The flags of uses and imports, besides those that every language has.
 const (
-	Named    = term.FirstOwnFlag << iota // a qualified name, looked up among declarations and not among a type's members
-	Sets                                 // a key of an object literal or a JSX attribute: a Member of an Expected
-	Required                             // an import by require()
+	Named      = term.FirstOwnFlag << iota // a qualified name, looked up among declarations and not among a type's members
+	Sets                                   // a key of an object literal or a JSX attribute: a Member of an Expected
+	Required                               // an import by require()
+	Pattern                                // an import of the files that the glob Name matches, less those that the kids of Term name
+	Handed                                 // an import of a file that is named to something else, which may use all of it
+	InTemplate                             // a use that counts only if the file is the template of a component
+	Mocked                                 // an import that names the module which a test replaces
 )
 
 // Key returns the key of the entity that a Symbol or a Prop declares, or "".
@@ -163,6 +169,13 @@ func GlobalName(name string, asType bool) string {
 	}
 	return "typescript global value " + name
 }
+
+// ComponentName returns the name that a file provides if it registers a component for every template.
+// The file's entry of that name lists the component.
+func ComponentName(tag string) string { return "typescript component " + tag }
+
+// MockName returns the name that the manual mock of a package provides.
+func MockName(specifier string) string { return "typescript mock " + specifier }
 
 // DeclaresElements is provided by a file that has an interface IntrinsicElements.
 const DeclaresElements = "typescript intrinsic elements"

@@ -12,6 +12,8 @@ func (l *linker) eval(t *term.Term, e *env) *typ {
 	switch t.Op {
 	case ir.Unknown:
 		return unknownOf(t)
+	case ir.Host:
+		return deferred(unionKind, l.hosts())
 	case ir.Opaque:
 		return opaque
 	case ir.Primitive, ir.Ref, ir.Import, ir.Global:

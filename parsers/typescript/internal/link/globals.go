@@ -23,6 +23,9 @@ var someGlobal = &place{typ: unknown, unproven: true}
 
 // global resolves a name that its file neither declares nor imports.
 func (l *linker) global(t *term.Term) *place {
+	if t.N&ir.AsTag != 0 {
+		return l.component(t.Name)
+	}
 	if symbol := extract.Library()[t.Name]; symbol != nil {
 		return symbolPlace(symbol)
 	}

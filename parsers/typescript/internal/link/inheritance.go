@@ -1,6 +1,10 @@
 package link
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/extract"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
@@ -133,11 +137,12 @@ func (l *linker) constructors(class *typ) []*term.Term {
 	return l.lookup(instance, constructorName, instance).declarations
 }
 
-// overridden returns the nearest members of the same name in what a class or interface extends and implements.
-func (l *linker) overridden(t *term.Term) (all []*term.Term) {
+// overrides links a member to the nearest of the same name in what its class or interface extends and implements.
+func (l *linker) overrides(use *term.Use) {
+	t := use.Term
 	symbol := l.resolve(t.Kids[0]).symbol
 	if symbol == nil {
-		return nil
+		return
 	}
 	for _, declaration := range symbol.Kids {
 		if !isShape(declaration) {
@@ -152,9 +157,19 @@ func (l *linker) overridden(t *term.Term) (all []*term.Term) {
 					base = base.Kids[0]
 				}
 				parent := l.eval(base, nil)
-				all = append(all, l.lookup(parent, t.Name, parent).declarations...)
+				m := l.lookup(parent, t.Name, parent)
+				l.edges(use, m.declarations)
+				if declaration.Op == ir.Class && !use.Has(term.SiteOnly) && isOutside(m, base, t.Name) {
+					l.wiring.Enter(l.emit.Source(use), frameworks.HasOutsideBase)
+				}
 			}
 		}
 	}
-	return all
+}
+
+// isOutside reports whether a base has or may have a member that no entity declares.
+func isOutside(m member, base *term.Term, name string) bool {
+	isEntity := func(d *term.Term) bool { return ir.Key(d) != "" }
+	written := cmp.Or(base.Kid(0), base).Name
+	return m.typ != nil && !slices.ContainsFunc(m.declarations, isEntity) && frameworks.MayHaveJSMember(written, name)
 }

@@ -29,6 +29,7 @@ type linker struct {
 	path   string
 	refs   *term.References
 	emit   emit.Emitter
+	wiring *parsers.Wiring
 	budget emit.Budget
 
 	entries   map[entryName]*term.Term
@@ -53,7 +54,7 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 		return err
 	}
 	l := &linker{
-		host: host, path: path, refs: refs, emit: emit.New(refs, out), budget: emit.Budget{MaxDepth: maxDepth},
+		host: host, path: path, refs: refs, emit: emit.New(refs, out), wiring: &out.Wiring, budget: emit.Budget{MaxDepth: maxDepth},
 		entries: map[entryName]*term.Term{}, modules: map[specifier]*module{}, places: map[*term.Term]*place{},
 		types: make(map[closure]outcome, len(refs.Uses)), instances: map[*term.Term]*typ{},
 		members: map[memberName]member{}, sites: map[closure][]*site{}, keys: map[*term.Term][]string{},
@@ -63,6 +64,7 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 	for _, load := range refs.Imports {
 		l.load(load)
 	}
+	l.linkToFrameworks(out)
 	stepsLeft := stepsPerFile
 	for i := range refs.Uses {
 		stepsLeft += stepsPerUse / 100
@@ -70,6 +72,10 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 		l.budget.Steps = granted
 		l.use(&refs.Uses[i])
 		stepsLeft -= granted - max(l.budget.Steps, 0)
+	}
+	for i := range refs.Routes {
+		l.budget.Steps = stepsPerUse
+		l.emit.Route(&refs.Routes[i], l.keysAt)
 	}
 	return nil
 }

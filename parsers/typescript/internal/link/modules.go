@@ -21,14 +21,15 @@ type unit struct{ path, prefix string }
 
 // module is what a specifier leads to.
 type module struct {
-	name   string  // for messages
-	path   string  // a source file of the workspace
-	units  []unit  // where its exports are listed
-	code   *module // for a declaration file, the code that it describes, if that is in the workspace
-	pkg    string  // an external package
-	listed bool    // the package is a runtime's own, or a manifest lists it
-	asset  bool    // a file that is not source code
-	reason string
+	name     string    // for messages
+	path     string    // a source file of the workspace
+	units    []unit    // where its exports are listed
+	code     *module   // for a declaration file, the code that it describes, if that is in the workspace
+	variants []*module // the files that stand in for it on other platforms
+	pkg      string    // an external package
+	listed   bool      // the package is a runtime's own, or a manifest lists it
+	asset    bool      // a file that is not source code
+	reason   string
 }
 
 type specifier struct {
@@ -48,6 +49,10 @@ func (l *linker) module(importer, text string, require bool) *module {
 	return m
 }
 
+func sourceModule(file string) *module {
+	return &module{name: file, path: file, units: []unit{{path: file}}}
+}
+
 func findModule(host parsers.Host, s specifier) *module {
 	found := modules.Result{Path: s.importer}
 	if s.text != "" {
@@ -59,7 +64,12 @@ func findModule(host parsers.Host, s specifier) *module {
 		m.listed = strings.Contains(m.pkg, ":") || manifest.Lookup(host, path.Dir(s.importer), name).Declared
 	}
 	if found.Code != "" && host.Entry(found.Code, ir.Whole) != nil {
-		m.code = &module{name: found.Code, path: found.Code, units: []unit{{path: found.Code}}}
+		m.code = sourceModule(found.Code)
+	}
+	for _, file := range found.Variants {
+		if file != found.Path && host.Entry(file, ir.Whole) != nil {
+			m.variants = append(m.variants, sourceModule(file))
+		}
 	}
 	if _, source := syntax.DialectOf(found.Path); source {
 		if host.Entry(found.Path, ir.Whole) == nil {

@@ -135,10 +135,14 @@ func (l *linker) ownExport(m *module, name string) *place {
 }
 
 func (l *linker) export(m *module, name string) *place {
+	p := l.listedExport(m, name)
 	if m.code != nil {
-		return withCode(l.listedExport(m, name), l.listedExport(m.code, name))
+		p = withCode(p, l.listedExport(m.code, name))
 	}
-	return l.listedExport(m, name)
+	for _, variant := range m.variants {
+		p = withCode(p, l.listedExport(variant, name))
+	}
+	return p
 }
 
 func (l *linker) listedExport(m *module, name string) *place {

@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/emit"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
@@ -16,10 +18,23 @@ func (l *linker) load(load term.Use) {
 		l.emit.Unresolved(&load, "the specifier is computed, so any module may be loaded")
 		return
 	}
+	if load.Has(ir.Pattern) {
+		l.loadMatches(load)
+		return
+	}
 	m := l.module(l.path, load.Name, load.Has(ir.Required))
+	if load.Has(ir.Mocked) || m.pkg != "" && !load.Has(term.TypeOnly) {
+		l.useMock(load, m)
+	}
 	switch {
+	case load.Has(ir.Mocked):
+	case load.Has(ir.Handed):
+		l.hand(load, cmp.Or(m.path, m.name), m.path != "" || m.asset)
 	case m.path != "":
 		l.emit.Import(&load, m.path)
+		for _, variant := range m.variants {
+			l.emit.Import(&load, variant.path)
+		}
 		if m.code != nil && !load.Has(term.TypeOnly) {
 			l.emit.Import(&load, m.code.path)
 		}
@@ -39,8 +54,9 @@ func (l *linker) load(load term.Use) {
 func (l *linker) use(use *term.Use) {
 	l.doubts = 0
 	switch t := use.Term; {
+	case use.Has(ir.InTemplate) && l.hosts() == nil:
 	case use.Via == kb.ViaOverrides:
-		l.edges(use, l.overridden(t))
+		l.overrides(use)
 	case use.Via == kb.ViaInject:
 		l.inject(use)
 	case t.Op == ir.Call:
@@ -115,6 +131,9 @@ func (l *linker) nameUse(use *term.Use, p *place) {
 	case p.module != nil:
 		// Code that uses a module as a value may use any of its exports. At the top level, the import's edge already says so.
 		isWhole := !use.Has(term.Receiver|term.SiteOnly) && p.module.path != ""
+		if isWhole {
+			l.wiring.EnterWhole(kb.ModuleKey(cmp.Or(p.module.code, p.module).path), frameworks.IsHandedOn)
+		}
 		if isWhole && l.emit.Source(use) != l.refs.Users[term.Module].Key {
 			l.emit.Edge(use, kb.ModuleKey(p.module.path))
 			if p.module.code != nil {
@@ -123,6 +142,7 @@ func (l *linker) nameUse(use *term.Use, p *place) {
 		}
 	default:
 		l.edges(use, p.declarations)
+		l.noteHandedOn(use, p.symbol)
 	}
 	if p.reason == "" && !p.unproven && l.doubts == 0 {
 		l.emit.Explain(use)

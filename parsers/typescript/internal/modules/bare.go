@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/settings"
+
 	"github.com/bunner-kb/bunner-kb/parsers/internal/locate"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
@@ -22,8 +24,22 @@ func (r resolver) bare(specifier string) Result {
 		return Result{Path: found}
 	}
 	result, certain := r.unaliased(specifier)
-	if certain || pattern == "" || pattern == "*" {
+	if certain {
 		return result
+	}
+	// What the compiler knows nothing of may be the alias of a bundler or a test runner.
+	for _, target := range settings.For(r.host, r.dir).Paths(specifier) {
+		if found := r.asBundled(Result{Path: r.files.Path(target)}, target); found.Path != "" {
+			return found
+		}
+	}
+	if pattern == "" || pattern == "*" {
+		return result
+	}
+	for _, target := range targets {
+		if found := r.asBundled(Result{}, r.config.Alias(target)); found.Path != "" {
+			return found
+		}
 	}
 	for _, target := range targets {
 		if name := installed(r.config.Alias(target)); name != "" {

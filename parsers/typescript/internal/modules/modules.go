@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/locate"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/relpath"
@@ -23,6 +24,8 @@ type Result struct {
 	// Code is the file that is loaded at run time when Path is a declaration file, and otherwise empty.
 	// It is empty too when the declarations describe nothing in the workspace. It may be an asset.
 	Code string
+	// Variants are the files that stand in for Path on other platforms.
+	Variants []string
 	// Package is the name of an external package: "lodash", "@scope/x", "node:fs", "bun:test".
 	Package string
 	// Reason says why the specifier leads nowhere.
@@ -40,6 +43,9 @@ func Resolve(host parsers.Host, importer, specifier string, require bool) Result
 	}
 	// Bundlers take what follows a "?" as an instruction for loading the file.
 	specifier, _, _ = strings.Cut(specifier, "?")
+	if virtual := frameworks.JSVirtualPackage(specifier); virtual != "" {
+		return Result{Package: virtual}
+	}
 	if relpath.Relative(specifier) {
 		last := specifier[strings.LastIndexAny(specifier, `/\`)+1:]
 		target := relpath.Join(r.dir, specifier)
@@ -47,13 +53,13 @@ func Resolve(host parsers.Host, importer, specifier string, require bool) Result
 		// The memo's key is the target path, so that all the folders of a project share the answer.
 		key := "import-path\x00" + config.Path + "\x00" + strconv.FormatBool(folder) + "\x00" + target
 		return parsers.Memo(host, key, func() Result {
-			return r.withCode(func(r resolver) Result { return r.relative(target, folder) })
+			return r.asBundled(r.withCode(func(r resolver) Result { return r.relative(target, folder) }), target)
 		})
 	}
 	r.loader = r.loaderOf(importer, require)
 	key := "import-name\x00" + config.Path + "\x00" + r.dir + "\x00" + r.loader + "\x00" + specifier
 	return parsers.Memo(host, key, func() Result {
-		return r.withCode(func(r resolver) Result { return r.bare(specifier) })
+		return r.withVariants(r.withCode(func(r resolver) Result { return r.bare(specifier) }))
 	})
 }
 

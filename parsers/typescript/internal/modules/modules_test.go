@@ -2,6 +2,7 @@ package modules_test
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -60,7 +61,7 @@ func check(t *testing.T, host *hosttest.Host, line string) {
 			want.Reason = got.Reason
 		}
 	}
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s\n\tgot %+v", line, got)
 	}
 }

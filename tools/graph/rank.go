@@ -1,0 +1,244 @@
+package graph
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/db"
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
+)
+
+// Where nearly every test can reach a change, the order is the answer. Each sign that a file of tests is about the
+// change has a value from 0 to 1, and a weight.
+const (
+	// sameName: its name has the words of a changed file's or of a named symbol's.
+	sameName = 3.0
+	// knownWords: its name has the words of what the changed files declare.
+	knownWords = 1.5
+	// ownFolder: few other tests lie as near to a changed file.
+	ownFolder = 2.0
+	// direct: its chain is short.
+	direct = 1.5
+	// specific: it uses changed code that few other tests use.
+	specific = 2.0
+	// rarePath: few other files take the last steps of its chain.
+	rarePath = 1.0
+	// many: many of its tests get there.
+	many = 1.0
+	// sure: it does not depend on a possible use.
+	sure = 0.5
+)
+
+// ranked returns the files and the tests, the most telling first.
+func (s *selection) ranked() (files []testFile, tests []selected) {
+	index := map[string]int{}
+	var nearest []selected
+	for _, t := range s.tests {
+		if _, ok := index[t.Test.File]; !ok {
+			index[t.Test.File] = len(files)
+			nearest = append(nearest, t)
+			files = append(files, testFile{
+				File: t.Test.File, Distance: t.By.Distance, Possible: t.possible, Stale: s.q.IsStale(t.Test.File), Chain: chainTo(s.q, t),
+			})
+		}
+		files[index[t.Test.File]].Tests++
+	}
+	scores := s.scores(files, nearest)
+	slices.SortFunc(files, func(a, b testFile) int {
+		return cmp.Or(cmp.Compare(scores[b.File], scores[a.File]), strings.Compare(a.File, b.File))
+	})
+	for i, f := range files {
+		index[f.File] = i
+	}
+	tests = slices.Clone(s.tests)
+	slices.SortStableFunc(tests, func(a, b selected) int { return index[a.Test.File] - index[b.Test.File] })
+	for _, file := range s.unparsed {
+		files = append(files, testFile{File: file, Possible: true})
+	}
+	return files, tests
+}
+
+func (s *selection) scores(files []testFile, nearest []selected) map[string]float64 {
+	if len(files) < 2 {
+		return nil
+	}
+	names := newNames(s, files)
+	uses := s.specificUses()
+	takers := map[string]int{}
+	mostTests := 0
+	for _, f := range files {
+		takers[wayIn(f)]++
+		mostTests = max(mostTests, f.Tests)
+	}
+	scores := map[string]float64{}
+	for i, f := range files {
+		score := sameName*names.likeness(f.File) + knownWords*names.known(f.File) + ownFolder*names.closeness(f.File) +
+			specific*uses[f.File] + many*math.Log1p(float64(f.Tests))/math.Log1p(float64(mostTests))
+		if !nearest[i].overGap {
+			score += direct/float64(max(f.Distance, 1)) + rarePath*rarity(takers[wayIn(f)], len(files))
+		}
+		if !f.Possible {
+			score += sure
+		}
+		if nearest[i].By.Mode == db.Start { // the test itself has changed
+			score += math.MaxInt16
+		}
+		scores[f.File] = score
+	}
+	return scores
+}
+
+// rarity is 1 for what one of some files has, and nearly 0 for what all have.
+func rarity(count, files int) float64 {
+	return 1 - math.Log(float64(max(count, 1)))/math.Log(float64(files+1))
+}
+
+// wayIn returns the last entity of a file's chain that is not in that file.
+func wayIn(f testFile) string {
+	for _, key := range slices.Backward(f.Chain) {
+		if file, _, _ := kb.SplitKey(key); file != f.File {
+			return key
+		}
+	}
+	return ""
+}
+
+// specificUses shares each changed entity among the test files that use it, and returns their shares, the greatest as 1.
+func (s *selection) specificUses() map[string]float64 {
+	var uses []db.Relation
+	var users []int64
+	s.q.EachNeighbour(s.change.changed, true, db.AnyRelation, func(r db.Relation) bool {
+		if r.CarriesChange() && r.Via != kb.ViaLoad {
+			uses = append(uses, r)
+			users = append(users, r.Src)
+		}
+		return false
+	})
+	s.q.Preload(users)
+	usersOf := map[int64]map[string]bool{}
+	for _, r := range uses {
+		if user := s.q.EntityByID(r.Src); user.Hints&kb.InTest != 0 {
+			if usersOf[r.Dst] == nil {
+				usersOf[r.Dst] = map[string]bool{}
+			}
+			usersOf[r.Dst][user.File] = true
+		}
+	}
+	shares := map[string]float64{}
+	greatest := 0.0
+	for _, id := range s.change.changed { // in a fixed order, so that sums are rounded alike
+		for file := range usersOf[id] {
+			shares[file] += 1 / float64(len(usersOf[id]))
+			greatest = max(greatest, shares[file])
+		}
+	}
+	for file, share := range shares {
+		shares[file] = math.Sqrt(share / greatest)
+	}
+	return shares
+}
+
+// names compares the paths of test files with the change.
+type names struct {
+	files int
+	// inNames counts the test files that have a word in their name, and inFolders those below a folder.
+	inNames, inFolders map[string]int
+	// titles holds the words of each changed file's name, or of each changed symbol's. declared holds those of all in them.
+	titles   [][]string
+	declared map[string]bool
+	folders  map[string]bool
+}
+
+func newNames(s *selection, files []testFile) *names {
+	n := &names{
+		files: len(files), inNames: map[string]int{}, inFolders: map[string]int{},
+		declared: map[string]bool{}, folders: map[string]bool{},
+	}
+	for _, f := range files {
+		for _, word := range wordsOfTest(f.File) {
+			n.inNames[word]++
+		}
+		for dir := path.Dir(f.File); dir != "."; dir = path.Dir(dir) {
+			n.inFolders[dir]++
+		}
+	}
+	s.q.Preload(s.change.changed)
+	isChanged := map[int64]bool{}
+	for _, id := range s.change.changed {
+		isChanged[id] = true
+	}
+	for _, id := range s.change.changed {
+		e := s.q.EntityByID(id)
+		for _, word := range stems(e.Name) {
+			n.declared[word] = true
+		}
+		if isChanged[e.ParentID] {
+			continue
+		}
+		n.titles = append(n.titles, stems(s.q.Workspace.Conventions().ImportedAs(e.File)))
+		if e.Type == kb.Symbol {
+			n.titles = append(n.titles, stems(e.Name))
+		}
+		for dir := path.Dir(e.File); dir != "."; dir = path.Dir(dir) {
+			n.folders[dir] = true
+		}
+	}
+	return n
+}
+
+// stems returns the distinct words of a name, cut so that route, routes and router are one.
+func stems(name string) []string {
+	const kept = 5
+	words := text.Words(name)
+	for i, word := range words {
+		word = strings.TrimSuffix(word, "s")
+		words[i] = word[:min(len(word), kept)]
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+func wordsOfTest(file string) []string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return slices.DeleteFunc(stems(name), func(word string) bool { return word == "test" || word == "spec" })
+}
+
+// share returns how much of some words is among others. Rare words count more.
+func (n *names) share(words []string, has func(string) bool) float64 {
+	found, all := 0.0, 0.0
+	for _, word := range words {
+		weight := rarity(n.inNames[word], n.files)
+		all += weight
+		if has(word) {
+			found += weight
+		}
+	}
+	return found / max(all, math.SmallestNonzeroFloat64)
+}
+
+func (n *names) likeness(file string) (best float64) {
+	own := wordsOfTest(file)
+	for _, title := range n.titles {
+		ofTitle := n.share(title, func(word string) bool { return slices.Contains(own, word) })
+		ofOwn := n.share(own, func(word string) bool { return slices.Contains(title, word) })
+		best = max(best, (ofTitle+ofOwn)/2)
+	}
+	return best
+}
+
+func (n *names) known(file string) float64 {
+	return n.share(wordsOfTest(file), func(word string) bool { return n.declared[word] })
+}
+
+func (n *names) closeness(file string) float64 {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if n.folders[dir] {
+			return rarity(n.inFolders[dir], n.files)
+		}
+	}
+	return 0
+}
