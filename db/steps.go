@@ -73,7 +73,7 @@ var sqlNames = func() *strings.Replacer {
 		"typeOnly": int(TypeOnly), "dynamic": int(Dynamic), "sideEffect": int(SideEffect),
 
 		"exported": int(kb.Exported), "erased": int(kb.Erased), "constructs": int(kb.Constructs), "runsAtLoad": int(kb.RunsAtLoad),
-		"member": int(kb.IsMember),
+		"member": int(kb.IsMember), "inTest": int(kb.InTest), "holdsData": int(kb.HoldsData),
 	} {
 		pairs = append(pairs, "{"+name+"}", strconv.Itoa(number))
 	}
@@ -173,6 +173,8 @@ const (
 	isTypeUse = `(r.flags & {typeOnly} OR r.via IN ('type', 'implements'))`
 	// A type that changed concerns those who name it. One that merely leads to a changed value does not.
 	changedType = `(` + changed + ` AND (SELECT ` + isType + ` FROM entity e WHERE e.id = r.dst_entity_id))`
+	// The hooks and helpers of a suite serve its own tests alone, whatever they override and whatever has their name.
+	ofSuite     = `(e.hints & {inTest} AND (SELECT entity_type_id FROM entity WHERE id = e.parent_id) = {test})`
 	tagOfModule = `(r.flags & {fromModule} AND r.via = 'tag')`
 	isImport    = `r.via IN ('import', 'reexport', 'load')`
 )
@@ -197,7 +199,7 @@ func runningSteps(moduleSteps, importers string) []step {
 			where: tagOfModule + ` AND r.flags & ({carries} | {toModule}) = {carries} AND module.id = r.src_entity_id
 				AND inside.file_id = module.file_id AND module.entity_type_id = {module} AND NOT inside.is_deleted`,
 		},
-		toBase(`true`),
+		toBase(`NOT (SELECT ` + ofSuite + ` FROM entity e WHERE e.id = r.src_entity_id)`),
 		toOwner(changed+` AND e.traits & {constructs} AND e.hints & {member} AND NOT `+isType, `{Plain}`),
 		// A module that is used as a value may have any of its exports used.
 		toUser(moduleSteps+` AND (SELECT entity_type_id FROM entity WHERE id = at.id) = {module}
@@ -220,12 +222,13 @@ const topLevelValue = `e.entity_type_id = {symbol} AND NOT e.hints & {member} AN
 // uncertainSteps may or may not happen.
 var uncertainSteps = []step{
 	// Whoever holds an object may call any of its members: through a type that the class never
-	// names, or from outside the workspace.
-	toOwner(changed+` AND e.hints & {member} AND NOT `+isType, `{Plain}`),
+	// names, or from outside the workspace. That does not go for the data that tests keep for themselves.
+	toOwner(changed+` AND e.hints & {member} AND NOT (e.hints & {inTest} AND e.traits & {holdsData}) AND NOT `+isType, `{Plain}`),
 	{ // to the uses of a member's name on receivers of unknown type
 		tables: "entity e, unresolved u, entity user", from: "e.id", to: "user.id", line: "u.lines ->> 0",
 		where: `e.hints & {member} AND u.possible AND u.name = e.name AND e.name = u.name COLLATE NOCASE
-			AND user.id = u.entity_id AND u.file_id = user.file_id AND +user.workspace_id = +e.workspace_id AND NOT e.is_deleted`,
+			AND user.id = u.entity_id AND u.file_id = user.file_id AND +user.workspace_id = +e.workspace_id AND NOT e.is_deleted
+			AND (u.file_id = e.file_id OR NOT ` + ofSuite + `)`,
 		mode: `iif(user.entity_type_id = {module}, {Loading}, {Plain})`,
 	},
 	// Whoever runs a group of commands or an application may run what is registered with it.

@@ -11,7 +11,7 @@ func TestARequestLeadsToTheRoutesThatFitBest(t *testing.T) {
 		"app USE /api api", "api USE {version} users", "users USE /loop app",
 		"users GET /users/:id show", "users GET /users/me me", "users DELETE /users/:id remove",
 		"app GET / home", "app ALL /files/* files", "app GET /badge/:tag.svg badge", "app GET /page/:n? page",
-		"app ALL /checks/:code/pause pause", "app ALL /checks/:code/resume resume",
+		"app ALL /{root}admin/* admin", "app ALL /checks/:code/pause pause", "app ALL /checks/:code/resume resume",
 	} {
 		f := strings.Fields(line)
 		routes = append(routes, Route{Router: f[0], Method: f[1], Path: f[2], Targets: f[3:], Name: f[3]})
@@ -32,6 +32,8 @@ func TestARequestLeadsToTheRoutesThatFitBest(t *testing.T) {
 		{Method: "POST", Address: "/files/a/b.txt"}:                    "files",
 		{Address: "/badge/{tag}.svg"}:                                  "badge",
 		{Address: "/badge/a.png"}:                                      "",
+		{Address: "/admin/users/"}:                                     "admin",
+		{Address: "/api/v{}/users/me"}:                                 "me",
 		{Address: "/page"}:                                             "page",
 		{Address: "/checks/{code}/pause/", Loose: true}:                "pause",
 		{Address: "/checks/{code}/{action}"}:                           "",

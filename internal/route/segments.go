@@ -56,7 +56,9 @@ func split(path string) []string {
 }
 
 func splitRoute(path string) (all []segment) {
-	for _, part := range split(hideComputed(path)) {
+	// A prefix that is computed may end in a slash of its own.
+	path = strings.Replace(hideComputed(path), "/"+wildcard, "/"+wildcard+"/", 1)
+	for _, part := range split(path) {
 		varying := parameterName().ReplaceAllString(part, wildcard)
 		switch {
 		case part == wildcard || part[0] == '*':
@@ -129,6 +131,8 @@ func fit(route, asked segment) int {
 		return fitsParameter
 	case route.kind == literal && asked.kind != parameter && asked.plain() == route.text:
 		return fitsTheLiteral
+	case route.kind == literal && asked.kind == pattern && asked.admits(route.text):
+		return fitsPattern
 	case route.kind == pattern && asked.kind == parameter:
 		return fitsParameter
 	case route.kind == pattern && route.admits(asked.text):

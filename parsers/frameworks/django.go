@@ -63,3 +63,19 @@ func DjangoTagLibrary(file string) string {
 	}
 	return strings.TrimSuffix(path.Base(file), ".py")
 }
+
+var djangoLoad = text.Pattern(`\{%\s*load\s+(?:[^%]*\sfrom\s)?([^%]*)%`)
+
+// DjangoLoadedTags returns the libraries that the first {% load %} of a text names.
+func DjangoLoadedTags(template string) []string {
+	if !strings.Contains(template, "{%") {
+		return nil
+	}
+	if load := djangoLoad().FindStringSubmatch(template); load != nil {
+		return strings.Fields(load[1])
+	}
+	return nil
+}
+
+// DjangoFollowsRedirect is the assertion that asks for the address which is its second argument.
+const DjangoFollowsRedirect = "assertRedirects"

@@ -108,7 +108,7 @@ func JSHookReason(member string) string {
 
 // jsInterfaces has the members of some interfaces from outside the workspace. Any other may have all members.
 var jsInterfaces = map[string]string{
-	"CanActivate": "canActivate", "PipeTransform": "transform", "NestInterceptor": "intercept", "HttpInterceptor": "intercept",
+	"Error": "name message stack cause", "CanActivate": "canActivate", "PipeTransform": "transform", "NestInterceptor": "intercept", "HttpInterceptor": "intercept",
 	"NestMiddleware": "use", "NestModule": "configure", "ExceptionFilter": "catch",
 	"ControlValueAccessor": "writeValue registerOnChange registerOnTouched setDisabledState",
 }

@@ -83,3 +83,6 @@ func JSSnapshot(file string) string {
 func MocksJSModule(object, method string) bool {
 	return (object == "jest" || object == "vi") && (method == "mock" || method == "doMock")
 }
+
+// RequiresWithMocks reports whether a function loads a module as require does, with some of its imports replaced.
+func RequiresWithMocks(function string) bool { return function == "proxyquire" || function == "rewire" }

@@ -38,7 +38,7 @@ func (Conventions) Role(file, text string) (role kb.Hints) {
 	if roleOfName[parts[0]] == kb.InLegacy {
 		role |= kb.InLegacy
 	}
-	if strings.HasPrefix(parts[0], "test_") {
+	if strings.HasPrefix(parts[0], "test_") || strings.HasSuffix(parts[0], "_test") {
 		role |= kb.InTest
 	}
 	if saysGenerated(text) {

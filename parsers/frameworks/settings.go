@@ -52,21 +52,22 @@ func languageOf(file string) language {
 	return otherLanguage
 }
 
-// MayImport reports whether a specifier ends as the path of a file does. Its first part may be an alias for anything.
+// MayImport reports whether a specifier ends as the path of a file does. In JavaScript its first part may be any alias.
 // Go has no aliases, and loads nothing by a computed name.
 func (c Conventions) MayImport(importer, specifier, file string) bool {
 	language := languageOf(importer)
 	if language == goLanguage || language != languageOf(file) {
 		return false
 	}
-	separator := "/"
-	if language == pythonLanguage {
-		separator = "."
-	} else if languageOf(specifier) == jsLanguage || path.Base(specifier) == "index" {
-		specifier = standsFor(c, specifier)
+	parts := strings.Split(specifier, ".")
+	if language == jsLanguage {
+		if languageOf(specifier) == jsLanguage || path.Base(specifier) == "index" {
+			specifier = standsFor(c, specifier)
+		}
+		parts = strings.Split(specifier, "/")
+		parts = parts[min(1, len(parts)-1):]
 	}
-	parts := strings.Split(specifier, separator)
-	parts = slices.DeleteFunc(parts[min(1, len(parts)-1):], func(part string) bool { return strings.Trim(part, ".") == "" })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, ".") == "" })
 	return specifier == "" || len(parts) > 0 && strings.HasSuffix("/"+standsFor(c, file), "/"+strings.Join(parts, "/"))
 }
 

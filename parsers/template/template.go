@@ -38,10 +38,7 @@ type name struct {
 	Line int
 }
 
-var (
-	token  = text.Pattern(`"[^"\n]*"|'[^'\n]*'|\.[\pL_][\pL\pN_]*`)
-	loadOf = text.Pattern(`^\{%\s*load\s+(?:.*\sfrom\s)?([^%]*)%`)
-)
+var token = text.Pattern(`"[^"\n]*"|'[^'\n]*'|\.[\pL_][\pL\pN_]*`)
 
 func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	if out.Entities == nil {
@@ -88,10 +85,8 @@ func tags(source string) (all []parsers.Span) {
 
 func (r *references) read(file *parsers.File, tag parsers.Span, out *parsers.Output) {
 	code := file.Text[tag.Start:tag.End]
-	if load := loadOf().FindStringSubmatch(code); load != nil {
-		for library := range strings.FieldsSeq(load[1]) {
-			r.Libraries = append(r.Libraries, name{Text: library, Line: file.Line(tag.Start)})
-		}
+	for _, library := range frameworks.DjangoLoadedTags(code) {
+		r.Libraries = append(r.Libraries, name{Text: library, Line: file.Line(tag.Start)})
 	}
 	for _, at := range token().FindAllStringIndex(code, -1) {
 		found := name{Text: code[at[0]+1 : at[1]], Line: file.Line(tag.Start + at[0])}

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +29,7 @@ func (s *selection) crossGaps(gaps *[]db.Unresolved, routes *route.Table) bool {
 		return reason != ""
 	})
 	s.crossUnparsed(ends, crossed)
+	s.crossToImporters(crossed)
 	if len(crossed) == 0 {
 		return false
 	}
@@ -74,14 +76,14 @@ func (s *selection) noteGaps(crossed map[int64]unsure, origins []db.Origin) {
 func (s *selection) crossUnparsed(ends *ends, crossed map[int64]unsure) {
 	conventions := s.q.Workspace.Conventions()
 	for _, file := range s.q.ProblemFiles() {
-		if file.Cause != "" || file.Status == kb.Partial || s.guessed[file.ID] {
+		if file.Cause != "" || file.Status == kb.Partial || s.guessed[file.Path] {
 			continue
 		}
 		text, err := s.q.Texts().Read(file)
 		if err != nil || !ends.anyNamedIn(file.Path, text.Content) {
 			continue
 		}
-		s.guessed[file.ID] = true
+		s.guessed[file.Path] = true
 		note := unsure{File: file.Path, Reason: "it was not parsed (" + file.Reason + "), and may import the changed code"}
 		for _, module := range s.q.ModulesOf(append(s.q.FilesSeeking(file.Path), file.ID)) {
 			crossed[module] = note
@@ -89,6 +91,25 @@ func (s *selection) crossUnparsed(ends *ends, crossed map[int64]unsure) {
 		if len(s.q.ModulesOf([]int64{file.ID})) == 0 && conventions.Role(file.Path, "")&kb.InTest != 0 {
 			s.unparsed = append(s.unparsed, file.Path)
 			s.unsure = append(s.unsure, note)
+		}
+	}
+}
+
+// crossToImporters goes from tests in a file that no runner would pick by its name to the files that load it.
+func (s *selection) crossToImporters(crossed map[int64]unsure) {
+	for _, t := range s.tests {
+		if s.guessed[t.Test.File] {
+			continue
+		}
+		s.guessed[t.Test.File] = true
+		module, ok := s.q.Entity(kb.ModuleKey(t.Test.File))
+		if !ok || s.q.Workspace.Conventions().Role(path.Base(module.File), "")&kb.InTest != 0 {
+			continue
+		}
+		for _, r := range s.q.Incoming(module.ID) {
+			if importer := s.q.EntityByID(r.Src); r.Via == kb.ViaImport && importer.Hints&kb.InTest != 0 {
+				crossed[r.Src] = unsure{File: importer.File, Line: r.Line, Reason: "it may run the tests that " + module.File + " declares"}
+			}
 		}
 	}
 }

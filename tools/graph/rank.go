@@ -13,24 +13,22 @@ import (
 )
 
 // Where nearly every test can reach a change, the order is the answer. Each sign that a file of tests is about the
-// change has a value from 0 to 1, and a weight.
+// change has a value from 0 to 1, and a weight. The weights were chosen on the histories of five repositories.
 const (
 	// sameName: its name has the words of a changed file's or of a named symbol's.
-	sameName = 3.0
+	sameName = 1.0
 	// knownWords: its name has the words of what the changed files declare.
-	knownWords = 1.5
+	knownWords = 1.0
 	// ownFolder: few other tests lie as near to a changed file.
-	ownFolder = 2.0
+	ownFolder = 1.0
 	// direct: its chain is short.
-	direct = 1.5
+	direct = 0.25
 	// specific: it uses changed code that few other tests use.
 	specific = 2.0
-	// rarePath: few other files take the last steps of its chain.
-	rarePath = 1.0
 	// many: many of its tests get there.
 	many = 1.0
 	// sure: it does not depend on a possible use.
-	sure = 0.5
+	sure = 2.0
 )
 
 // ranked returns the files and the tests, the most telling first.
@@ -66,12 +64,11 @@ func (s *selection) scores(files []testFile, nearest []selected) map[string]floa
 	if len(files) < 2 {
 		return nil
 	}
+	s.q.Preload(s.change.changed)
 	names := newNames(s, files)
 	uses := s.specificUses()
-	takers := map[string]int{}
 	mostTests := 0
 	for _, f := range files {
-		takers[wayIn(f)]++
 		mostTests = max(mostTests, f.Tests)
 	}
 	scores := map[string]float64{}
@@ -79,7 +76,7 @@ func (s *selection) scores(files []testFile, nearest []selected) map[string]floa
 		score := sameName*names.likeness(f.File) + knownWords*names.known(f.File) + ownFolder*names.closeness(f.File) +
 			specific*uses[f.File] + many*math.Log1p(float64(f.Tests))/math.Log1p(float64(mostTests))
 		if !nearest[i].overGap {
-			score += direct/float64(max(f.Distance, 1)) + rarePath*rarity(takers[wayIn(f)], len(files))
+			score += direct / float64(max(f.Distance, 1))
 		}
 		if !f.Possible {
 			score += sure
@@ -97,17 +94,7 @@ func rarity(count, files int) float64 {
 	return 1 - math.Log(float64(max(count, 1)))/math.Log(float64(files+1))
 }
 
-// wayIn returns the last entity of a file's chain that is not in that file.
-func wayIn(f testFile) string {
-	for _, key := range slices.Backward(f.Chain) {
-		if file, _, _ := kb.SplitKey(key); file != f.File {
-			return key
-		}
-	}
-	return ""
-}
-
-// specificUses shares each changed entity among the test files that use it, and returns their shares, the greatest as 1.
+// specificUses shares the words of each changed entity among the test files that use it, and returns their shares, the greatest as 1.
 func (s *selection) specificUses() map[string]float64 {
 	var uses []db.Relation
 	var users []int64
@@ -129,17 +116,38 @@ func (s *selection) specificUses() map[string]float64 {
 		}
 	}
 	shares := map[string]float64{}
-	greatest := 0.0
 	for _, id := range s.change.changed { // in a fixed order, so that sums are rounded alike
 		for file := range usersOf[id] {
-			shares[file] += 1 / float64(len(usersOf[id]))
-			greatest = max(greatest, shares[file])
+			shares[file] += float64(s.q.EntityByID(id).Hints.AllWords()) / float64(len(usersOf[id]))
 		}
+	}
+	return scaled(shares)
+}
+
+// scaled makes the greatest of some shares 1, and narrows the gaps between them.
+func scaled(shares map[string]float64) map[string]float64 {
+	greatest := math.SmallestNonzeroFloat64
+	for _, share := range shares {
+		greatest = max(greatest, share)
 	}
 	for file, share := range shares {
 		shares[file] = math.Sqrt(share / greatest)
 	}
 	return shares
+}
+
+// outermost returns the changed entities that no other holds.
+func (s *selection) outermost() (all []*db.Entity) {
+	isChanged := map[int64]bool{}
+	for _, id := range s.change.changed {
+		isChanged[id] = true
+	}
+	for _, id := range s.change.changed {
+		if e := s.q.EntityByID(id); !isChanged[e.ParentID] {
+			all = append(all, e)
+		}
+	}
+	return all
 }
 
 // names compares the paths of test files with the change.
@@ -166,19 +174,12 @@ func newNames(s *selection, files []testFile) *names {
 			n.inFolders[dir]++
 		}
 	}
-	s.q.Preload(s.change.changed)
-	isChanged := map[int64]bool{}
 	for _, id := range s.change.changed {
-		isChanged[id] = true
-	}
-	for _, id := range s.change.changed {
-		e := s.q.EntityByID(id)
-		for _, word := range stems(e.Name) {
+		for _, word := range stems(s.q.EntityByID(id).Name) {
 			n.declared[word] = true
 		}
-		if isChanged[e.ParentID] {
-			continue
-		}
+	}
+	for _, e := range s.outermost() {
 		n.titles = append(n.titles, stems(s.q.Workspace.Conventions().ImportedAs(e.File)))
 		if e.Type == kb.Symbol {
 			n.titles = append(n.titles, stems(e.Name))
@@ -190,13 +191,16 @@ func newNames(s *selection, files []testFile) *names {
 	return n
 }
 
+var ending = text.Pattern(`(ion|ing|er|or|ed|e)?s?$`)
+
 // stems returns the distinct words of a name, cut so that route, routes and router are one.
 func stems(name string) []string {
-	const kept = 5
+	const shortest = 3
 	words := text.Words(name)
 	for i, word := range words {
-		word = strings.TrimSuffix(word, "s")
-		words[i] = word[:min(len(word), kept)]
+		if stem := ending().ReplaceAllString(word, ""); len(stem) >= shortest {
+			words[i] = stem
+		}
 	}
 	slices.Sort(words)
 	return slices.Compact(words)

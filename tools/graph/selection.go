@@ -21,12 +21,12 @@ type selection struct {
 	// reached holds the files that the walks came to, and trails those walks.
 	reached map[int64]bool
 	trails  []*db.Trail
-	// guessed holds the files without a parse that have been taken to import the change.
-	guessed map[int64]bool
+	// guessed holds the files from which a gap has been crossed.
+	guessed map[string]bool
 }
 
 func selectTests(q *call.View, c changeSet) (*selection, error) {
-	s := &selection{q: q, change: c, taken: map[int64]bool{}, unsure: c.unsure, reached: map[int64]bool{}, guessed: map[int64]bool{}}
+	s := &selection{q: q, change: c, taken: map[int64]bool{}, unsure: c.unsure, reached: map[int64]bool{}, guessed: map[string]bool{}}
 	routes := q.Routes()
 	origins := append(db.Origins(c.changed), requestersBelow(q, routes, c.changed)...)
 	for _, module := range c.loaded {

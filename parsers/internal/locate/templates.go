@@ -21,7 +21,11 @@ func ProvidedComponent(template string) string { return "component of " + templa
 // around a file, or else all that have that name in any such folder.
 func Templates(host parsers.Host, from, name string) []string {
 	for dir := path.Dir(from); ; dir = path.Dir(dir) {
-		if file := path.Join(dir, frameworks.TemplateFolder, name); host.Exists(file) {
+		if strings.Contains(name, "*") {
+			if files := Glob(host, path.Join(Escape(dir), frameworks.TemplateFolder, name)); files != nil {
+				return files
+			}
+		} else if file := path.Join(dir, frameworks.TemplateFolder, name); host.Exists(file) {
 			return []string{file}
 		}
 		if dir == "." {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/parsers/golang/internal/ir"
@@ -51,6 +52,7 @@ func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *t
 	if isInterface {
 		t.Op, kind = ir.Interface, "method"
 	}
+	isTagged := slices.ContainsFunc(list.List, func(field *ast.Field) bool { return field.Tag != nil })
 	for _, field := range list.List {
 		s := symbol{owner: owner, kind: kind}
 		if owner != "" {
@@ -80,8 +82,8 @@ func (w *walker) members(list *ast.FieldList, isInterface bool, owner string) *t
 		if owner != "" {
 			for _, s.name = range field.Names {
 				users = append(users, w.declare(s))
-				if field.Tag != nil {
-					w.enter(users[len(users)-1], "its tag hands it to code that reads fields by reflection")
+				if isTagged || s.name.Name == "XMLName" {
+					w.enter(users[len(users)-1], "its struct is meant for code that reads fields by reflection")
 				}
 			}
 		}

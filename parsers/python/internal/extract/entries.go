@@ -65,6 +65,8 @@ func (w *walker) reasonOf(e *entity) string {
 	case e.owner == nil:
 	case e.decl.Op == ir.Variable && e.owner.decl.Has(ir.Record):
 		return "its class takes it as an argument"
+	case e.decl.Has(ir.OnSelf):
+		return "a method assigns it, which may do more than store a value"
 	case frameworks.IsPythonMixin(e.owner.Name) && e.Name[0] != '_':
 		return "a class that it is mixed into may use it"
 	}

@@ -23,7 +23,10 @@ func (w *walker) noteString(n *node) {
 		return
 	}
 	w.noteAddress(n)
-	if n.Formatted || w.annotating > 0 || len(n.Text) > 200 {
+	for _, library := range frameworks.DjangoLoadedTags(n.Text) {
+		w.named(w.make(ir.Provider, locate.ProvidedTags(library), ""), n, kb.ViaUse, 0)
+	}
+	if w.annotating > 0 || len(n.Text) > 200 || w.noteTemplate(n) || n.Formatted {
 		return
 	}
 	setting := ""
@@ -35,14 +38,27 @@ func (w *walker) noteString(n *node) {
 		w.named(w.make(ir.From, frameworks.DjangoRoutes, n.Text), n, kb.ViaRoute, 0)
 	case setting == frameworks.DjangoApps:
 		w.named(w.make(ir.Dotted, n.Text, ""), n, kb.ViaLoad, 0)
-	case strings.Contains(n.Text, ".") && frameworks.MayNameTemplate(n.Text):
-		w.named(w.make(ir.Template, n.Text, ""), n, kb.ViaUse, 0)
 	case !strings.ContainsAny(n.Text, ".:") || !dottedName().MatchString(n.Text):
 	case w.testFile: // as a rule it is what a test replaces by a mock
 		w.named(w.make(ir.Dotted, n.Text, ""), n, kb.ViaUse, term.SiteOnly)
 	default:
 		w.named(w.make(ir.Dotted, n.Text, ""), n, kb.ViaUse, 0)
 	}
+}
+
+var placeholder = text.Pattern(`\{[^{}]*\}|%s`)
+
+// noteTemplate records a string that may name a template, perhaps with computed parts, and reports whether n is one.
+func (w *walker) noteTemplate(n *node) bool {
+	if !strings.Contains(n.Text, ".") {
+		return false
+	}
+	name := placeholder().ReplaceAllString(n.Text, "*")
+	if !frameworks.MayNameTemplate(name) {
+		return false
+	}
+	w.named(w.make(ir.Template, name, ""), n, kb.ViaUse, 0)
+	return true
 }
 
 // named records that a string names something, if there is such a thing.

@@ -75,6 +75,9 @@ func (w *walker) noteRequest(call *node) {
 		return
 	}
 	request.Method = frameworks.PythonRequestMethod(lastName(call.X.X), call.X.Text)
+	if call.X.Text == frameworks.DjangoFollowsRedirect && len(call.List) > 1 && isLiteral(call.List[1]) {
+		request.Method, first = "GET", call.List[1]
+	}
 	if request.Method == "" {
 		return
 	}

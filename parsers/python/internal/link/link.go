@@ -192,6 +192,9 @@ func (l *linker) reach(use *term.Use, t target) {
 	switch m := t.module; {
 	case t.declaration != nil:
 		l.edgeTo(use, t.declaration)
+		if use.Via == kb.ViaUse && !use.Has(term.Receiver) {
+			l.handOn(t.declaration)
+		}
 	case m == nil:
 	case m.Reason != "":
 		l.emit.Unresolved(use, m.Reason)

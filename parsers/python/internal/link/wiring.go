@@ -41,6 +41,7 @@ func (l *linker) keysOf(t *term.Term) (keys []string) {
 	for _, found := range targets {
 		if found.declaration != nil && ir.Key(found.declaration) != "" {
 			keys = append(keys, ir.Key(found.declaration))
+			l.handOn(found.declaration)
 		} else if m := found.module; t.Op == ir.Dotted && m != nil && m.Path != "" && l.isIndexed(m.Path) {
 			keys = append(keys, kb.ModuleKey(m.Path))
 		}
@@ -128,4 +129,19 @@ func (l *linker) mayBeUsedByBase(c *class, name string) bool {
 		}
 	}
 	return false
+}
+
+// handOn records that a class is used as a value. Whoever gets it may call any method, with no base to show which.
+func (l *linker) handOn(declaration *term.Term) {
+	if !declaration.Is(ir.Class) || frameworks.IsPythonTestFile(l.path) {
+		return
+	}
+	outer := l.begin()
+	for _, c := range l.ancestors(l.class(declaration)) {
+		// A base from outside has already said which members it uses.
+		if key := ir.Key(c.term); key != "" && !c.open {
+			l.wiring.EnterMembers(key, frameworks.IsHandedOn)
+		}
+	}
+	l.doubt = outer
 }

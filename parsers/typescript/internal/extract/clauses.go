@@ -194,6 +194,7 @@ func (w *walker) exportExpression(name, entityName string, statement, value *nod
 		}
 	}
 	if source := w.moduleValue(value); source != nil {
+		w.renamed = uncast(value)
 		w.expr(value, nil)
 		w.export(name, source)
 		return

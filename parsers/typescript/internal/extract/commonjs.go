@@ -2,6 +2,7 @@ package extract
 
 import (
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript/internal/syntax"
@@ -9,7 +10,8 @@ import (
 
 func (w *walker) isRequire(n *node) bool {
 	if !n.Is(syntax.Call) || n.List == nil || n.List.Next != nil || !w.isName(n.Expr, "require") {
-		return w.isCallOf(n, "jest", "requireActual")
+		return w.isCallOf(n, "jest", "requireActual") ||
+			n.Is(syntax.Call) && n.List.Is(syntax.String) && frameworks.RequiresWithMocks(w.tree.Value(n.Expr))
 	}
 	b := w.lookup("require", valueMeaning)
 	return b == nil || b.loader
@@ -88,11 +90,24 @@ func (w *walker) require(n *node, dropped bool) *term.Term {
 	if !w.loadTemplated(n.List) {
 		w.load(n.List, flags)
 	}
+	w.each(n.List.Next)
 	if n.List.Kind != syntax.String {
 		w.expr(n.List, nil)
 		return w.unknown
 	}
 	return w.imported(w.tree.Value(n.List), ir.Whole, ir.Require)
+}
+
+// required lowers a call of require whose value is used. That is a use of what the module exports,
+// unless the value only gets a name or is looked into.
+func (w *walker) required(n *node, via kb.Via, flags term.UseFlags) *term.Term {
+	t := w.require(n, false)
+	if t.Op == ir.Import && n != w.renamed && flags&term.Receiver == 0 {
+		w.use(t, n.List, via, flags|term.Tentative)
+		use := &w.refs.Uses[len(w.refs.Uses)-1]
+		use.Name, use.At = t.Text, term.NoWord
+	}
+	return t
 }
 
 func (w *walker) importCall(n *node) *term.Term {

@@ -122,6 +122,8 @@ func (w *walker) operand(n *node, via kb.Via, flags term.UseFlags) *term.Term {
 		}
 		receiver := w.operand(n.Expr, kb.ViaUse, term.Receiver)
 		return w.narrowedType(nil, n, w.access(receiver, w.tree.Value(n.Name), n, via, flags))
+	case n.Is(syntax.Call) && w.isRequire(n):
+		return w.required(n, via, flags)
 	case n.Is(syntax.Index):
 		if n.List.Is(syntax.String) {
 			return w.access(w.operand(n.Expr, kb.ViaUse, term.Receiver), w.tree.Value(n.List), n.List, via, flags)
@@ -182,7 +184,7 @@ func takesContext(n *node) bool {
 
 func (w *walker) call(n *node) *term.Term {
 	if w.isRequire(n) {
-		return w.require(n, false)
+		return w.required(n, kb.ViaUse, 0)
 	} else if w.isImportCall(n) {
 		return w.importCall(n)
 	}

@@ -69,6 +69,7 @@ type walker struct {
 	narrowed []narrowing
 	frozen   bool       // inside "as const", where a literal keeps its value
 	shared   *node      // the name of a shorthand property, whose word is explained as a key or not at all
+	renamed  *node      // the value that the statement being walked gives another name
 	inferred *term.Term // lists the "infer" parameters of a conditional type's pattern
 }
 
@@ -110,7 +111,7 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		w.result.Symbols = append(w.result.Symbols, e.finish())
 	}
 	w.finishWiring()
-	w.findEntryPoints()
+	w.noteScript()
 	w.provideToTools()
 	slices.Sort(w.result.Provides)
 	w.result.Provides = slices.Compact(w.result.Provides)

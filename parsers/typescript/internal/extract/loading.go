@@ -121,16 +121,22 @@ func (w *walker) provideToTools() {
 	}
 }
 
-// findEntryPoints records a script: a file with a shebang, or one that does something and exports nothing.
-func (w *walker) findEntryPoints() {
-	isProgram := strings.HasPrefix(w.file.Text, "#!")
+// noteScript records a file that has a shebang, or that does something and exports nothing.
+// If that is named as a test, it is one: it checks by itself, or has a helper declare its cases.
+func (w *walker) noteScript() {
+	isScript := strings.HasPrefix(w.file.Text, "#!")
 	for n := w.tree.Statements; n != nil && len(w.units[""].exports) == 0; n = n.Next {
 		switch n.Kind {
 		case syntax.Call, syntax.Await, syntax.If, syntax.Try, syntax.ForEach, syntax.For, syntax.Assign, syntax.Unary, syntax.Paren:
-			isProgram = isProgram || len(w.result.Tests) == 0
+			isScript = true
 		}
 	}
-	if isProgram {
+	switch name := path.Base(w.file.Path); {
+	case !isScript || w.result.Tests != nil:
+	case w.tests.enabled && frameworks.IsJSTestFile(name):
+		whole := &node{End: int32(len(w.file.Text)), List: &node{}}
+		w.newUser(w.newTest(whole, name, runner{Role: frameworks.JSCase}).Key, true)
+	default:
 		w.result.Wiring.Enter(w.refs.Users[term.Module].Key, frameworks.IsAProgram)
 	}
 }

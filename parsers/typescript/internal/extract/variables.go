@@ -50,6 +50,9 @@ func (w *walker) variable(b *binding, v *node, e *entity, constant bool) {
 	if w.tests.enabled && v.Expr != nil {
 		b.runner = w.runnerOf(v.Expr)
 	}
+	if b.alias != nil {
+		w.renamed = uncast(v.Expr)
+	}
 	b.router = w.isRouter(v.Expr)
 	if uncast(v.Expr).Is(syntax.String) {
 		b.text = uncast(v.Expr)

@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
@@ -157,9 +156,9 @@ func (l *linker) overrides(use *term.Use) {
 					base = base.Kids[0]
 				}
 				parent := l.eval(base, nil)
-				m := l.lookup(parent, t.Name, parent)
-				l.edges(use, m.declarations)
-				if declaration.Op == ir.Class && !use.Has(term.SiteOnly) && isOutside(m, base, t.Name) {
+				found := l.lookup(parent, t.Name, parent).declarations
+				l.edges(use, found)
+				if declaration.Op == ir.Class && !use.Has(term.SiteOnly) && l.mayOverrideOutside(base, t.Name, found) {
 					l.wiring.Enter(l.emit.Source(use), frameworks.HasOutsideBase)
 				}
 			}
@@ -167,9 +166,14 @@ func (l *linker) overrides(use *term.Use) {
 	}
 }
 
-// isOutside reports whether a base has or may have a member that no entity declares.
-func isOutside(m member, base *term.Term, name string) bool {
-	isEntity := func(d *term.Term) bool { return ir.Key(d) != "" }
-	written := cmp.Or(base.Kid(0), base).Name
-	return m.typ != nil && !slices.ContainsFunc(m.declarations, isEntity) && frameworks.MayHaveJSMember(written, name)
+// mayOverrideOutside reports whether a base has or may have a member that no entity declares. found is what it is known to have.
+func (l *linker) mayOverrideOutside(base *term.Term, name string, found []*term.Term) bool {
+	if len(found) > 0 {
+		return ir.Key(found[0]) == ""
+	}
+	isOpen := func(part *typ) bool {
+		return part.kind == unknownKind || part.kind == opaqueKind || part.kind == instanceKind && part.term.Home == ""
+	}
+	parent := l.eval(base, nil)
+	return frameworks.MayHaveJSMember(cmp.Or(base.Kid(0), base).Name, name) && l.search(parent, parent, isOpen)
 }

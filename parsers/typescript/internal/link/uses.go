@@ -71,6 +71,13 @@ func (l *linker) use(use *term.Use) {
 }
 
 func (l *linker) memberUse(use *term.Use) {
+	// After "module.exports = f", a module adds its other exports to f.
+	if receiver := use.Term.Kids[0]; receiver.Op == ir.Import && receiver.Name == ir.Whole && receiver.Has(ir.Require) {
+		if m := l.module(receiver.Home, receiver.Text, true); m.code == nil && l.ownExport(m, use.Term.Name) != nil {
+			l.nameUse(use, l.export(m, use.Term.Name))
+			return
+		}
+	}
 	m := l.member(l.eval(use.Term.Kids[0], nil), use.Term.Name)
 	if m.export != nil {
 		l.nameUse(use, m.export)
