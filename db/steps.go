@@ -223,7 +223,10 @@ const topLevelValue = `e.entity_type_id = {symbol} AND NOT e.hints & {member} AN
 var uncertainSteps = []step{
 	// Whoever holds an object may call any of its members: through a type that the class never
 	// names, or from outside the workspace. That does not go for the data that tests keep for themselves.
-	toOwner(changed+` AND e.hints & {member} AND NOT (e.hints & {inTest} AND e.traits & {holdsData}) AND NOT `+isType, `{Plain}`),
+	toOwner(
+		changed+` AND e.hints & {member} AND NOT (e.hints & {inTest} AND e.traits & {holdsData}) AND NOT `+isType,
+		`{Plain}`,
+	),
 	{ // to the uses of a member's name on receivers of unknown type
 		tables: "entity e, unresolved u, entity user", from: "e.id", to: "user.id", line: "u.lines ->> 0",
 		where: `e.hints & {member} AND u.possible AND u.name = e.name AND e.name = u.name COLLATE NOCASE

@@ -38,6 +38,8 @@ const (
 	Named
 	// DesignDocument marks a document that has a marker of a design document.
 	DesignDocument
+	// Calls marks data whose initialiser is a call, which may do more than give a value.
+	Calls
 )
 
 // Has reports whether any of some traits is set.

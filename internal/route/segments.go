@@ -77,7 +77,9 @@ func splitRoute(path string) (all []segment) {
 }
 
 // ownHost matches the beginning of an address that leads to the machine itself, or to a test client's made-up host.
-var ownHost = text.Pattern(`^(https?|wss?)://(localhost|127\.0\.0\.1|0\.0\.0\.0|testserver|test|\x00)(:[\d\x00]*)?(/|$)`)
+var ownHost = text.Pattern(
+	`^(https?|wss?)://(localhost|127\.0\.0\.1|0\.0\.0\.0|testserver|test|\x00)(:[\d\x00]*)?(/|$)`,
+)
 
 // splitAddress returns the segments of a request. ok is false for one that goes to another host.
 func splitAddress(address string) (all []segment, ok bool) {

@@ -49,7 +49,9 @@ func GoVerbOf(name string) string {
 	return ""
 }
 
-var goRouterPackage = text.Pattern(`^github\.com/(gin-gonic/gin|go-chi/chi|labstack/echo|gofiber/fiber|gorilla/mux)(/v\d+)?$`)
+var goRouterPackage = text.Pattern(
+	`^github\.com/(gin-gonic/gin|go-chi/chi|labstack/echo|gofiber/fiber|gorilla/mux)(/v\d+)?$`,
+)
 
 // IsGoRouterPackage reports whether an import path is that of a router with methods such as GET or Get.
 func IsGoRouterPackage(importPath string) bool { return goRouterPackage().MatchString(importPath) }

@@ -10,29 +10,56 @@ import (
 // JSLoaded lists the files that JavaScript's frameworks and tools find by their names.
 var JSLoaded = []Loaded{
 	{Glob: "**/*.d.{ts,mts,cts}", Names: "*", Reason: "the compiler reads it"},
-	{Glob: "**/{*.{config,conf,preset,workspace}.*,.*rc.*,[gG]{ulp,runt}file.*,knexfile.*}", Names: "*", Reason: "a tool reads it as its settings"},
+	{
+		Glob:   "**/{*.{config,conf,preset,workspace}.*,.*rc.*,[gG]{ulp,runt}file.*,knexfile.*}",
+		Names:  "*",
+		Reason: "a tool reads it as its settings",
+	},
 	{Glob: "**/{.storybook/**,*.{stories,story}.*}", Names: "*", Reason: "Storybook loads it"},
-	{Glob: "**/{__mocks__/**,cypress/support/**,*.{bench,setup}.*,setupTests.*}", Names: "*", Reason: "a test runner loads it"},
+	{
+		Glob:   "**/{__mocks__/**,cypress/support/**,*.{bench,setup}.*,setupTests.*}",
+		Names:  "*",
+		Reason: "a test runner loads it",
+	},
 	{Glob: "**/{migrations,migration,seeds}/*", Names: "*", Reason: "it is found as a migration"},
 
 	{Needs: "next", Glob: "{,src/}pages/**", Names: nextExports, Reason: "Next.js loads it as a page or a handler"},
 	{
-		Needs: "next", Names: "*", Reason: "Next.js loads it by its name",
+		Needs:  "next",
+		Names:  "*",
+		Reason: "Next.js loads it by its name",
 		Glob: "{,src/}{app/**/{page,layout,route,loading,error,global-error,not-found,forbidden,unauthorized,template,default," +
 			"sitemap,robots,manifest,icon,apple-icon,opengraph-image,twitter-image},middleware,proxy,instrumentation*,mdx-components}.*",
 	},
-	{Needs: "@sveltejs/kit", Glob: "src/{routes/**/+*,params/*,hooks*.*,service-worker.*}", Names: "*", Reason: "SvelteKit loads it by its name"},
 	{
-		Needs: "nuxt", Names: "*", Reason: "Nuxt loads or imports it by its place",
-		Glob: "{,app/,src/}{{pages,layouts,middleware,plugins,components,composables,utils,modules,server}/**,app.vue,error.vue}",
+		Needs:  "@sveltejs/kit",
+		Glob:   "src/{routes/**/+*,params/*,hooks*.*,service-worker.*}",
+		Names:  "*",
+		Reason: "SvelteKit loads it by its name",
 	},
-	{Needs: "astro", Glob: "src/{pages/**,middleware.*,actions/index.*}", Names: "*", Reason: "Astro loads it by its place"},
+	{
+		Needs:  "nuxt",
+		Names:  "*",
+		Reason: "Nuxt loads or imports it by its place",
+		Glob:   "{,app/,src/}{{pages,layouts,middleware,plugins,components,composables,utils,modules,server}/**,app.vue,error.vue}",
+	},
+	{
+		Needs:  "astro",
+		Glob:   "src/{pages/**,middleware.*,actions/index.*}",
+		Names:  "*",
+		Reason: "Astro loads it by its place",
+	},
 	{
 		Needs: "@remix-run/react @react-router/dev", Glob: "app/{routes/**,routes.*,root.*,entry.*}", Names: "*",
 		Reason: "the router loads it by its place",
 	},
 	{Needs: "expo-router", Glob: "{,src/}app/**", Names: "*", Reason: "Expo Router loads it as a screen"},
-	{Needs: "@angular/core", Glob: "**/src/{main*.ts,polyfills.ts,environments/*}", Names: "*", Reason: "Angular's builder loads it"},
+	{
+		Needs:  "@angular/core",
+		Glob:   "**/src/{main*.ts,polyfills.ts,environments/*}",
+		Names:  "*",
+		Reason: "Angular's builder loads it",
+	},
 }
 
 const nextExports = "default getServerSideProps getStaticProps getStaticPaths config reportWebVitals"
@@ -86,11 +113,17 @@ func (r FileRouter) Route(file string) (served string, byMethod bool) {
 
 // jsHooks has the members that something calls because of their names, by who that is.
 var jsHooks = map[string]map[string]bool{
-	"Angular calls it": set(`ngOnInit ngOnChanges ngOnDestroy ngDoCheck ngAfterViewInit ngAfterViewChecked ngAfterContentInit
-		ngAfterContentChecked ngDoBootstrap`),
-	"Nest calls it": set(`onModuleInit onModuleDestroy onApplicationBootstrap beforeApplicationShutdown onApplicationShutdown`),
-	"the runtime calls it": set(`toString toJSON valueOf then handleEvent connectedCallback disconnectedCallback adoptedCallback
-		attributeChangedCallback observedAttributes`),
+	"Angular calls it": set(
+		`ngOnInit ngOnChanges ngOnDestroy ngDoCheck ngAfterViewInit ngAfterViewChecked ngAfterContentInit
+		ngAfterContentChecked ngDoBootstrap`,
+	),
+	"Nest calls it": set(
+		`onModuleInit onModuleDestroy onApplicationBootstrap beforeApplicationShutdown onApplicationShutdown`,
+	),
+	"the runtime calls it": set(
+		`toString toJSON valueOf then handleEvent connectedCallback disconnectedCallback adoptedCallback
+		attributeChangedCallback observedAttributes`,
+	),
 }
 
 // JSHookReason says who calls a member of a class because of its name, or returns "".
@@ -108,8 +141,14 @@ func JSHookReason(member string) string {
 
 // jsInterfaces has the members of some interfaces from outside the workspace. Any other may have all members.
 var jsInterfaces = map[string]string{
-	"Error": "name message stack cause", "CanActivate": "canActivate", "PipeTransform": "transform", "NestInterceptor": "intercept", "HttpInterceptor": "intercept",
-	"NestMiddleware": "use", "NestModule": "configure", "ExceptionFilter": "catch",
+	"Error":                "name message stack cause",
+	"CanActivate":          "canActivate",
+	"PipeTransform":        "transform",
+	"NestInterceptor":      "intercept",
+	"HttpInterceptor":      "intercept",
+	"NestMiddleware":       "use",
+	"NestModule":           "configure",
+	"ExceptionFilter":      "catch",
 	"ControlValueAccessor": "writeValue registerOnChange registerOnTouched setDisabledState",
 }
 

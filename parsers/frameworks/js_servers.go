@@ -80,7 +80,19 @@ func IsJSClientName(name string) bool { return jsClientName().MatchString(name) 
 // SendsJSRequest reports whether a function or a method takes an address or options, in which the method is GET by default.
 func SendsJSRequest(name string) bool {
 	switch name {
-	case "fetch", "$fetch", "ofetch", "useFetch", "useSWR", "axios", "ky", "request", "inject", "goto", "visit", "ajax", "EventSource":
+	case "fetch",
+		"$fetch",
+		"ofetch",
+		"useFetch",
+		"useSWR",
+		"axios",
+		"ky",
+		"request",
+		"inject",
+		"goto",
+		"visit",
+		"ajax",
+		"EventSource":
 		return true
 	}
 	return false

@@ -20,7 +20,8 @@ func JSSettings(file string) (aliases map[string]string, ok bool) {
 	tool, rest, _ := strings.Cut(name[1:], ".")
 	aliases, ok = jsTools[name[:1]+tool]
 	isWebpack := strings.HasPrefix(name, "webpack.")
-	return aliases, ok && (isWebpack || name[0] == '.' || strings.Contains(rest, "config") || strings.HasPrefix(rest, "workspace"))
+	return aliases, ok &&
+		(isWebpack || name[0] == '.' || strings.Contains(rest, "config") || strings.HasPrefix(rest, "workspace"))
 }
 
 // JSONSettings are the files of settings that are JSON. A package.json has them under JestKey.
@@ -44,13 +45,23 @@ const (
 
 // JSSettingKeys gives the meanings by key. A key counts wherever it stands in the file.
 var JSSettingKeys = map[string]JSSetting{
-	"alias": JSAliases, "extraNodeModules": JSAliases,
-	"moduleNameMapper": JSPatternAliases,
-	"extensions":       JSExtensions, "sourceExts": JSExtensions, "moduleFileExtensions": JSExtensions,
-	"modules": JSModuleFolders, "modulePaths": JSModuleFolders, "moduleDirectories": JSModuleFolders,
-	"setupFiles": JSSetupFiles, "setupFilesAfterEnv": JSSetupFiles, "globalSetup": JSSetupFiles, "globalTeardown": JSSetupFiles,
-	"testEnvironment": JSSetupFiles, "snapshotSerializers": JSSetupFiles, "require": JSSetupFiles,
-	"rootDir": JSRootFolder,
+	"alias":                JSAliases,
+	"extraNodeModules":     JSAliases,
+	"moduleNameMapper":     JSPatternAliases,
+	"extensions":           JSExtensions,
+	"sourceExts":           JSExtensions,
+	"moduleFileExtensions": JSExtensions,
+	"modules":              JSModuleFolders,
+	"modulePaths":          JSModuleFolders,
+	"moduleDirectories":    JSModuleFolders,
+	"setupFiles":           JSSetupFiles,
+	"setupFilesAfterEnv":   JSSetupFiles,
+	"globalSetup":          JSSetupFiles,
+	"globalTeardown":       JSSetupFiles,
+	"testEnvironment":      JSSetupFiles,
+	"snapshotSerializers":  JSSetupFiles,
+	"require":              JSSetupFiles,
+	"rootDir":              JSRootFolder,
 }
 
 // MetroNeeds lists the dependencies of a package whose files may have a variant for each of MetroPlatforms.

@@ -9,7 +9,11 @@ var PythonLoaded = []Loaded{
 	{Glob: "**/conftest.py", Reason: "pytest loads it"},
 	{Glob: "**/*.pyi", Names: "*", Reason: "a type checker reads it"},
 	{Glob: "**/{wsgi,asgi}.py", Names: "*", Reason: "a web server loads it"},
-	{Glob: "**/{noxfile,fabfile,locustfile,gunicorn.conf,conf,celeryconfig}.py", Names: "*", Reason: "a tool reads it as its settings"},
+	{
+		Glob:   "**/{noxfile,fabfile,locustfile,gunicorn.conf,conf,celeryconfig}.py",
+		Names:  "*",
+		Reason: "a tool reads it as its settings",
+	},
 	{Glob: "**/{migrations,alembic}/**", Names: "*", Reason: "it is found as a migration"},
 	{Glob: "**/management/commands/*.py", Names: "Command", Reason: "Django finds it as a command"},
 	{Glob: "**/templatetags/*.py", Names: "register", Reason: "Django finds it as a library of tags"},

@@ -74,7 +74,10 @@ func (c Conventions) MayImport(importer, specifier, file string) bool {
 // standsFor returns the path by which a file is imported: without its extension, or that of its folder.
 func standsFor(c Conventions, file string) string {
 	dir := path.Dir(file)
-	if name := c.ImportedAs(file); !strings.HasPrefix(path.Base(file), "index") && !strings.HasPrefix(path.Base(file), "__init__") {
+	if name := c.ImportedAs(
+		file,
+	); !strings.HasPrefix(path.Base(file), "index") &&
+		!strings.HasPrefix(path.Base(file), "__init__") {
 		return dir + "/" + name
 	}
 	return dir

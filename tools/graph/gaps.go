@@ -108,7 +108,11 @@ func (s *selection) crossToImporters(crossed map[int64]unsure) {
 		}
 		for _, r := range s.q.Incoming(module.ID) {
 			if importer := s.q.EntityByID(r.Src); r.Via == kb.ViaImport && importer.Hints&kb.InTest != 0 {
-				crossed[r.Src] = unsure{File: importer.File, Line: r.Line, Reason: "it may run the tests that " + module.File + " declares"}
+				crossed[r.Src] = unsure{
+					File:   importer.File,
+					Line:   r.Line,
+					Reason: "it may run the tests that " + module.File + " declares",
+				}
 			}
 		}
 	}
@@ -149,10 +153,18 @@ func (s *selection) newEnds(routes *route.Table) *ends {
 	return e
 }
 
-// isLoose reports whether a file of the product has no importer, and is no entry point.
+// isLoose reports whether a file of the product is no entry point, and only tests import it if anything does.
 func (s *selection) isLoose(file db.File) bool {
 	module, ok := s.q.Entity(kb.ModuleKey(file.Path))
-	return ok && module.Hints.IsProduct() && s.q.CountUsers(module.ID, 1) == 0 && s.q.EntryPointsOf(module.ID) == nil
+	if !ok || !module.Hints.IsProduct() || s.q.EntryPointsOf(module.ID) != nil {
+		return false
+	}
+	isLoaded := false
+	s.q.EachNeighbour([]int64{module.ID}, true, db.AnyRelation, func(r db.Relation) bool {
+		isLoaded = r.CarriesChange() && s.q.EntityByID(r.Src).Hints.IsProduct()
+		return isLoaded
+	})
+	return !isLoaded
 }
 
 // reason says why a gap bears on the change, or returns "".

@@ -40,7 +40,11 @@ func (s *selection) ranked() (files []testFile, tests []selected) {
 			index[t.Test.File] = len(files)
 			nearest = append(nearest, t)
 			files = append(files, testFile{
-				File: t.Test.File, Distance: t.By.Distance, Possible: t.possible, Stale: s.q.IsStale(t.Test.File), Chain: chainTo(s.q, t),
+				File:     t.Test.File,
+				Distance: t.By.Distance,
+				Possible: t.possible,
+				Stale:    s.q.IsStale(t.Test.File),
+				Chain:    chainTo(s.q, t),
 			})
 		}
 		files[index[t.Test.File]].Tests++

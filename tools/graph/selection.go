@@ -26,7 +26,14 @@ type selection struct {
 }
 
 func selectTests(q *call.View, c changeSet) (*selection, error) {
-	s := &selection{q: q, change: c, taken: map[int64]bool{}, unsure: c.unsure, reached: map[int64]bool{}, guessed: map[string]bool{}}
+	s := &selection{
+		q:       q,
+		change:  c,
+		taken:   map[int64]bool{},
+		unsure:  c.unsure,
+		reached: map[int64]bool{},
+		guessed: map[string]bool{},
+	}
 	routes := q.Routes()
 	origins := append(db.Origins(c.changed), requestersBelow(q, routes, c.changed)...)
 	for _, module := range c.loaded {

@@ -19,7 +19,13 @@ type entered struct {
 }
 
 func newEntered(t tree, inside map[int64][]int64) *entered {
-	return &entered{tree: t, inside: inside, shown: map[int64][]int64{}, reasons: map[int64]string{}, opened: map[int64]bool{}}
+	return &entered{
+		tree:    t,
+		inside:  inside,
+		shown:   map[int64][]int64{},
+		reasons: map[int64]string{},
+		opened:  map[int64]bool{},
+	}
 }
 
 func (e *entered) add(r db.Relation) {

@@ -67,7 +67,9 @@ func findOrphans(q *call.View, args orphansArgs) (call.Answer, error) {
 	case args.Unused && isCode:
 		groups := newUsage(q, finder).sort(args.EntityType, inScope)
 		all = groups[args.Group]
-		reply.EntryPoints, reply.Uncertain, reply.TestsOnly = len(groups[entryPoints]), len(groups[uncertain]), len(groups[testsOnly])
+		reply.EntryPoints = len(groups[entryPoints])
+		reply.Uncertain = len(groups[uncertain])
+		reply.TestsOnly = len(groups[testsOnly])
 	default:
 		for _, o := range orphansOf(q, args.EntityType, args.Unused) {
 			if inScope(o.ID) {

@@ -157,16 +157,17 @@ func (u *usage) judge(together []int64) verdict {
 	case first.Traits.Has(kb.HoldsData) && u.tree[first.ParentID].Traits.Has(kb.Erased) && u.used[first.ParentID]:
 		return verdict{group: uncertain, reason: "its type is in use, and may have to fit one from outside the workspace"}
 	case first.IsMember() && u.mayFitAType(first):
-		return verdict{group: uncertain, reason: "a type that is in use has a member of this name, which its owner may have to fit"}
-	case first.Traits.Has(kb.HoldsData) && slices.ContainsFunc(u.q.Outgoing(first.ID), isCall):
-		return verdict{group: uncertain, reason: "its initialiser calls something, which may have an effect"}
+		return verdict{
+			group:  uncertain,
+			reason: "a type that is in use has a member of this name, which its owner may have to fit",
+		}
+	case slices.ContainsFunc(together, func(id int64) bool { return u.tree[id].Traits.Has(kb.Calls) }):
+		return verdict{group: uncertain, reason: "an initialiser calls something, which may have an effect"}
 	case !isModule && u.q.HasPossibleUse(first.Name):
 		return verdict{group: uncertain}
 	}
 	return u.judgeLines(together)
 }
-
-func isCall(r db.Relation) bool { return r.Via == kb.ViaCall }
 
 // mayFitAType reports whether a member has a namesake in a type that a value can fit without naming it.
 func (u *usage) mayFitAType(member *db.Entity) (may bool) {

@@ -56,12 +56,15 @@ type SymbolMeta struct {
 	Visibility string `json:"visibility,omitempty"`
 	Fixture    bool   `json:"fixture,omitempty"`
 	Deprecated bool   `json:"deprecated,omitempty"`
+	// Calls says that its initialiser is a call.
+	Calls bool `json:"-"`
 }
 
 // Apply sets the meta of an entity, and the kind and traits that go with it.
 func (m SymbolMeta) Apply(e *parsers.Entity) {
 	e.Kind, e.Meta = kb.Kind(m.Kind), m
-	e.Traits = parsers.TraitIf(m.Exported, kb.Exported) | parsers.TraitIf(m.Deprecated, kb.Deprecated)
+	e.Traits = parsers.TraitIf(m.Exported, kb.Exported) | parsers.TraitIf(m.Deprecated, kb.Deprecated) |
+		parsers.TraitIf(m.Calls, kb.Calls)
 }
 
 // SignatureFact returns the fact that holds the signature of the declaration with this name.

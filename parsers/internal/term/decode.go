@@ -84,7 +84,14 @@ func (d *decoder) uses(users int) []Use {
 
 func (d *decoder) routes(users int) (routes []Route) {
 	for range d.Len() {
-		r := Route{User: d.Below(users), Line: d.Int(), Method: d.string(), Path: d.string(), Name: d.string(), Router: d.place()}
+		r := Route{
+			User:   d.Below(users),
+			Line:   d.Int(),
+			Method: d.string(),
+			Path:   d.string(),
+			Name:   d.string(),
+			Router: d.place(),
+		}
 		for range d.Len() {
 			r.Targets = append(r.Targets, d.place())
 		}

@@ -309,6 +309,11 @@ func (w *walker) valueSymbol(group *ast.GenDecl, spec *ast.ValueSpec, name *ast.
 	if spec.Type != nil {
 		s.signature += " " + w.code(w.span(spec.Type))
 	}
+	if group.Tok == token.VAR && len(spec.Values) > 0 {
+		call, isCall := spec.Values[0].(*ast.CallExpr)
+		receiver, _ := methodCall(call)
+		s.calls = isCall && receiver != "errors"
+	}
 	if len(spec.Names) == 1 && len(spec.Values) == 1 {
 		if at := w.span(spec.Values[0]); at.End-at.Start <= declare.MaxInitializer {
 			s.signature += " = " + w.code(at)

@@ -23,6 +23,8 @@ type symbol struct {
 	span       parsers.Span
 	signature  string
 	doc        *ast.CommentGroup
+	// calls says that its initialiser is a call.
+	calls bool
 }
 
 // add adds an entity to the output and to the users, and returns its index, which is the same in both.
@@ -83,7 +85,7 @@ func (w *walker) declare(s symbol) int {
 	at := parsers.Span{Start: e.Anchor, End: w.offset(s.name.End())}
 	e.Facts = []parsers.Fact{declare.SignatureFact(name, s.signature, at)}
 	doc := w.document(e, name, s.doc)
-	meta := declare.SymbolMeta{Kind: s.kind, Form: s.form, Exported: ast.IsExported(name)}
+	meta := declare.SymbolMeta{Kind: s.kind, Form: s.form, Exported: ast.IsExported(name), Calls: s.calls}
 	meta.Deprecated = strings.HasPrefix(doc, "Deprecated:") || strings.Contains(doc, "\nDeprecated:")
 	meta.Apply(e)
 	w.userOf[key] = w.add(e, false)

@@ -39,7 +39,10 @@ func (w *walker) findEntryPoints() {
 		key := kb.SymbolKey(w.file.Path, function.Name.Name)
 		switch name := function.Name.Name; {
 		case function.Recv != nil:
-			if owner, _ := baseName(firstType(function.Recv)); owner != nil && ir.IsTest(w.file.Path) && frameworks.IsGoSuiteMethod(name) {
+			if owner, _ := baseName(
+				firstType(function.Recv),
+			); owner != nil && ir.IsTest(w.file.Path) &&
+				frameworks.IsGoSuiteMethod(name) {
 				w.out.Enter(kb.MemberKey(kb.SymbolKey(w.file.Path, owner.Name), name), "a suite's runner calls it")
 			}
 		case name == "init" || name == "main" && w.tree.Name.Name == "main" || name == "TestMain" && ir.IsTest(w.file.Path):
@@ -110,11 +113,15 @@ func (w *walker) noteHandedOn(e *ast.CallExpr, call *term.Term) {
 	callee := call.Kid(0)
 	mayBeOwn := func(argument *term.Term) bool { return argument != nil && !argument.Is(ir.Literal) }
 	isStandard := ir.IsStandard(importOf(callee.Kid(0)))
-	if callee.Is(ir.Select) && w.lists[ir.ImportsEntry] != nil && !isStandard && slices.ContainsFunc(call.Kids[1:], mayBeOwn) {
+	if callee.Is(ir.Select) && w.lists[ir.ImportsEntry] != nil && !isStandard &&
+		slices.ContainsFunc(call.Kids[1:], mayBeOwn) {
 		w.handOn(e, call)
 	}
 }
 
 func (w *walker) handOn(at ast.Node, t *term.Term) {
-	w.refs.Uses = append(w.refs.Uses, term.Use{Term: t, User: w.user, Line: w.line(at), At: term.NoWord, Via: kb.ViaUse, Flags: ir.HandsOn})
+	w.refs.Uses = append(
+		w.refs.Uses,
+		term.Use{Term: t, User: w.user, Line: w.line(at), At: term.NoWord, Via: kb.ViaUse, Flags: ir.HandsOn},
+	)
 }

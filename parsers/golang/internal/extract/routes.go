@@ -80,7 +80,9 @@ func (w *walker) routeCall(e *ast.CallExpr, call *term.Term) (finish func()) {
 	args := e.Args
 	methods := cmp.Or(frameworks.GoVerbOf(callee.Name), route.All)
 	if len(args) > 2 && (kind == frameworks.GoMethod || kind == frameworks.GoPattern) {
-		kind, methods, args = frameworks.GoVerb, cmp.Or(w.verb(args[0]), route.All), args[1:]
+		kind = frameworks.GoVerb
+		methods = cmp.Or(w.verb(args[0]), route.All)
+		args = args[1:]
 	}
 	path, isPath := "", false
 	if len(args) > 0 {
@@ -138,7 +140,13 @@ func (w *walker) routePath(e ast.Expr) (path string, ok bool) {
 	return declare.Line(path, declare.MaxSignature), path == "" || path == "{}" || strings.Contains(path, "/")
 }
 
-func (w *walker) addRoute(e *ast.CallExpr, call *term.Term, kind frameworks.GoRouterCall, on router, stated declare.Route) {
+func (w *walker) addRoute(
+	e *ast.CallExpr,
+	call *term.Term,
+	kind frameworks.GoRouterCall,
+	on router,
+	stated declare.Route,
+) {
 	handler := call.Kids[len(call.Kids)-1]
 	if kind == frameworks.GoMount {
 		w.mount(e, router{key: on.key, prefix: route.Join(on.prefix, stated.Path)}, w.handlers(handler, true))
@@ -157,7 +165,13 @@ func (w *walker) addRoute(e *ast.CallExpr, call *term.Term, kind frameworks.GoRo
 		}
 	}
 	stated.Path = route.Join(on.prefix, strings.TrimSuffix(stated.Path, "{$}"))
-	r := term.Route{User: w.user, Line: w.line(e), Method: stated.Method, Path: stated.Path, Router: term.Place{Key: on.key}}
+	r := term.Route{
+		User:   w.user,
+		Line:   w.line(e),
+		Method: stated.Method,
+		Path:   stated.Path,
+		Router: term.Place{Key: on.key},
+	}
 	first := len(call.Kids) - 1
 	if kind == frameworks.GoVerb {
 		first = 2 // middleware stands before the handler

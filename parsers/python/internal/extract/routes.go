@@ -64,7 +64,11 @@ func (w *walker) routePath(n *node) string {
 	case n.Is(syntax.String):
 		// An f-string keeps its braces, and its parameters are in the other notation or in doubled ones.
 		written := strings.NewReplacer("{{", "<", "}}", ">", "{", "{ ").Replace(n.Text)
-		return strings.ReplaceAll(frameworks.NormalPythonRoute(declare.ContinuedLine(written, declare.MaxSignature)), "{ ", "{")
+		return strings.ReplaceAll(
+			frameworks.NormalPythonRoute(declare.ContinuedLine(written, declare.MaxSignature)),
+			"{ ",
+			"{",
+		)
 	}
 	return "{" + w.code(n.Start, n.End, declare.MaxInitializer) + "}"
 }
@@ -123,7 +127,8 @@ func (w *walker) decoratedRoute(d, function *node, e *entity) bool {
 func (w *walker) addMethodRoutes(call *node, r term.Route, handler *node) bool {
 	written := cmp.Or(keyword(call, frameworks.PythonRoutePathKeywords...), call.List[0])
 	method, listable := frameworks.PythonRouteMethod(call.X.Text)
-	if method == "" || !written.Is(syntax.String) || written.Text != "" && written.Text[0] != '/' && written.Text[0] != '{' {
+	if method == "" || !written.Is(syntax.String) ||
+		written.Text != "" && written.Text[0] != '/' && written.Text[0] != '{' {
 		return false
 	}
 	w.take(written)

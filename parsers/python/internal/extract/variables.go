@@ -115,6 +115,7 @@ func (w *walker) variable(name, statement, next *node) *entity {
 		e.signature, e.signatureSpan = w.variableSignature(statement), span(statement)
 	}
 	e.initializer = statement.X
+	e.meta.Calls = e.meta.Calls || statement.X.Is(syntax.Call)
 	w.document(e, next)
 	if isLiteral(next) && strings.Contains(next.Text, "@") {
 		e.Spans[len(e.Spans)-1].End = int(next.End) // so that a spec tag in its docstring applies to it

@@ -119,7 +119,8 @@ func Members(host parsers.Host, dir string) (dirs []string) {
 // no name on its path is private, and it is no test or example.
 func Publishes(host parsers.Host, file string) bool {
 	dir := path.Dir(file)
-	if !host.Exists(path.Join(dir, "__init__.py")) || (frameworks.Conventions{}).Role(file, "")&(kb.InTest|kb.InExample) != 0 {
+	if !host.Exists(path.Join(dir, "__init__.py")) ||
+		(frameworks.Conventions{}).Role(file, "")&(kb.InTest|kb.InExample) != 0 {
 		return false
 	}
 	for dir != "." && !Is(host, dir) {

@@ -70,7 +70,15 @@ func (w *walker) namePath(n *node) {
 // name records an import that is no fault if it leads nowhere.
 func (w *walker) name(at *node, specifier string, flags term.UseFlags) *term.Use {
 	w.refs.Imports = append(w.refs.Imports, term.Use{
-		Name: cmp.Or(specifier, "."), User: w.user, Line: w.line(at), At: term.NoWord, Via: kb.ViaImport, Flags: flags | term.Tentative,
+		Name: cmp.Or(
+			specifier,
+			".",
+		),
+		User:  w.user,
+		Line:  w.line(at),
+		At:    term.NoWord,
+		Via:   kb.ViaImport,
+		Flags: flags | term.Tentative,
 	})
 	return &w.refs.Imports[len(w.refs.Imports)-1]
 }
@@ -127,7 +135,15 @@ func (w *walker) noteScript() {
 	isScript := strings.HasPrefix(w.file.Text, "#!")
 	for n := w.tree.Statements; n != nil && len(w.units[""].exports) == 0; n = n.Next {
 		switch n.Kind {
-		case syntax.Call, syntax.Await, syntax.If, syntax.Try, syntax.ForEach, syntax.For, syntax.Assign, syntax.Unary, syntax.Paren:
+		case syntax.Call,
+			syntax.Await,
+			syntax.If,
+			syntax.Try,
+			syntax.ForEach,
+			syntax.For,
+			syntax.Assign,
+			syntax.Unary,
+			syntax.Paren:
 			isScript = true
 		}
 	}

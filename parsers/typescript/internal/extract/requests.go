@@ -31,7 +31,12 @@ func (w *walker) requestCall(n *node) {
 	}
 	user := w.refs.Users[w.user]
 	request := route.Request{
-		User: user.Key, Tests: user.Tests, Line: w.line(address), Method: method, Address: w.address(address), Loose: !isClient,
+		User:    user.Key,
+		Tests:   user.Tests,
+		Line:    w.line(address),
+		Method:  method,
+		Address: w.address(address),
+		Loose:   !isClient,
 	}
 	isComputed := isClient && w.tests.enabled && request.Address == "{}" && !takesContext(address) && name != "request"
 	if route.LooksLikeAddress(request.Address) || isClient && request.Address == "/" || isComputed {

@@ -132,7 +132,11 @@ func (w *walker) routeCall(n *node) bool {
 	case name == frameworks.NestPrefix || name == frameworks.NestVersions:
 		w.noteGlobalPrefix(n, name)
 	case name == "route" && n.List.Is(syntax.Object):
-		r = writtenRoute{methods: w.methodsOf(w.option(n.List, "method")), path: w.option(n.List, "url", "path"), handlers: n.List}
+		r = writtenRoute{
+			methods:  w.methodsOf(w.option(n.List, "method")),
+			path:     w.option(n.List, "url", "path"),
+			handlers: n.List,
+		}
 	case name == "register":
 		r = writtenRoute{methods: []string{route.Mount}, path: w.option(n.List.Next, "prefix"), handlers: alone(n.List)}
 	case name == "use" && !w.isPath(n.List) && !n.List.Is(syntax.String):

@@ -33,6 +33,7 @@ func (w *walker) sign(e *entity, n *node) {
 // signVariable gives a variable or a property its signature.
 // A short value is shown in full, and a function up to its body.
 func (w *walker) signVariable(e *entity, statement, v, value *node) {
+	e.meta.Calls = e.meta.Calls || uncast(value).Is(syntax.Call) || uncast(value).Is(syntax.Await)
 	if len(e.signature) > declare.MaxSignature/2 {
 		return
 	}

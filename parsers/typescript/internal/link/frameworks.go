@@ -33,9 +33,15 @@ func conventionsOf(host parsers.Host, dir string) *conventions {
 		}
 		lacks := func(needs string) bool { return needs != "" && !manifest.DependsOnAny(host, dir, needs) }
 		return &conventions{
-			dir:          dir,
-			loaded:       slices.DeleteFunc(slices.Clone(frameworks.JSLoaded), func(l frameworks.Loaded) bool { return lacks(l.Needs) }),
-			routers:      slices.DeleteFunc(slices.Clone(frameworks.JSFileRouters), func(r frameworks.FileRouter) bool { return lacks(r.Needs) }),
+			dir: dir,
+			loaded: slices.DeleteFunc(
+				slices.Clone(frameworks.JSLoaded),
+				func(l frameworks.Loaded) bool { return lacks(l.Needs) },
+			),
+			routers: slices.DeleteFunc(
+				slices.Clone(frameworks.JSFileRouters),
+				func(r frameworks.FileRouter) bool { return lacks(r.Needs) },
+			),
 			publishesAll: m != nil && m.IsPublished() && m.ExportsPattern(),
 		}
 	})

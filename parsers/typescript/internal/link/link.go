@@ -54,11 +54,22 @@ func File(path string, references []byte, host parsers.Host, out *parsers.Links)
 		return err
 	}
 	l := &linker{
-		host: host, path: path, refs: refs, emit: emit.New(refs, out), wiring: &out.Wiring, budget: emit.Budget{MaxDepth: maxDepth},
-		entries: map[entryName]*term.Term{}, modules: map[specifier]*module{}, places: map[*term.Term]*place{},
-		types: make(map[closure]outcome, len(refs.Uses)), instances: map[*term.Term]*typ{},
-		members: map[memberName]member{}, sites: map[closure][]*site{}, keys: map[*term.Term][]string{},
-		indexes: map[*term.Term]map[string][]*term.Term{}, globals: map[globalName]*place{},
+		host:      host,
+		path:      path,
+		refs:      refs,
+		emit:      emit.New(refs, out),
+		wiring:    &out.Wiring,
+		budget:    emit.Budget{MaxDepth: maxDepth},
+		entries:   map[entryName]*term.Term{},
+		modules:   map[specifier]*module{},
+		places:    map[*term.Term]*place{},
+		types:     make(map[closure]outcome, len(refs.Uses)),
+		instances: map[*term.Term]*typ{},
+		members:   map[memberName]member{},
+		sites:     map[closure][]*site{},
+		keys:      map[*term.Term][]string{},
+		indexes:   map[*term.Term]map[string][]*term.Term{},
+		globals:   map[globalName]*place{},
 	}
 	out.Container = packagejson.Container(host, path)
 	for _, load := range refs.Imports {

@@ -61,7 +61,7 @@ func (l *linker) useMock(load term.Use, m *module) {
 		beside := path.Join(path.Dir(m.path), frameworks.JSMockFolder, path.Base(m.path))
 		mocks = []string{locate.Finder{Host: l.host}.File(beside)}
 	}
-	load.User, load.Via, load.Flags = term.Module, kb.ViaUse, 0
+	load = term.Use{Name: load.Name, Line: load.Line, Via: kb.ViaUse}
 	for _, mock := range locate.Nearest(l.path, mocks) {
 		if mock != "" && mock != l.path && l.host.HasEntity(kb.ModuleKey(mock)) {
 			l.emit.Edge(&load, kb.ModuleKey(mock))

@@ -87,7 +87,12 @@ func readImports(file *parsers.File, script parsers.Span, refs *term.References)
 		if !n.Is(syntax.Import) || specifier == "" {
 			continue
 		}
-		use := term.Use{Name: specifier, Line: file.Line(script.Start + int(n.Expr.Start)), At: term.NoWord, Via: kb.ViaImport}
+		use := term.Use{
+			Name: specifier,
+			Line: file.Line(script.Start + int(n.Expr.Start)),
+			At:   term.NoWord,
+			Via:  kb.ViaImport,
+		}
 		refs.Imports = append(refs.Imports, use)
 		for s := n.List; s != nil; s = s.Next {
 			use.Term = &term.Term{Op: ir.Import, Text: specifier, Name: tree.Value(s.Expr)}

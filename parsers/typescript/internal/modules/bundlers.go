@@ -24,7 +24,7 @@ func (r resolver) asBundled(found Result, target string) Result {
 				return r.withVariants(Result{Path: file})
 			}
 		}
-		if variants := r.variants(stem); variants != nil {
+		if variants := r.variants(stem); len(variants) > 0 {
 			return Result{Path: variants[0], Variants: variants[1:]}
 		}
 	}

@@ -217,11 +217,12 @@ func TestReadsOnlyWhatItNeeds(t *testing.T) {
 		}
 	}
 	want := map[string]int{
-		"package.json":        1,
-		"p/package.json":      1,
-		"p/tsconfig.json":     1,
-		"p/src/package.json":  1,
-		"p/src/tsconfig.json": 1,
+		"package.json":               1,
+		"p/package.json":             1,
+		"p/tsconfig.json":            1,
+		"p/src/package.json":         1,
+		"p/src/missing/package.json": 1, // for the platforms of its index
+		"p/src/tsconfig.json":        1,
 	}
 	if diff := cmp.Diff(want, host.Reads); diff != "" {
 		t.Errorf("reads (-want +got):\n%s", diff)

@@ -176,7 +176,10 @@ func (r *reader) addAliases(object *syntax.Node, isPattern bool) {
 	if find := r.member(object, "find"); find != nil {
 		for _, target := range r.paths(r.member(object, "replacement")) {
 			if written := r.tree.Text(find); find.Is(syntax.Regex) {
-				r.addPattern("^(?:"+written[1:max(1, strings.LastIndexByte(written, '/'))]+")(?P<rest>.*)", target+r.slash(object)+"${rest}")
+				r.addPattern(
+					"^(?:"+written[1:max(1, strings.LastIndexByte(written, '/'))]+")(?P<rest>.*)",
+					target+r.slash(object)+"${rest}",
+				)
 			} else {
 				r.addPrefix(r.tree.Value(find), target)
 			}
@@ -211,7 +214,13 @@ func (r *reader) slash(alias *syntax.Node) string {
 func (r *reader) addPrefix(name, target string) {
 	name = strings.TrimRight(name, "/*$") // webpack ends an exact name in $, and SvelteKit a prefix in /*
 	target = strings.ReplaceAll(strings.TrimSuffix(target, "/*"), "$", "$$")
-	r.Aliases = append(r.Aliases, Alias{Pattern: regexp.MustCompile("^" + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + "(/.*)?$"), Target: target + "${1}"})
+	r.Aliases = append(
+		r.Aliases,
+		Alias{
+			Pattern: regexp.MustCompile("^" + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + "(/.*)?$"),
+			Target:  target + "${1}",
+		},
+	)
 }
 
 var group = regexp.MustCompile(`\$(\d)`)
