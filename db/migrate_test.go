@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -98,7 +99,8 @@ func TestAMigrationGivesTheKindsTraitsAndFlagsOfAFreshIndex(t *testing.T) {
 	path := plant(kbtest.NewTree(t), "shop", "kb.sqlite")
 	migrated(t, path)
 	for _, query := range []string{
-		`SELECT entity_key, kind, traits, details FROM entity WHERE NOT is_deleted`,
+		// Format 1 did not tell which variables are the result of a call.
+		fmt.Sprintf(`SELECT entity_key, kind, traits & ~%d, details FROM entity WHERE NOT is_deleted`, kb.Calls),
 		`SELECT src, dst, r.via, flags FROM v_relation JOIN relation r ON r.id = relation_id`,
 		`SELECT path, cause FROM file WHERE status <> 'deleted'`,
 	} {

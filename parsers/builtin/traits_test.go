@@ -109,6 +109,7 @@ func checkAgainstMeta(t *testing.T, archive, file string, e *parsers.Entity) {
 		t.Fatal(err)
 	}
 	want := meta.traits(e.Type == kb.Symbol && e.Parent == kb.ModuleKey(file))
+	want |= e.Traits & kb.Calls // which meta does not show
 	if e.Kind == "" || string(e.Kind) != meta.Kind || e.Traits != want || !reflect.DeepEqual(e.Details, meta.Details) {
 		t.Errorf("%s: %s has the kind %q, traits %b and details %+v; its meta %s gives the traits %b",
 			archive, e.Key, e.Kind, e.Traits, e.Details, data, want)
