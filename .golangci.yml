@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/bunner-kb/bunner-kb/tools/internal/call
             - github.com/bunner-kb/bunner-kb/tools/search/internal/
+            - github.com/bunner-kb/bunner-kb/tools/references$
             - github.com/bunner-kb/bunner-kb/tools/review$
         tools-entities:
           files: ["${base-path}/tools/entities/**", "!$test"]

@@ -35,11 +35,10 @@ func connect(path, options string) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{sqlite: sqlite, statements: map[string]*statement{}}
-	_, err = sqlite.Config(
-		sqlite3.DBCONFIG_ENABLE_FKEY,
-		false,
-	) // this driver turns them on; schema.sql says why they are off
-	if err := errors.Join(err, fts5.Register(sqlite), sqlite.BusyTimeout(busyTimeout)); err != nil {
+	// This driver turns foreign keys on; schema.sql says why they are off.
+	_, err = sqlite.Config(sqlite3.DBCONFIG_ENABLE_FKEY, false)
+	// Registering reads the file, so it must be ready to wait for a process that is closing it.
+	if err := errors.Join(err, sqlite.BusyTimeout(busyTimeout), fts5.Register(sqlite)); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil

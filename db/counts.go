@@ -40,6 +40,26 @@ type FileCounts struct {
 	NoParser int `json:"noParser"`
 }
 
+// FileSort tells what sort a source file or a document is. A document has no language.
+type FileSort struct {
+	Path, Language string
+	Hints          kb.Hints
+	HasTests       bool
+}
+
+// Sorts returns them in the order of the paths.
+func (r *Reader) Sorts() []FileSort {
+	const query = `SELECT f.path, coalesce(e.meta ->> 'language', ''), e.hints,
+		EXISTS (SELECT 1 FROM entity t WHERE t.file_id = f.id AND t.entity_type_id = ?4 AND NOT t.is_deleted)
+		FROM entity e JOIN file f ON f.id = e.file_id
+		WHERE e.workspace_id = ?1 AND e.entity_type_id IN (?2, ?3) AND NOT e.is_deleted ORDER BY f.path`
+	scan := func(s row) FileSort {
+		return FileSort{Path: s.ColumnText(0), Language: s.ColumnText(1), Hints: kb.Hints(s.ColumnInt64(2)), HasTests: s.ColumnBool(3)}
+	}
+	typeID := func(t kb.EntityType) any { return idOf(kb.EntityTypes, t) }
+	return collect(r.c, query, scan, r.workspace, typeID(kb.Module), typeID(kb.Document), typeID(kb.Test))
+}
+
 // FileCounts counts the files that are present.
 func (r *Reader) FileCounts() (n FileCounts) {
 	r.c.each(

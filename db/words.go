@@ -97,6 +97,12 @@ func (r *Reader) GhostsOf(entities []int64) []Unresolved {
 		scanUnresolved, toJSON(entities))
 }
 
+// Paths returns those of the files that are present.
+func (r *Reader) Paths() []string {
+	const query = `SELECT path FROM file WHERE workspace_id = ? AND status <> 'deleted' ORDER BY path`
+	return collect(r.c, query, func(s row) string { return s.ColumnText(0) }, r.workspace)
+}
+
 // HasFileNamed reports whether a file in any folder has a name, or had it.
 func (r *Reader) HasFileNamed(name string) bool {
 	const query = `SELECT EXISTS (SELECT 1 FROM file WHERE workspace_id = ?1 AND substr('/' || path, -length(?2) - 1) = '/' || ?2)`

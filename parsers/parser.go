@@ -41,6 +41,11 @@ type Conventions interface {
 	MayImport(importer, specifier, file string) bool
 	// RunnerArguments returns what a test runner takes to run some tests, of which it passes over those of other runners.
 	RunnerArguments(runner kb.Runner, tests []kb.TestPath) []string
+	// MayRunTests reports whether a file may say how tests are run, and TestCommand returns that command or nothing.
+	MayRunTests(path string) bool
+	TestCommand(path, text string) string
+	// StartsProgram reports whether an entry point with a reason is where a program or a server begins.
+	StartsProgram(reason string) bool
 	// Role tells whether a file is a test, an example, generated or legacy code.
 	Role(path, text string) kb.Hints
 	// ScopeOfRoutes returns the file or folder from which the routes of a test or an example can be asked for.

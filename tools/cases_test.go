@@ -17,7 +17,9 @@ func call(w *kbtest.Workspace, name, args string) tools.Reply {
 	w.T.Helper()
 	tool, err := tools.Find(name)
 	kbtest.Must(w.T, err)
-	return tool.Call(context.Background(), w.Tools, []byte(args))
+	reply := tool.Call(context.Background(), w.Tools, []byte(args))
+	keepsAdmissions(w.T, name, reply)
+	return reply
 }
 
 // flatten writes a reply as the lines that testdata/README.md describes.

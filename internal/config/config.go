@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
@@ -60,6 +61,17 @@ type Exclude struct {
 	Files      []string `json:"files"`
 	Extensions []string `json:"extensions"`
 	Patterns   []string `json:"patterns"`
+}
+
+// ExtensionOf returns the entry of Extensions that a path ends in, or nothing.
+func (e Exclude) ExtensionOf(path string) string {
+	for _, extension := range e.Extensions {
+		suffix := "." + strings.TrimPrefix(extension, ".")
+		if len(path) >= len(suffix) && strings.EqualFold(path[len(path)-len(suffix):], suffix) {
+			return extension
+		}
+	}
+	return ""
 }
 
 // OutputPrefix begins an entry of Exclude.Dirs that names a folder of which only the output of tools is left out.

@@ -20,3 +20,9 @@ type TestPath struct {
 	File  string
 	Names []string
 }
+
+// TestCommand is how the tests of a folder are run.
+type TestCommand struct {
+	Folder  string `json:"folder"`
+	Command string `json:"command"`
+}

@@ -27,6 +27,10 @@ type Options struct {
 	Reword func(string) string
 	// Dashes go before the name of a parameter, where the reader passes it as a flag.
 	Dashes string
+	// Compact writes for an agent, who pays by the byte: rows are grouped by file, and are not aligned.
+	Compact bool
+	// Namer, if set, gives a compact printer the shortest words that stand for a key.
+	Namer func(key string) string
 }
 
 // Printer writes one reply. Rows are held back until their table ends.
@@ -34,6 +38,9 @@ type Printer struct {
 	options Options
 	out     *bufio.Writer
 	rows    [][]string
+	// entries are the rows of a compact printer.
+	entries []Entry
+	begun   bool
 }
 
 // New returns a printer, which must be flushed.
@@ -41,7 +48,32 @@ func New(options Options) *Printer {
 	return &Printer{options: options, out: bufio.NewWriter(options.Out)}
 }
 
-func (p *Printer) write(s string) { _, _ = p.out.WriteString(s) } // Flush reports the error
+func (p *Printer) write(s string) {
+	p.begun = true
+	_, _ = p.out.WriteString(s) // Flush reports the error
+}
+
+// IsCompact reports whether the reader is an agent that calls tools.
+func (p *Printer) IsCompact() bool { return p.options.Compact }
+
+// Either returns the first words for a reader in a shell, and the second for one who calls tools.
+func (p *Printer) Either(inShell, withTools string) string {
+	if p.options.Compact {
+		return withTools
+	}
+	return inShell
+}
+
+// Name returns what to call an entity. An agent can pass that back as entityKey.
+func (p *Printer) Name(key string) string {
+	switch {
+	case !p.options.Compact:
+		return Name(key)
+	case p.options.Namer == nil || key == "":
+		return key
+	}
+	return p.options.Namer(key)
+}
 
 func (p *Printer) paint(code, s string) string {
 	if !p.options.Colour || s == "" {
@@ -52,6 +84,9 @@ func (p *Printer) paint(code, s string) string {
 
 // Path returns a stored path as the reader needs it.
 func (p *Printer) Path(file string) string {
+	if p.options.Compact {
+		return file
+	}
 	shown, err := filepath.Rel(p.options.Here, filepath.Join(p.options.Root, filepath.FromSlash(file)))
 	if err != nil {
 		return file
@@ -96,11 +131,18 @@ func (p *Printer) Verbatim(s string) {
 // Heading begins a part of the reply.
 func (p *Printer) Heading(title string) {
 	p.endTable()
-	p.write("\n" + p.paint("1", title) + "\n")
+	if p.begun || !p.options.Compact {
+		p.write("\n")
+	}
+	p.write(p.paint("1", title) + "\n")
 }
 
 // Note tells of a limit of the answer, apart from the answer itself.
 func (p *Printer) Note(format string, args ...any) {
+	if p.options.Compact {
+		p.Line(format, args...)
+		return
+	}
 	_ = p.Flush() // the last flush reports the same error
 	_, _ = fmt.Fprintln(p.options.Notes, text.Printable(fmt.Sprintf(format, args...)))
 }
@@ -123,10 +165,17 @@ func (p *Printer) Reword(sentence string) string {
 // Parameter returns the name of a parameter of one word, as the reader passes it.
 func (p *Printer) Parameter(name string) string { return p.options.Dashes + name }
 
-// More says how to get the rest of a list, if it was cut.
-func (p *Printer) More(nextOffset int) {
+// More says how to get the rest of a list of some length, if it was cut.
+func (p *Printer) More(nextOffset, total int) {
 	if nextOffset > 0 {
-		p.Note("There is more: pass %s %d, or a higher %s.", p.Parameter("offset"), nextOffset, p.Parameter("limit"))
+		p.Note("There are %d in all: pass %s %d, or a higher %s.", total, p.Parameter("offset"), nextOffset, p.Parameter("limit"))
+	}
+}
+
+// Onward is More for a tool that takes no limit, or a reply that has given its total.
+func (p *Printer) Onward(nextOffset int) {
+	if nextOffset > 0 {
+		p.Note("There is more: pass %s %d.", p.Parameter("offset"), nextOffset)
 	}
 }
 
@@ -134,6 +183,13 @@ func (p *Printer) More(nextOffset int) {
 func (p *Printer) MoreOf(parameter, list string, nextOffset int) {
 	if nextOffset > 0 {
 		p.Note("There is more: pass %s %s and %s %d.", p.Parameter(parameter), list, p.Parameter("offset"), nextOffset)
+	}
+}
+
+// Rest says how to get the rest of a list that has no offset of its own, if it was cut.
+func (p *Printer) Rest(shown, total int, how string) {
+	if total > shown {
+		p.Note("%d more: %s.", total-shown, how)
 	}
 }
 

@@ -13,34 +13,58 @@ func (p *Printer) Row(cells ...string) {
 	for i := range cells {
 		cells[i] = text.Printable(cells[i])
 	}
+	if p.options.Compact {
+		p.Line("%s", joinCells(cells...))
+		return
+	}
 	p.rows = append(p.rows, cells)
 }
 
 // Entry is a row about an entity: its place, its name, and what else there is to say.
 type Entry struct {
-	File  string
-	Line  int
+	File string
+	Line int
+	// Lines, if there are several, stand in place of Line.
+	Lines []int
 	Key   string
 	Cells []string
+	// Quote is the text of the line. Key is then the entity around it.
+	Quote string
 
 	Possible, Stale, RevalidationRequired bool
 }
 
+func (e Entry) marks() (marks string) {
+	if e.Possible {
+		marks += " (possible)"
+	}
+	if e.Stale {
+		marks += " (stale)"
+	}
+	if e.RevalidationRequired {
+		marks += " (revalidationRequired)"
+	}
+	return marks
+}
+
 // Entries adds a row for each.
 func (p *Printer) Entries(entries ...Entry) {
+	if p.options.Compact {
+		p.entries = append(p.entries, entries...)
+		return
+	}
 	for _, e := range entries {
-		cells := append([]string{p.Place(e.File, e.Line), Name(e.Key)}, e.Cells...)
-		last := &cells[len(cells)-1]
-		if e.Possible {
-			*last += " (possible)"
+		if len(e.Lines) == 0 {
+			e.Lines = []int{e.Line}
 		}
-		if e.Stale {
-			*last += " (stale)"
+		for _, line := range e.Lines {
+			cells := append([]string{p.Place(e.File, line), Name(e.Key)}, e.Cells...)
+			if e.Quote != "" {
+				cells = append(cells, e.Quote)
+			}
+			cells[len(cells)-1] += e.marks()
+			p.Row(cells...)
 		}
-		if e.RevalidationRequired {
-			*last += " (revalidationRequired)"
-		}
-		p.Row(cells...)
 	}
 }
 
@@ -59,6 +83,15 @@ func Section[T Listed](p *Printer, title string, list []T) {
 	if len(list) > 0 {
 		p.Heading(title)
 		List(p, list)
+	}
+}
+
+// Part is Section for the start of a list of some length. how says how to get the rest.
+func Part[T Listed](p *Printer, title string, list []T, total int, how string) {
+	if total > 0 {
+		p.Heading(title)
+		List(p, list)
+		p.Rest(len(list), total, how)
 	}
 }
 
@@ -93,6 +126,7 @@ func (p *Printer) columnWidths() (widths []int) {
 
 func (p *Printer) endTable() {
 	const narrowestRemark = 20
+	p.endEntries()
 	widths := p.columnWidths()
 	for _, row := range p.rows {
 		line, used := "", 0

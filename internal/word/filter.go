@@ -120,3 +120,25 @@ func (f Filter) Admits(query Query) bool {
 	}
 	return true
 }
+
+// Words returns the words of a text, as a filter has them.
+func Words(text string) (words []string) {
+	for start, end := range spans(text) {
+		words = append(words, text[start:end])
+	}
+	return words
+}
+
+// Inner returns a text without a word at either end, which may be part of a longer one where the text is found.
+func Inner(text string) string {
+	from, to := 0, len(text)
+	for start, end := range spans(text) {
+		if start == 0 {
+			from = end
+		}
+		if end == len(text) {
+			to = start
+		}
+	}
+	return text[from:max(from, to)]
+}

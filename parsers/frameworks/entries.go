@@ -35,6 +35,7 @@ const (
 	IsAProgram     = "it is run as a program"
 	IsPublished    = "it is the API of a published package"
 	IsHandedOn     = "it is handed on whole, so any member may be used"
+	loadedByServer = "a web server loads it"
 	ServesARoute   = "it serves a route"
 	HasOutsideBase = "its class has a base from outside the workspace, which may use it"
 )
@@ -49,4 +50,9 @@ func set(words string) map[string]bool {
 		all[word] = true
 	}
 	return all
+}
+
+// StartsProgram reports whether an entry point with a reason is where a program or a server begins.
+func (Conventions) StartsProgram(reason string) bool {
+	return reason == IsAProgram || reason == loadedByServer
 }

@@ -8,7 +8,7 @@ var PythonLoaded = []Loaded{
 	{Glob: "**/__init__.py", Reason: "it makes its folder a package"},
 	{Glob: "**/conftest.py", Reason: "pytest loads it"},
 	{Glob: "**/*.pyi", Names: "*", Reason: "a type checker reads it"},
-	{Glob: "**/{wsgi,asgi}.py", Names: "*", Reason: "a web server loads it"},
+	{Glob: "**/{wsgi,asgi}.py", Names: "*", Reason: loadedByServer},
 	{
 		Glob:   "**/{noxfile,fabfile,locustfile,gunicorn.conf,conf,celeryconfig}.py",
 		Names:  "*",

@@ -1,6 +1,8 @@
 package frameworks
 
 import (
+	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,4 +45,53 @@ func distinct(all []string) []string {
 		seen[s] = true
 		return isRepeat
 	})
+}
+
+// testCommands has, by the name of a file, what it must hold and how tests are then run in its folder.
+var testCommands = map[string]struct{ sign, command string }{
+	"go.mod":         {sign: "module ", command: "go test ./..."},
+	"manage.py":      {sign: "django", command: "python manage.py test"},
+	"pyproject.toml": {sign: "pytest", command: "pytest"},
+	"setup.cfg":      {sign: "pytest", command: "pytest"},
+	"tox.ini":        {sign: "pytest", command: "pytest"},
+	"pytest.ini":     {command: "pytest"},
+	"conftest.py":    {command: "pytest"},
+	"Makefile":       {sign: "\ntest:", command: "make test"},
+	"package.json":   {},
+}
+
+// MayRunTests reports whether a file may say how tests are run.
+func (Conventions) MayRunTests(file string) bool {
+	_, ok := testCommands[path.Base(file)]
+	return ok
+}
+
+// TestCommand returns how tests are run in the folder of a file, or nothing.
+func (Conventions) TestCommand(file, text string) string {
+	if path.Base(file) == "package.json" {
+		return packageTestCommand(text)
+	}
+	if known := testCommands[path.Base(file)]; strings.Contains("\n"+text, known.sign) {
+		return known.command
+	}
+	return ""
+}
+
+// packageTestCommand names the script, and never quotes it: it may set a credential.
+func packageTestCommand(text string) string {
+	var manifest struct {
+		PackageManager string
+		Scripts        map[string]string
+	}
+	_ = json.Unmarshal([]byte(text), &manifest) // its parser reports what is wrong with it
+	manager := "npm"
+	if name, _, _ := strings.Cut(manifest.PackageManager, "@"); slices.Contains([]string{"pnpm", "yarn", "bun"}, name) {
+		manager = name
+	}
+	for _, name := range slices.Sorted(maps.Keys(manifest.Scripts)) {
+		if (name == "test" || strings.HasPrefix(name, "test:")) && !strings.Contains(manifest.Scripts[name], "no test specified") {
+			return manager + " run " + name
+		}
+	}
+	return ""
 }

@@ -17,9 +17,9 @@ import (
 
 var HealthTool = call.Reading(call.Tool{
 	Name:         "kb_health",
-	Description:  "The state of the index: how current it is, its counts, and which files are skipped, partial or failed and why. With path, why that is or is not indexed.",
+	Description:  "How current the index is, and which files are skipped, partial or failed. With path, why that is or is not indexed.",
 	AnyWorkspace: true, // it is where a client learns the ids
-	Params:       []call.Param{{Name: "path", Type: "string"}, call.OffsetParam},
+	Params:       []call.Param{{Name: "path", Type: "string"}, {Name: "all", Type: "boolean"}, call.OffsetParam},
 }, health)
 
 type HealthReply struct {
@@ -52,6 +52,8 @@ type HealthReply struct {
 		db.FileCounts
 		Problems      []call.FileProblem `json:"problems"`
 		TotalProblems int                `json:"totalProblems"`
+		// ByExtension counts the images and the like that are skipped. Only all lists them.
+		ByExtension int `json:"byExtension,omitempty"`
 	} `json:"files"`
 	NextOffset int `json:"nextOffset,omitempty"`
 }
@@ -94,6 +96,7 @@ type workspaceHealth struct {
 func health(q *call.View, args struct {
 	Offset            int
 	WorkspaceID, Path string
+	All               bool
 },
 ) (call.Answer, error) {
 	if args.Path != "" {
@@ -125,6 +128,10 @@ func health(q *call.View, args struct {
 		reply.Counts.Add(counts)
 		reply.Files.Add(r.FileCounts())
 		for _, f := range r.ProblemFiles() {
+			if !args.All && f.Cause == kb.Excluded && q.Workspace.Config().Scan.Exclude.ExtensionOf(f.Path) != "" {
+				reply.Files.ByExtension++
+				continue
+			}
 			problems = append(problems, call.FileProblem{File: f.Path, Status: f.Status, Reason: f.Reason})
 		}
 	}

@@ -3,7 +3,6 @@ package admin
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/render"
 )
@@ -14,9 +13,20 @@ func (s PathStatus) Text(p *render.Printer) { s.Path.Row(p) }
 // Text writes the state of the index, and the files that are not wholly in it.
 func (r HealthReply) Text(p *render.Printer) {
 	for _, w := range r.Workspaces {
-		p.Row("Workspace", w.Root)
+		if len(r.Workspaces) > 1 {
+			p.Row("Workspace", w.Root, "workspaceId "+w.ID)
+		} else {
+			p.Row("Workspace", w.Root)
+		}
 	}
-	p.Row("Database", r.DB.Path)
+	if r.DB.Healthy {
+		p.Row("Database", r.DB.Path)
+	} else {
+		p.Row("Database", r.DB.Path, "not healthy")
+	}
+	if p.IsCompact() {
+		p.Row("Sync", r.Sync.WorkerStatus, "watch "+r.Watch.Mode, r.Watch.Reason)
+	}
 	p.Row("Files", fmt.Sprintf("%d indexed, %d partial, %d failed, %d skipped (%d of a kind that no parser reads)",
 		r.Files.Indexed, r.Files.Partial, r.Files.Failed, r.Files.Skipped, r.Files.NoParser))
 	p.Row("Graph", fmt.Sprintf("%d entities, %d relations, %d unresolved references, %d possible uses",
@@ -37,8 +47,11 @@ func (r HealthReply) Text(p *render.Printer) {
 	for _, f := range r.Files.Problems {
 		f.Row(p)
 	}
+	if r.Files.ByExtension > 0 {
+		p.Note("%s skipped by extension, such as images: pass %s to list them.", render.Count(r.Files.ByExtension, "file"), p.Parameter("all"))
+	}
 	p.Remark(r.Note)
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }
 
 // Entry returns its row.
@@ -47,21 +60,23 @@ func (c change) Entry() render.Entry {
 	return render.Entry{File: c.File, Line: c.Line, Key: c.EntityKey, Cells: cells, Stale: c.Stale}
 }
 
-func writeChanges(p *render.Printer, changes []change, nextOffset int) {
+func writeChanges(p *render.Printer, changes []change, nextOffset, total int) {
 	render.List(p, changes)
 	if len(changes) == 0 {
 		p.Note("No change.")
 	}
-	p.More(nextOffset)
+	p.More(nextOffset, total)
 }
 
 // Text writes a row for each change.
-func (r HistoryReply) Text(p *render.Printer) { writeChanges(p, r.Changes, r.NextOffset) }
+func (r HistoryReply) Text(p *render.Printer) {
+	writeChanges(p, r.Changes, r.NextOffset, r.TotalChanges)
+}
 
 // Text writes a row for each change.
 func (r snapshotDiffReply) Text(p *render.Printer) {
 	p.Line("From snapshot %d to %d", r.From.ID, r.To.ID)
-	writeChanges(p, r.Changes, r.NextOffset)
+	writeChanges(p, r.Changes, r.NextOffset, r.TotalChanges)
 }
 
 // Text writes the snapshot, the earlier ones, and what changes often.
@@ -70,8 +85,9 @@ func (r snapshotReply) Text(p *render.Printer) {
 	for _, s := range r.Snapshots {
 		p.Row(strconv.FormatInt(s.ID, 10), render.LocalTime(s.CreatedAt), s.CompositeHash)
 	}
-	render.Section(p, render.OfTotal("Conflict points", len(r.ConflictPoints), r.TotalConflictPoints), r.ConflictPoints)
-	p.More(r.NextOffset)
+	p.Rest(len(r.Snapshots), r.TotalSnapshots, "list snapshots pages them")
+	render.Part(p, "Conflict points", r.ConflictPoints, r.TotalConflictPoints, "list conflictPoints pages them")
+	p.Onward(r.NextOffset)
 }
 
 // Entry returns its row.
@@ -85,7 +101,7 @@ func (c conflictPoint) Entry() render.Entry {
 func (f finding) Entry() render.Entry {
 	detail := f.Detail
 	if f.Cycle != nil {
-		detail = strings.Join(f.Path, " -> ")
+		detail = f.Words()
 	}
 	return render.Entry{File: f.File, Line: f.Line, Key: f.EntityKey, Cells: []string{detail}}
 }
@@ -94,7 +110,10 @@ func (f finding) Entry() render.Entry {
 func (r integrityReply) Text(p *render.Printer) {
 	p.Line("Level %s: %s.", r.Level, render.Count(r.TotalIssues, "issue"))
 	for _, check := range r.Checks {
-		render.Section(p, render.OfTotal(check.Name, len(check.Findings), check.Count), check.Findings)
+		if check.Count > 0 {
+			p.Heading(render.OfTotal(check.Name, len(check.Findings), check.Count))
+			render.List(p, check.Findings)
+		}
 		p.MoreOf("check", check.Name, check.NextOffset)
 	}
 }
@@ -124,6 +143,8 @@ func (r syncReply) Text(p *render.Printer) {
 	for _, e := range r.Errors {
 		p.Row(p.Path(e.Path), e.Error)
 	}
+	shown := len(r.Added) + len(r.Changed) + len(r.Deleted) + len(r.Errors)
+	p.Rest(shown, r.TotalAdded+r.TotalChanged+r.TotalDeleted+r.TotalErrors, "recent_changes and kb_health have them")
 	if r.DryRun {
 		p.Note("This was a dry run: nothing is stored.")
 	}

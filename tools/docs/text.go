@@ -1,13 +1,24 @@
 package docs
 
-import "github.com/bunner-kb/bunner-kb/internal/render"
+import (
+	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/render"
+)
 
 // Text writes the document as it is, and all else as notes.
 func (r docReadReply) Text(p *render.Printer) {
 	p.Verbatim(r.Content)
+	if p.IsCompact() && !strings.HasSuffix(r.Content, "\n") {
+		p.Line("")
+	}
 	p.Note("hash %s", r.Hash)
 	for _, linked := range r.Linked {
 		p.Note("%s away: %s  %s", render.Count(linked.Hops, "hop"), p.Path(linked.Path), linked.Title)
+		if linked.Content != "" && p.IsCompact() {
+			p.Lines(linked.Content)
+			p.Note("hash of %s: %s", linked.Path, linked.Hash)
+		}
 	}
 	if r.TotalLinked > len(r.Linked) {
 		p.Note("%d more are linked with it.", r.TotalLinked-len(r.Linked))
@@ -15,8 +26,11 @@ func (r docReadReply) Text(p *render.Printer) {
 	if r.Hops == 1 {
 		p.Remark("Only one hop is listed; a higher maxBytes may give two.")
 	}
-	if r.NextOffset > 0 {
+	if r.NextOffset > 0 || p.IsCompact() {
 		p.Remark(r.Note)
+	}
+	if p.IsCompact() {
+		p.Onward(r.NextOffset)
 	}
 }
 
@@ -38,13 +52,18 @@ func (o outcome) writeEdit(p *render.Printer) {
 			p.Row("", "also", p.Path(file))
 		}
 	}
+	p.Rest(len(o.Written), o.TotalWritten, "recent_changes lists what was written")
 }
 
 func (o outcome) writeBrokenLinks(p *render.Printer) {
-	render.Section(p, "Broken links", o.BrokenLinks)
+	render.Part(p, "Broken links", o.BrokenLinks, o.TotalBrokenLinks, p.Either("check", "inconsistency_report")+" lists them")
 }
 
 func (o outcome) writeNextStep(p *render.Printer) {
+	if p.IsCompact() {
+		p.Remark(o.Next)
+		return
+	}
 	switch o.Status {
 	case statusNeedsPerson:
 		p.Note("Nothing has changed yet. To approve it, run: bunner-kb approve %s", o.ProposalID)
@@ -75,7 +94,7 @@ func (s splitPart) Entry() render.Entry {
 // Text adds the parts.
 func (r docSplitReply) Text(p *render.Printer) {
 	r.writeEdit(p)
-	render.Section(p, "Parts", r.Parts)
+	render.Part(p, "Parts", r.Parts, r.TotalParts, "the document links to each")
 	r.writeBrokenLinks(p)
 	r.writeNextStep(p)
 	p.Remark(r.Note)
@@ -92,9 +111,9 @@ func (r docDeleteReply) Text(p *render.Printer) {
 	render.Section(p, "Referred to by", r.Incoming)
 	r.writeBrokenLinks(p)
 	if r.CleanUp != "" {
-		p.Lines("\nWith --clean-up:\n" + r.CleanUp)
+		p.Lines("\nWith " + p.Either("--clean-up", "cleanUp") + ":\n" + r.CleanUp)
 	}
 	r.writeNextStep(p)
 	p.Remark(r.Note)
-	p.More(r.NextOffset)
+	p.More(r.NextOffset, r.TotalIncoming)
 }

@@ -219,7 +219,7 @@ func suggestLinks(q *call.View, file, content string) (links []suggestedLink, er
 	const most = 5
 	found, err := search.Rank(
 		q,
-		search.Args{Query: "documentation " + text.Clip(docedit.Body(content), 400), Mode: "lexical"},
+		search.Args{Query: "documentation " + text.Clip(docedit.Body(content), 400), Mode: "lexical", IsProse: true},
 	)
 	var best float64
 	for _, hit := range found.Hits {

@@ -15,11 +15,11 @@ import (
 
 var ContextTool = call.Reading(call.Tool{
 	Name:        "context",
-	Description: "All that is needed to change something: its current source, what it uses, its users, tests and rules. Give entityKeys or a query.",
+	Description: "Read before you edit: the source, what it uses, its users, tests and rules. Give entityKeys, or a query as for search.",
 	Minimal:     true,
 	Params: []call.Param{
 		{Name: "entityKeys", Type: "array"},
-		{Name: "query", Type: "string"},
+		search.QueryParam(false),
 		{
 			Name: "maxFiles",
 			Type: "integer",
@@ -76,7 +76,7 @@ func contextOf(q *call.View, args contextArgs) (call.Answer, error) {
 		Tests:   []neighbour{},
 		Rules:   []graph.RuleLink{},
 	}
-	focus := map[int64]string{}
+	focus := map[int64]int{}
 	targets, missed, err := contextTargets(q, args, &reply, focus)
 	if err != nil {
 		return nil, err
@@ -100,12 +100,12 @@ func contextOf(q *call.View, args contextArgs) (call.Answer, error) {
 	return reply, nil
 }
 
-// contextTargets also notes in focus the words that say where in a target to look, should it not fit whole.
+// contextTargets also notes in focus the line of a target to show, should it not fit whole.
 func contextTargets(
 	q *call.View,
 	args contextArgs,
 	reply *ContextReply,
-	focus map[int64]string,
+	focus map[int64]int,
 ) (targets []*db.Entity, missed []leftOut, err error) {
 	if len(args.EntityKeys) == 0 && args.Query == "" {
 		return nil, nil, call.Problemf(call.ReasonArguments, "context: give entityKeys or query")
@@ -119,9 +119,7 @@ func contextTargets(
 	for _, key := range args.EntityKeys {
 		if t, err := q.FindLive(key); err == nil {
 			add(t.Entity)
-			if lineOf(key) > 0 {
-				focus[t.ID] = key
-			}
+			_, focus[t.ID], _ = call.SplitPlace(key)
 		} else {
 			firstErr, missed = cmp.Or(firstErr, err), append(
 				missed,
@@ -148,7 +146,7 @@ func contextTargets(
 			) {
 			add(e)
 			if !found.IsExact(e.ID) {
-				focus[e.ID] = args.Query
+				focus[e.ID], _ = found.MatchedLine(e)
 			}
 		}
 	}
@@ -158,5 +156,3 @@ func contextTargets(
 	}
 	return targets, missed, nil
 }
-
-func lineOf(place string) int { _, line, _ := call.SplitPlace(place); return line }

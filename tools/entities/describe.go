@@ -17,16 +17,24 @@ import (
 
 var DescribeTool = call.Reading(call.Tool{
 	Name:        "describe",
-	Description: "What is this? Signature, doc comment, place and members; an outline of a file, folder or package; an overview of the workspace for `.`.",
+	Description: "What is this? Signature, doc, place and members; the outline of a file or folder; for `.` an overview.",
 	Minimal:     true,
-	Params:      []call.Param{call.EntityKeyParam, call.OffsetParam},
-}, func(q *call.View, args struct {
-	EntityKey string
-	Offset    int
-},
-) (call.Answer, error) {
+	Params: []call.Param{
+		call.EntityKeyParam,
+		{Name: "list", Type: "string", Enum: []string{"folders", "parts", "packages", "entryPoints", "routes", "specs"}},
+		call.OffsetParam,
+	},
+}, func(q *call.View, args describeArgs) (call.Answer, error) {
+	if args.List != "" {
+		return listOfOutline(q, args)
+	}
 	return describe(q, review.OpenBoard(q), args.EntityKey, args.Offset, call.ReplyBudget)
 })
+
+type describeArgs struct {
+	call.Paging
+	EntityKey, List string
+}
 
 type DescribeReply struct {
 	Entity       describedEntity `json:"entity"`
@@ -122,7 +130,7 @@ func describe(q *call.View, notes *review.Board, key string, offset, budget int)
 	children := q.Children(t.ID)
 	if t.Type == kb.Package && t.File != "" && offset == 0 {
 		folder := strings.TrimSuffix(path.Dir(t.File), ".")
-		reply.outline = outlineOf(q, folder, q.IndexedUnder(folder), (budget-len(call.Encode(reply)))*3/4)
+		reply.outline = outlineOf(q, folder, q.IndexedUnder(folder)).within((budget - len(call.Encode(reply))) * 3 / 4)
 	}
 	reply.Children, reply.TotalChildren, reply.NextOffset = call.Page(
 		call.Paging{Offset: offset},

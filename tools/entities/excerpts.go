@@ -35,13 +35,13 @@ const maxLineBytes = 1000
 func excerptsOf(
 	q *call.View,
 	targets []*db.Entity,
-	focus map[int64]string,
+	focus map[int64]int,
 	files, budget int,
 ) (shown []excerpt, missed []leftOut) {
 	shown = []excerpt{}
 	sources := map[string]*sync.Source{}
 	var whole []excerpt
-	var foci []string
+	var foci []int
 	for _, e := range targets {
 		if sources[e.File] == nil && len(sources) == files {
 			missed = append(missed, leftOut{Key: e.Key, Reason: "maxFiles"})
@@ -112,30 +112,8 @@ func isComment(line string) bool {
 	return false
 }
 
-// focusOf returns the index of the line that a caller is after: the one of "path:line", or the
-// first with most of a query's words.
-func focusOf(lines []string, asked string) (best int) {
-	_, number, _ := call.SplitPlace(asked)
-	words, most := text.Words(asked), 0
-	for i, line := range lines {
-		if strings.HasPrefix(line, strconv.Itoa(number)+"\t") {
-			return i
-		}
-		lowered, has := strings.ToLower(line), 0
-		for _, word := range words {
-			if len(word) > 2 && strings.Contains(lowered, word) {
-				has++
-			}
-		}
-		if number == 0 && has > most {
-			best, most = i, has
-		}
-	}
-	return best
-}
-
-// within returns the excerpt with as many lines around its focus as fit. It reports false if none does.
-func (x excerpt) within(budget int, asked string) (excerpt, bool) {
+// within returns the excerpt with as many lines around the one in focus as fit. It reports false if none does.
+func (x excerpt) within(budget, focus int) (excerpt, bool) {
 	if len(call.Encode(x)) < budget {
 		return x, true
 	}
@@ -150,7 +128,7 @@ func (x excerpt) within(budget int, asked string) (excerpt, bool) {
 		budget -= len(call.Encode(lines[i])) - len(`""`)
 		return true
 	}
-	from := focusOf(lines, asked)
+	from := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, strconv.Itoa(focus)+"\t") }))
 	to := from
 	for before := -1; before != to-from; { // two lines after it for each one before
 		before = to - from

@@ -6,38 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/render"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 )
-
-// outline is what describe adds for the workspace, a folder or a package.
-// Each list is the start of a longer one, with its total.
-type outline struct {
-	Files         int          `json:"files,omitempty"`
-	Folders       []folderItem `json:"folders,omitempty"`
-	TotalFolders  int          `json:"totalFolders,omitempty"`
-	Packages      []childItem  `json:"packages,omitempty"`
-	TotalPackages int          `json:"totalPackages,omitempty"`
-	EntryPoints   []string     `json:"entryPoints,omitempty"`
-	TotalEntries  int          `json:"totalEntryPoints,omitempty"`
-	MostUsed      []usedItem   `json:"mostUsed,omitempty"`
-	Specs         []childItem  `json:"specs,omitempty"`
-	TotalSpecs    int          `json:"totalSpecs,omitempty"`
-}
-
-type folderItem struct {
-	Path  string `json:"path"`
-	Files int    `json:"files"`
-}
-
-type usedItem struct {
-	Key   string `json:"key"`
-	File  string `json:"file"`
-	Line  int    `json:"line"`
-	Users int    `json:"users"`
-}
 
 func childOf(e *db.Entity) childItem {
 	return childItem{Key: e.Key, Summary: text.Clip(e.Summary, 100), File: e.File, Line: e.Line}
@@ -73,7 +48,7 @@ func describeFolder(q *call.View, given string, offset, budget int) *DescribeRep
 		}
 	}
 	if offset == 0 {
-		reply.outline = outlineOf(q, folder, files, budget*3/4)
+		reply.outline = outlineOf(q, folder, files).within(budget * 3 / 4)
 	}
 	files = slices.DeleteFunc(files, func(f db.File) bool { return path.Dir(f.Path) != cmp.Or(folder, ".") })
 	reply.Children, reply.TotalChildren, reply.NextOffset = call.Page(
@@ -88,56 +63,49 @@ func describeFolder(q *call.View, given string, offset, budget int) *DescribeRep
 	return reply
 }
 
-func outlineOf(q *call.View, folder string, files []db.File, budget int) (o outline) {
-	own := map[string]bool{}
-	for _, f := range files {
-		own[f.Path] = true
-		if name, _, nested := strings.Cut(strings.TrimPrefix(f.Path[len(folder):], "/"), "/"); nested {
-			if last := len(o.Folders) - 1; last < 0 || o.Folders[last].Path != path.Join(folder, name) {
-				o.Folders = append(o.Folders, folderItem{Path: path.Join(folder, name)})
-			}
-			o.Folders[len(o.Folders)-1].Files++
-		}
+// listOfOutline pages one of the lists of which an outline has only the start.
+func listOfOutline(q *call.View, args describeArgs) (call.Answer, error) {
+	folder, inside := q.Workspace.Relative(strings.TrimSpace(args.EntityKey))
+	if pkg, err := q.Lookup(args.EntityKey); err == nil && pkg.Type == kb.Package && folder != "" {
+		folder = strings.TrimSuffix(path.Dir(pkg.File), ".")
 	}
-	slices.SortStableFunc(o.Folders, func(a, b folderItem) int { return b.Files - a.Files })
-	profiles := q.Profiles()
-	within := func(prefix string) []db.Entity {
-		all := slices.DeleteFunc(q.EntitiesWithPrefix(prefix), func(e db.Entity) bool { return !own[e.File] || q.IsGone(&e) })
-		slices.SortStableFunc(all, func(a, b db.Entity) int {
-			return call.Before(profiles.Of(a.ID).Hints.IsProduct(), profiles.Of(b.ID).Hints.IsProduct())
-		})
-		return all
+	files := q.IndexedUnder(folder)
+	if !inside || len(files) == 0 {
+		return nil, call.Problemf(call.ReasonArguments, "list is for a folder or a package, and %s is neither", args.EntityKey)
 	}
-	for _, pkg := range within("pkg") {
-		o.Packages = append(o.Packages, childOf(&pkg))
-		for _, r := range q.Outgoing(pkg.ID) {
-			if entry := q.EntityByID(r.Dst); r.Via == kb.ViaManifest && entry.Type == kb.Module &&
-				!slices.Contains(o.EntryPoints, entry.File) {
-				o.EntryPoints = append(o.EntryPoints, entry.File)
-			}
-		}
+	all := outlineOf(q, folder, files)
+	var r listReply
+	switch args.List {
+	case "folders":
+		r.Folders, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.Folders)
+	case "parts":
+		r.Parts, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.Parts)
+	case "packages":
+		r.Packages, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.Packages)
+	case "entryPoints":
+		r.EntryPoints, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.EntryPoints)
+	case "routes":
+		r.Routes, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.Routes)
+	case "specs":
+		r.Specs, r.Total, r.NextOffset = call.PageOf(args.Paging, call.ReplyBudget, all.Specs)
 	}
-	slices.SortStableFunc(o.EntryPoints, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	for _, spec := range within("spec") {
-		o.Specs = append(o.Specs, childOf(&spec))
+	return r, nil
+}
+
+type listReply struct {
+	outline
+	Total      int `json:"total"`
+	NextOffset int `json:"nextOffset,omitempty"`
+}
+
+// Text writes the one list that it has.
+func (r listReply) Text(p *render.Printer) {
+	render.List(p, slices.Concat(r.Folders, r.Parts))
+	render.List(p, slices.Concat(r.Packages, r.Specs))
+	render.List(p, r.Routes)
+	for _, file := range r.EntryPoints {
+		p.Entries(render.Entry{File: file})
 	}
-	const mostUsed = 10
-	for _, used := range q.MostUsed(1) {
-		if p := profiles.Of(used.Entity); len(o.MostUsed) < mostUsed && p.Type() == kb.Symbol && p.Hints&kb.IsMember == 0 &&
-			p.Hints.IsProduct() {
-			if e := q.EntityByID(used.Entity); own[e.File] && !q.IsGone(e) {
-				o.MostUsed = append(o.MostUsed, usedItem{Key: e.Key, File: e.File, Line: e.Line, Users: used.Users})
-			}
-		}
-	}
-	o.Files = len(files)
-	o.TotalFolders = len(o.Folders)
-	o.TotalPackages = len(o.Packages)
-	o.TotalEntries = len(o.EntryPoints)
-	o.TotalSpecs = len(o.Specs)
-	o.Folders = call.First(budget/7, o.Folders)
-	o.Packages = call.First(budget/4, o.Packages)
-	o.EntryPoints = call.First(budget/10, o.EntryPoints)
-	o.MostUsed, o.Specs = call.First(budget/4, o.MostUsed), call.First(budget/5, o.Specs)
-	return o
+	p.Note("%d in all.", r.Total)
+	p.Onward(r.NextOffset)
 }

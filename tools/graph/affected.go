@@ -113,7 +113,7 @@ func fillAffected(q *call.View, reply *AffectedReply, args affectedArgs, files [
 		return
 	}
 	if args.List != "tests" {
-		budget := args.Budget(reply)
+		budget := args.Brief(args.Budget(reply))
 		if args.List == "" {
 			// Naming every file matters more than explaining each.
 			budget = budget * 3 / 4
@@ -127,7 +127,7 @@ func fillAffected(q *call.View, reply *AffectedReply, args affectedArgs, files [
 	}
 	if args.List != "files" {
 		p := args.Paging
-		budget := p.Budget(reply)
+		budget := p.Brief(p.Budget(reply))
 		if args.List == "" {
 			p.Offset = 0
 			budget = min(budget, call.LargeBudget/4)

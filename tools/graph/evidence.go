@@ -8,7 +8,7 @@ import (
 var EvidenceTool = call.Reading(call.Tool{
 	Name:        "evidence",
 	Description: "Show why a relation exists: the reference as written, with its file and every line.",
-	Params:      []call.Param{{Name: "relationId", Type: "integer", Required: true, Description: "From relations"}},
+	Params:      []call.Param{{Name: "relationId", Type: "integer", Required: true, Description: "From relations; as text, with relationType"}},
 }, evidence)
 
 type evidenceReply struct {

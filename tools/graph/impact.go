@@ -88,7 +88,7 @@ func impact(q *call.View, args impactArgs) (call.Answer, error) {
 		order.sortAround(i)
 		return affectedItemOf(q, hits[i]), !isGone(i)
 	}
-	reply.Affected, _, reply.NextOffset = call.PageUnchecked(args.Paging, args.Budget(reply), len(hits), render)
+	reply.Affected, _, reply.NextOffset = call.PageUnchecked(args.Paging, args.Brief(args.Budget(reply)), len(hits), render)
 	return reply, nil
 }
 

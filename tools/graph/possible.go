@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/render"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
@@ -30,17 +32,10 @@ func (u possibleUses) write(p *render.Printer) {
 		u.NoteDoubts(p)
 	}
 	for _, s := range u.PossibleSites {
-		writeEachLine(p, render.Entry{File: s.File, Line: s.Line, Key: s.EntityKey, Stale: s.Stale}, s.Lines)
+		p.Entries(render.Entry{File: s.File, Line: s.Line, Lines: s.Lines, Key: s.EntityKey, Stale: s.Stale})
 	}
-}
-
-// writeEachLine repeats a row for each of its lines, which are given only if there are several.
-func writeEachLine(p *render.Printer, entry render.Entry, lines []int) {
-	if len(lines) == 0 {
-		p.Entries(entry)
-	}
-	for _, line := range lines {
-		entry.Line = line
-		p.Entries(entry)
+	if u.PossibleSites != nil && p.IsCompact() {
+		p.Note("In all %s.", cmp.Or(references.CountLines(u.Possible, u.TextLines), "no possible use"))
+		u.NoteGaps(p)
 	}
 }

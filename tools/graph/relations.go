@@ -44,6 +44,8 @@ type RelationsReply struct {
 	EntryPoint string `json:"entryPoint,omitempty"`
 	// usersOnly says that all users were asked for and nothing else, and isNamed that some line may be one.
 	usersOnly, isNamed bool
+	// ofOneType says that the caller is after certain relations, and so may want their evidence.
+	ofOneType bool
 }
 
 type relationItem struct {
@@ -99,6 +101,7 @@ func relations(q *call.View, args relationsArgs) (call.Answer, error) {
 	inside := q.Contents(*t.Entity)
 	reply := RelationsReply{Entity: q.TargetRef(t), Relations: []relationItem{}, Note: blindSpot(q, t.Entity)}
 	reply.usersOnly = args.Direction == "incoming" && args.RelationType == ""
+	reply.ofOneType = args.RelationType != ""
 	chosen := filtered{Reader: q.Reader, filter: db.AnyRelation}
 	if args.RelationType != "" {
 		chosen.filter = db.OfType(args.RelationType)

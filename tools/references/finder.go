@@ -64,7 +64,8 @@ func NewFinder(q *call.View) *Finder {
 	}
 }
 
-func (f *Finder) inScope(path string) bool {
+// InScope reports whether the finder looks at a path.
+func (f *Finder) InScope(path string) bool {
 	return f.scope == "" || path == f.scope || strings.HasPrefix(path, f.scope+"/")
 }
 
@@ -129,7 +130,7 @@ func (x *Found) add(l Line) {
 
 // isCurrent reports whether the stored lines of a file may be listed. Those of one that cannot be read are all there is.
 func (x *Found) isCurrent(path string) bool {
-	if path == "" || !x.finder.inScope(path) {
+	if path == "" || !x.finder.InScope(path) {
 		return false
 	}
 	if cause := x.finder.unsearched[path]; cause != nil {

@@ -18,25 +18,40 @@ const (
 	longestName, longestTitle = 30, 16
 )
 
-// quoter turns lines into sites. They come file by file, so it keeps the last file.
-type quoter struct {
-	*Finder
-	path string
-	// masked is empty if the file may not be quoted.
-	masked           string
-	changed, leftOut bool
+// Quoter turns lines into sites. They come file by file, so it keeps the last file.
+type Quoter struct {
+	finder *Finder
+	path   string
+	// masked is empty if the file cannot be read.
+	masked                     string
+	quotable, changed, leftOut bool
 }
 
-// siteOf reports false for a file that has been ignored since the last run.
-func (r *quoter) siteOf(l Line) (Site, bool) {
-	if l.File != r.path {
-		r.open(l.File)
-	}
+// Quoter returns one for the files of the finder.
+func (f *Finder) Quoter() *Quoter { return &Quoter{finder: f} }
+
+// Masked returns the text of a file with stars for its credentials. It may be searched, but only a site may show it.
+func (r *Quoter) Masked(path string) string {
+	r.open(path)
+	return r.masked
+}
+
+// SiteAt returns the site of a line, which is quoted around an offset in its file.
+func (r *Quoter) SiteAt(place Place, at int) (Site, bool) {
+	return r.SiteOf(Line{Place: place, at: at})
+}
+
+// SiteOf reports false for a file that has been ignored since the last run.
+func (r *Quoter) SiteOf(l Line) (Site, bool) {
+	r.open(l.File)
 	return Site{
-		File: l.File, Line: l.Line, Text: r.quote(l), In: r.q.EntityByID(r.around(l)).Key,
+		File: l.File, Line: l.Line, Text: r.quote(l), In: r.finder.q.EntityByID(r.finder.around(l)).Key,
 		Via: l.Via, Certainty: l.Class.String(), Stale: r.changed,
 	}, !r.leftOut
 }
+
+// Around returns the id of the innermost entity that holds a line, or 0.
+func (f *Finder) Around(place Place) int64 { return f.around(Line{Place: place}) }
 
 // around returns the id of the innermost entity that holds a line, or 0.
 func (f *Finder) around(l Line) int64 {
@@ -56,31 +71,33 @@ func (f *Finder) around(l Line) int64 {
 	return f.outlined.entities[l.Line]
 }
 
-func (r *quoter) open(path string) {
-	*r = quoter{Finder: r.Finder, path: path}
-	file := r.file(path)
-	read, err := r.texts.Read(file)
+func (r *Quoter) open(path string) {
+	if path == r.path {
+		return
+	}
+	f := r.finder
+	*r = Quoter{finder: f, path: path}
+	file := f.file(path)
+	read, err := f.texts.Read(file)
 	if err != nil {
 		return
 	}
 	r.changed = read.Changed
-	r.leftOut = r.texts.IsLeftOut(path)
-	if !read.Quotable {
-		return
-	}
+	r.leftOut = f.texts.IsLeftOut(path)
+	r.quotable = read.Quotable
 	values := secret.Find(read.Content)
 	if len(values) > 0 && read.Indexed {
-		marks := r.marksOf(file, read)
+		marks := f.marksOf(file, read)
 		values = slices.DeleteFunc(values, func(v secret.Value) bool { return v.MayBeCode && marks.IsCode(v.Start) })
 	}
 	r.masked = secret.Mask(read.Content, values)
 }
 
-func (r *quoter) quote(l Line) string {
-	if r.masked == "" {
+func (r *Quoter) quote(l Line) string {
+	if !r.quotable {
 		return ""
 	}
-	starts := r.lineStarts(l.File, r.masked)
+	starts := r.finder.lineStarts(l.File, r.masked)
 	if l.Line < 1 || l.Line >= len(starts) {
 		return ""
 	}

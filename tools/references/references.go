@@ -75,8 +75,8 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 	if err != nil {
 		return nil, err
 	}
-	finder := NewFinder(q)
-	if finder.scope, err = scopeOf(q, args.Scope); err != nil {
+	finder, err := NewFinderIn(q, args.Scope)
+	if err != nil {
 		return nil, err
 	}
 	found := finder.Find(subject)
@@ -88,13 +88,13 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 		classes = []Class{Class(slices.Index(classNames, args.Certainty))}
 	}
 	lines := found.Lines(classes...)
-	quotes := quoter{Finder: finder}
+	quotes := finder.Quoter()
 	reply.Sites, _, reply.NextOffset = call.PageUnchecked(
 		args.Paging,
 		budget(reply),
 		len(lines),
 		func(i int) (Site, bool) {
-			site, ok := quotes.siteOf(lines[i])
+			site, ok := quotes.SiteOf(lines[i])
 			if reply.TotalDeclarations > 0 && lines[i].Via != ViaDeclaration && lines[i].target != 0 {
 				site.Of = q.EntityByID(lines[i].target).Key
 			}
@@ -102,6 +102,13 @@ func references(q *call.View, args arguments, budget func(reply any) int) (call.
 		},
 	)
 	return reply, q.Ctx.Err()
+}
+
+// NewFinderIn returns a finder for a file or a folder, or for the whole workspace if none is given.
+func NewFinderIn(q *call.View, scope string) (f *Finder, err error) {
+	f = NewFinder(q)
+	f.scope, err = scopeOf(q, scope)
+	return f, err
 }
 
 func scopeOf(q *call.View, given string) (string, error) {
@@ -123,9 +130,13 @@ func scopeOf(q *call.View, given string) (string, error) {
 	return scope, nil
 }
 
-// Entry returns its place, for the page.
+// Entry returns its row.
 func (s Site) Entry() render.Entry {
-	return render.Entry{File: s.File, Line: s.Line, Key: s.In, Stale: s.Stale}
+	entry := render.Entry{File: s.File, Line: s.Line, Key: s.In, Quote: s.Text, Stale: s.Stale}
+	if s.Certainty == Possible.String() && s.Via != "" {
+		entry.Cells = []string{"(" + string(s.Via) + ")"}
+	}
+	return entry
 }
 
 // Text writes a row for each line, much as grep -n does. The entity around it is named where that changes.
@@ -135,12 +146,17 @@ func (r Reply) Text(p *render.Printer) {
 		if s.Certainty != previous.Certainty {
 			p.Heading(s.Certainty + ":")
 		}
-		p.Line("%s", s.row(p, s.In != previous.In))
+		if p.IsCompact() {
+			p.Entries(s.Entry())
+		} else {
+			p.Line("%s", s.row(p, s.In != previous.In))
+		}
 		previous = s
 	}
 	subject := r.Name
 	if r.Entity != nil {
-		subject = r.Entity.Key
+		subject = p.Either(r.Entity.Key, p.Name(r.Entity.Key))
+		r.Entity.NoteState(p)
 	}
 	p.Note(
 		"%s: %d certain, %d possible, %d text, %d elsewhere.",
@@ -152,10 +168,11 @@ func (r Reply) Text(p *render.Printer) {
 	)
 	p.Remark(r.Note)
 	for _, other := range slices.Concat(r.Declarations, r.NearMisses) {
-		p.Note("  %s", other.Key)
+		p.Note("  %s", p.Either(other.Key, p.Name(other.Key)))
 	}
+	p.Rest(len(r.Declarations), r.TotalDeclarations, "search lists the declarations")
 	r.NoteGaps(p)
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }
 
 func (s Site) row(p *render.Printer, namesEntity bool) string {

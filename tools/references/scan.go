@@ -90,29 +90,14 @@ func (f *Finder) scanFor(names []name) *scan {
 
 func (f *Finder) addLines(s *scan, n name) {
 	part := scan{}
-	var parsed, unread []int64
-	for _, file := range f.texts.MayHold(n.Name) {
-		if f.q.Ctx.Err() != nil {
-			return
+	var parsed []int64
+	unread := f.EachText(n.Name, func(file db.File, text *sync.Text) {
+		before := len(part.lines)
+		part.lines = f.appendLinesOf(part.lines, file, text, n)
+		if text.Indexed && len(part.lines) > before {
+			parsed = append(parsed, file.ID)
 		}
-		if !f.inScope(file.Path) {
-			continue
-		}
-		f.files[file.Path] = file
-		text, err := f.texts.Read(file)
-		switch {
-		case errors.Is(err, sync.ErrNotSearched):
-		case err != nil:
-			f.unsearched[file.Path] = err
-			unread = append(unread, file.ID)
-		default:
-			before := len(part.lines)
-			part.lines = f.appendLinesOf(part.lines, file, text, n)
-			if text.Indexed && len(part.lines) > before {
-				parsed = append(parsed, file.ID)
-			}
-		}
-	}
+	})
 	// A word may be explained in one role and open in another, as the shorthand in {total} is.
 	for _, u := range f.q.UnresolvedNamed(n.Text, parsed) {
 		for _, number := range u.Lines {
@@ -125,11 +110,31 @@ func (f *Finder) addLines(s *scan, n name) {
 	f.addStored(s, f.q.UnresolvedNamed(n.Text, unread))
 }
 
+// EachText visits the files in scope that may have a name. It returns those that cannot be read, which join the gaps.
+func (f *Finder) EachText(name word.Name, visit func(db.File, *sync.Text)) (unread []int64) {
+	for _, file := range f.texts.MayHold(name) {
+		if f.q.Ctx.Err() != nil || !f.InScope(file.Path) {
+			continue
+		}
+		f.files[file.Path] = file
+		text, err := f.texts.Read(file)
+		switch {
+		case errors.Is(err, sync.ErrNotSearched):
+		case err != nil:
+			f.unsearched[file.Path] = err
+			unread = append(unread, file.ID)
+		default:
+			visit(file, text)
+		}
+	}
+	return unread
+}
+
 // addStored adds what the graph has of files that cannot be read.
 func (f *Finder) addStored(s *scan, uses []db.Unresolved) {
 	for _, u := range uses {
 		for _, number := range u.Lines {
-			if f.inScope(u.File) {
+			if f.InScope(u.File) {
 				s.lines = append(s.lines, Line{Place: Place{File: u.File, Line: number}, Class: Possible, user: u.User})
 			}
 		}

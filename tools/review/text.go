@@ -34,8 +34,9 @@ func (o OpenNotes) WriteNotes(p *render.Printer) {
 	for _, note := range o.Notes {
 		note.write(p)
 	}
+	p.Rest(len(o.Notes), o.TotalNotes, p.Either("note list", "note_list")+" has all notes")
 	if o.UnreadableNotes > 0 {
-		p.Note("%s cannot be read; note list says why.", render.Count(o.UnreadableNotes, "note"))
+		p.Note("%s cannot be read; %s says why.", render.Count(o.UnreadableNotes, "note"), p.Either("note list", "note_list"))
 	}
 }
 
@@ -43,6 +44,7 @@ func (u unreadable) writeProblems(p *render.Printer) {
 	for _, problem := range u.Problems {
 		p.Note("%s", problem)
 	}
+	p.Rest(len(u.Problems), u.TotalProblems, "mend these files to see the others")
 }
 
 // Text writes the note's row.
@@ -57,7 +59,7 @@ func (r NoteListReply) Text(p *render.Printer) {
 		p.Note("No note.")
 	}
 	r.writeProblems(p)
-	p.More(r.NextOffset)
+	p.More(r.NextOffset, r.TotalNotes)
 }
 
 func (c cycleView) write(p *render.Printer) {
@@ -85,14 +87,14 @@ func (r CyclesReply) Text(p *render.Printer) {
 		p.Note("No review cycle.")
 	}
 	r.writeProblems(p)
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }
 
 // Text writes the prompt as it is.
 func (r BundleReply) Text(p *render.Printer) {
 	p.Verbatim(r.Prompt)
 	p.Note("%s, stored in %s", render.Count(r.TotalNotes, "note"), p.Path(r.Files[0]))
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }
 
 // Text writes the patch, and the notes that it may answer.
@@ -106,5 +108,5 @@ func (r RevisionReply) Text(p *render.Printer) {
 	for _, s := range r.Suggestions {
 		p.Row(shortID(s.AnnotationID), s.Confidence, s.Reason, cmp.Or(s.Body, "-"))
 	}
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }

@@ -3,6 +3,7 @@ package specs
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/render"
@@ -66,7 +67,21 @@ func (r *RuleRow) writeLinks(p *render.Printer) {
 		}
 	}
 	write("implements it", r.Implementations)
+	p.Rest(len(r.Implementations), r.Rule.TotalImplementations, "relations lists all that implements it")
 	write("tests it", r.Tests)
+	p.Rest(len(r.Tests), r.Rule.TotalTests, "relations lists all that tests it")
+	if r.Rule.Pin != "" {
+		p.Line("To accept its present text, write %s", r.Rule.Pin)
+	}
+	if len(r.Rule.CoveredBy) > 0 {
+		p.Line("Covered by %s", strings.Join(r.Rule.CoveredBy, ", "))
+	}
+	if len(r.Rule.MissingNeeds) > 0 {
+		p.Line("It still needs %s", strings.Join(r.Rule.MissingNeeds, ", "))
+	}
+	if r.Rule.Stale {
+		p.Note("%s is stale.", p.Path(r.Rule.File))
+	}
 }
 
 // Text writes each rule with its code and its tests.
@@ -81,20 +96,30 @@ func (r CoverageReply) Text(p *render.Printer) {
 		if i > 0 || isSpec {
 			p.Line("")
 		}
-		p.Line("%s  %s  %s", render.Name(row.Rule.Key), render.Words(row.Rule.Status), p.Place(row.Rule.File, row.Rule.Line))
+		p.Line("%s  %s  %s", p.Name(row.Rule.Key), render.Words(row.Rule.Status), p.Place(row.Rule.File, row.Rule.Line))
 		p.Line("%s", row.Summary())
 		row.writeLinks(p)
 		for _, s := range row.Gap.Suggestions {
-			p.Row(p.Place(s.File, s.Line), render.Name(s.EntityKey), "a guess; if it is right, add "+row.Gap.Tag)
+			p.Row(p.Place(s.File, s.Line), p.Name(s.EntityKey), "a guess; if it is right, add "+row.Gap.Tag)
 		}
 	}
-	p.More(r.NextOffset)
+	var related []render.Entry
+	for _, link := range r.Related {
+		entry := link.Entry()
+		entry.Cells = []string{fmt.Sprintf("%s (%s)", p.Name(link.TargetKey), link.Via)}
+		related = append(related, entry)
+	}
+	render.Part(p, "Mentions and resemblances, which are no coverage", related, r.TotalRelated, "relations lists those of a rule")
+	p.More(r.NextOffset, r.TotalRules)
 }
 
 // Text writes the findings by kind.
 func (r InconsistencyReply) Text(p *render.Printer) {
 	for _, group := range r.Groups {
-		render.Section(p, render.OfTotal(group.Kind, len(group.Findings), group.Count), group.Findings)
+		if group.Count > 0 {
+			p.Heading(render.OfTotal(group.Kind, len(group.Findings), group.Count))
+			render.List(p, group.Findings)
+		}
 		p.MoreOf("kind", group.Kind, group.NextOffset)
 	}
 	p.Note("%s.", render.Count(r.TotalFindings, "finding"))
@@ -119,5 +144,5 @@ func (r orphansReply) Text(p *render.Printer) {
 	}
 	p.Remark(r.SeeAlso)
 	r.NoteGaps(p)
-	p.More(r.NextOffset)
+	p.Onward(r.NextOffset)
 }

@@ -71,7 +71,7 @@ func searchQueries(q *call.View, args searchQueriesArgs) (call.Answer, error) {
 			users[id] = true
 		}
 	}
-	wanted := search.Args{Query: args.Query}
+	wanted := search.Args{Query: args.Query, IsProse: true}
 	wanted.Filters.EntityType = kb.Query
 	found, err := search.Rank(q, wanted)
 	if err != nil {

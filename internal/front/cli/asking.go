@@ -1,11 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 
 	"github.com/spf13/cobra"
 
@@ -65,6 +70,33 @@ func (q *asking) target(word string) string {
 		}
 	}
 	return word
+}
+
+// settleScope takes the option scope from the current folder.
+func (q *asking) settleScope() {
+	if scope := q.word("scope"); scope != "" && !filepath.IsAbs(scope) {
+		q.given["scope"] = filepath.Join(q.here, scope)
+	}
+}
+
+// orStdin returns the text on stdin for "-", and else the words.
+func orStdin(words string) (string, error) {
+	if words != "-" {
+		return words, nil
+	}
+	return readText(os.Stdin, "stdin")
+}
+
+func readText(from io.Reader, name string) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(from, tools.MaxRequestBytes+1))
+	if len(data) > tools.MaxRequestBytes {
+		return "", fmt.Errorf("%s is longer than %d bytes", name, tools.MaxRequestBytes)
+	}
+	decoded, decodeErr := text.Decode(data)
+	if err := cmp.Or(err, decodeErr); err != nil {
+		return "", fmt.Errorf("read %s: %w", name, err)
+	}
+	return decoded.Text, nil
 }
 
 func (q *asking) subject() string { return q.target(strings.Join(q.words, " ")) }

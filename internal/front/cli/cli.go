@@ -36,6 +36,7 @@ type app struct {
 	embeddings             embed.Endpoint
 	keyFile                string
 	allowPlugins           bool
+	textReplies            bool
 	autonomy               int
 	plugins                plugin.Pool
 	log                    *slog.Logger
@@ -214,7 +215,7 @@ func (a *app) open(options sync.Options) (*tools.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tools.NewWorkspace(engine, tools.Settings{Autonomy: a.autonomy, Embeddings: a.embeddings}), nil
+	return tools.NewWorkspace(engine, tools.Settings{Autonomy: a.autonomy, Embeddings: a.embeddings, TextReplies: a.textReplies}), nil
 }
 
 // withWorkspace opens the workspace that the flags name, after adjust has changed the options.
@@ -271,7 +272,7 @@ func (a *app) fillVectorsFor(
 	mode string,
 	progress func(sync.Progress),
 ) {
-	if cmp.Or(mode, workspace.Config().Search.DefaultMode) != "lexical" {
+	if search.NeedsVectors(cmp.Or(mode, workspace.Config().Search.DefaultMode)) {
 		a.fillVectors(ctx, workspace, progress)
 	}
 }

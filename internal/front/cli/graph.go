@@ -115,5 +115,5 @@ func (d diagram) Text(p *render.Printer) {
 		p.Line(format, numbers[edge.Src], numbers[edge.Dst], d.notation.escape(string(edge.Via)))
 	}
 	p.Lines(d.notation.foot)
-	p.More(d.NextOffset)
+	p.More(d.NextOffset, d.TotalEdges)
 }

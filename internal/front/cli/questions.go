@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,8 +19,8 @@ func questions() []question {
 	return []question{
 		{
 			use:     "search WORDS...",
-			short:   "Find code, tests, specs and docs by a name or a question",
-			example: "bunner-kb search Container\nbunner-kb search how are requests retried --type symbol",
+			short:   "Find code, tests, specs and docs by a name, a question or a text; - reads a report from stdin",
+			example: "bunner-kb search Container\nbunner-kb search how are requests retried --type symbol\nbunner-kb search --mode regex 'TODO|FIXME'\nbunner-kb search - < trace.txt",
 			args:    some,
 			options: paged(
 				0,
@@ -37,12 +36,18 @@ func questions() []question {
 					usage:     "only in this `PACKAGE`",
 					value:     "",
 				},
-				option{flag: "mode", parameter: "mode", usage: "lexical, hybrid or vector", value: ""},
+				option{flag: "mode", parameter: "mode", usage: "lexical, exact, regex, hybrid or vector", value: ""},
+				option{flag: "scope", parameter: "scope", usage: "only in this file or `FOLDER`", value: ""},
 			),
 			ask: func(q *asking) tools.Reply {
 				q.given["filters"] = tools.Args{"entityType": q.given["entityType"], "packageName": q.given["packageName"]}
 				q.given["entityType"], q.given["packageName"] = "", ""
-				return q.call("search", "query", strings.Join(q.words, " "))
+				q.settleScope()
+				query, err := orStdin(strings.Join(q.words, " "))
+				if err != nil {
+					return tools.Failure(err)
+				}
+				return q.call("search", "query", query)
 			},
 		},
 		{
@@ -50,7 +55,10 @@ func questions() []question {
 			short:   "Say what something is, or outline a file, a folder or the workspace",
 			example: "bunner-kb describe\nbunner-kb describe Cart.total\nbunner-kb describe src/cart.ts:42",
 			args:    cobra.ArbitraryArgs,
-			options: paged(0)[1:],
+			options: append(paged(0)[1:], option{
+				flag: "list", parameter: "list", value: "",
+				usage: "one whole `LIST` of an outline: folders, parts, packages, entryPoints, routes or specs",
+			}),
 			ask: func(q *asking) tools.Reply {
 				if len(q.words) == 0 {
 					return q.call("describe", "entityKey", ".")
@@ -75,9 +83,7 @@ func questions() []question {
 			),
 			ask: func(q *asking) tools.Reply {
 				q.given["entityKey"] = q.subject()
-				if scope := q.word("scope"); scope != "" && !filepath.IsAbs(scope) {
-					q.given["scope"] = filepath.Join(q.here, scope)
-				}
+				q.settleScope()
 				return references.Unpaged.Call(q.ctx, q.workspace, q.given.JSON())
 			},
 		},
@@ -143,7 +149,7 @@ func questions() []question {
 				{
 					flag:      "query",
 					parameter: "query",
-					usage:     "take the best matches of these `WORDS`",
+					usage:     "take the best matches of these `WORDS`; - reads them from stdin",
 					value:     "",
 				},
 				{flag: "max-files", parameter: "maxFiles", usage: "the most files to read", value: 0},
@@ -161,6 +167,11 @@ func questions() []question {
 				} else {
 					q.given["maxHops"] = fmt.Sprint(hops) // a zero that is meant
 				}
+				query, err := orStdin(q.word("query"))
+				if err != nil {
+					return tools.Failure(err)
+				}
+				q.given["query"] = query
 				if len(q.words) == 0 {
 					return q.call("context", "", nil)
 				}
@@ -188,7 +199,7 @@ func questions() []question {
 			short:   "Show the state of the index, or why a path is or is not in it",
 			example: "bunner-kb status\nbunner-kb status dist/index.js",
 			args:    cobra.MaximumNArgs(1),
-			options: paged(0)[1:],
+			options: append(paged(0)[1:], option{flag: "all", parameter: "all", usage: "also list the files that are skipped by extension", value: false}),
 			ask:     func(q *asking) tools.Reply { return q.call("kb_health", "path", q.subject()) },
 		},
 		graphQuestion(),

@@ -24,18 +24,26 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	var toolsets []string
 	var readOnly bool
+	var replies string
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the tools over MCP on stdio",
 		Long: "Serve the tools over MCP on stdio. The server answers at once, scans in the background and watches for changes.\n" +
 			"It ends when stdin closes, on a signal, or when the process that started it dies.",
 		Args: cobra.NoArgs,
-		RunE: a.runs(slog.LevelInfo, func(ctx context.Context, _ []string) error { return a.serve(ctx, toolsets, readOnly) }),
+		RunE: a.runs(slog.LevelInfo, func(ctx context.Context, _ []string) error {
+			if replies != "json" && replies != "text" {
+				return usageError{fmt.Errorf("--replies %q is not one of json and text", replies)}
+			}
+			a.textReplies = replies == "text"
+			return a.serve(ctx, toolsets, readOnly)
+		}),
 	}
 	command.Flags().
 		StringSliceVar(&toolsets, "tools", nil, "`TOOLSETS` to offer, of "+strings.Join(tools.Toolsets(), ", ")+" (default: the configuration's, else core)")
 	command.Flags().
 		BoolVar(&readOnly, "read-only", false, "serve the database as it is, without its tree: never scan, watch or write")
+	command.Flags().StringVar(&replies, "replies", "json", "`FORMAT` of the replies: json, or text, which is far shorter")
 	return command
 }
 
@@ -57,7 +65,7 @@ func (a *app) serve(ctx context.Context, toolsets []string, readOnly bool) error
 	}
 	err := mcp.Serve(
 		ctx,
-		mcp.Options{Version: version(), Tools: s.offered, Log: a.log, Engine: s.open},
+		mcp.Options{Version: version(), Tools: s.offered, Log: a.log, Engine: s.open, TextReplies: a.textReplies},
 		os.Stdin,
 		os.Stdout,
 	)

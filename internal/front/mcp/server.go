@@ -26,6 +26,8 @@ import (
 type Options struct {
 	Version string
 	Log     *slog.Logger
+	// TextReplies sends compact text in place of JSON.
+	TextReplies bool
 	// Tools returns those on offer, which may change with the workspace's configuration.
 	Tools func() []*tools.Tool
 	// Engine returns the workspace for a call. clientRoot is empty at first; if it then fails
@@ -63,6 +65,10 @@ func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) error {
 			ReadOnlyHint:    new(!t.Writes),
 			DestructiveHint: new(t.Destroys),
 			OpenWorldHint:   new(false),
+		}
+		if t.Minimal {
+			// Claude Code would hide it behind a search for tools, where no agent looks before it runs grep.
+			tool.Meta = mcp.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 		}
 		all = append(all, server.ServerTool{Tool: tool, Handler: s.handler(t)})
 	}
@@ -110,7 +116,7 @@ func (s *session) handler(t *tools.Tool) server.ToolHandlerFunc {
 		defer func() {
 			if r := recover(); r != nil {
 				s.Log.Error("a tool panicked", "tool", t.Name, "panic", fmt.Sprint(r), "stack", string(debug.Stack()))
-				result = resultOf(tools.Failure(fmt.Errorf("internal error in %s: %v", t.Name, r)))
+				result = s.resultOf(tools.Failure(fmt.Errorf("internal error in %s: %v", t.Name, r)))
 			}
 		}()
 		defer s.announceTools()
@@ -119,9 +125,9 @@ func (s *session) handler(t *tools.Tool) server.ToolHandlerFunc {
 		case ask != nil:
 			return ask, nil
 		case err != nil:
-			return resultOf(tools.Failure(err)), nil
+			return s.resultOf(tools.Failure(err)), nil
 		case !slices.Contains(s.Tools(), t):
-			return resultOf(tools.Failure(fmt.Errorf("%s is in none of this workspace's toolsets", t.Name))), nil
+			return s.resultOf(tools.Failure(fmt.Errorf("%s is in none of this workspace's toolsets", t.Name))), nil
 		}
 		return s.call(ctx, engine, t, request), nil
 	}
@@ -137,15 +143,15 @@ func (s *session) call(
 	defer cancel()
 	proposal, answer, asked := formAnswered(request)
 	if asked && isYes(answer) {
-		return resultOf(docs.Decide(working, engine, proposal, true))
+		return s.resultOf(docs.Decide(working, engine, proposal, true))
 	}
 	args, err := json.Marshal(request.GetRawArguments())
 	if err != nil {
-		return resultOf(tools.Failure(err))
+		return s.resultOf(tools.Failure(err))
 	}
 	started := time.Now()
 	reply := t.Call(working, engine, args)
-	text := reply.JSON()
+	text := s.written(reply)
 	s.Log.Info("tool called", "tool", t.Name, "durationMs", float64(time.Since(started).Microseconds())/1000,
 		"bytes", len(text), "failed", reply.Problem != nil)
 	waiting := docs.Waiting(reply)
@@ -155,7 +161,7 @@ func (s *session) call(
 	case isModern(ctx):
 		return askToRepeatWithAnswer(waiting, *form)
 	case isYes(s.askNow(ctx, *form)):
-		return resultOf(docs.Decide(working, engine, waiting.ID, true))
+		return s.resultOf(docs.Decide(working, engine, waiting.ID, true))
 	}
 	return textResult(text, reply.Problem != nil)
 }
@@ -183,8 +189,15 @@ func (s *session) workingContext(call context.Context) (context.Context, context
 	}
 }
 
-func resultOf(reply tools.Reply) *mcp.CallToolResult {
-	return textResult(reply.JSON(), reply.Problem != nil)
+func (s *session) written(reply tools.Reply) string {
+	if s.TextReplies {
+		return reply.Compact()
+	}
+	return reply.JSON()
+}
+
+func (s *session) resultOf(reply tools.Reply) *mcp.CallToolResult {
+	return textResult(s.written(reply), reply.Problem != nil)
 }
 
 func textResult(text string, failed bool) *mcp.CallToolResult {

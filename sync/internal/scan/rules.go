@@ -94,11 +94,8 @@ func (r rules) excludedDir(p string) string {
 
 // excludedFile returns why a file is skipped, or nothing.
 func (r rules) excludedFile(p string) string {
-	for _, extension := range r.Scan.Exclude.Extensions {
-		suffix := "." + strings.TrimPrefix(extension, ".")
-		if len(p) >= len(suffix) && strings.EqualFold(p[len(p)-len(suffix):], suffix) {
-			return fmt.Sprintf("excluded by %q in scan.exclude.extensions", extension)
-		}
+	if extension := r.Scan.Exclude.ExtensionOf(p); extension != "" {
+		return fmt.Sprintf("excluded by %q in scan.exclude.extensions", extension)
 	}
 	if reason := matchList("files", r.Scan.Exclude.Files, p); reason != "" {
 		return reason

@@ -10,7 +10,24 @@ import (
 
 // Entry returns its row, with its summary.
 func (r EntityRef) Entry() render.Entry {
-	return render.Entry{File: r.File, Line: r.Line, Key: r.Key, Cells: []string{r.Summary}, Stale: r.Stale}
+	entry := render.Entry{File: r.File, Line: r.Line, Key: r.Key, Cells: []string{r.Summary}, Stale: r.Stale}
+	if r.IsDeleted {
+		entry.Cells = append(entry.Cells, "(deleted)")
+	}
+	return entry
+}
+
+// NoteState says what there is to know of the entity that a reply is about.
+func (r EntityRef) NoteState(p *render.Printer) {
+	if r.RenamedFrom != "" {
+		p.Note("%s is now %s.", r.RenamedFrom, r.Key)
+	}
+	if r.IsDeleted {
+		p.Note("%s has been deleted.", r.Key)
+	}
+	if r.Stale {
+		p.Note("%s is stale: it changed after it was indexed.", p.Path(r.File))
+	}
 }
 
 // IsType reports whether an entity exists only for the type checker.

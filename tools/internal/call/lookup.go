@@ -82,6 +82,11 @@ func (q *View) interpret(given string) (db.Entity, error) {
 		}
 		return db.Entity{}, q.Unknown(given, rest)
 	}
+	if len(given) > 2 && strings.HasPrefix(given, `"`) && strings.HasSuffix(given, `"`) {
+		if titled := q.byTitle(given[1 : len(given)-1]); len(titled) > 0 {
+			return q.TheOne(given, titled)
+		}
+	}
 	if routeName().MatchString(given) {
 		if handlers := q.byRoute(given); len(handlers) > 0 {
 			return q.TheOne(given, handlers)
@@ -150,11 +155,11 @@ func (q *View) byPath(given string) (db.Entity, bool, error) {
 	if !inside {
 		return db.Entity{}, false, Problemf(ReasonExcluded, "%s is outside the workspace %s", given, q.Workspace.Root())
 	}
+	if name != "" || line > 0 {
+		file = q.wholePath(file)
+	}
 	if name != "" {
-		e, ok := q.Entity(kb.PathKey("symbol", file) + "#" + name)
-		if !ok {
-			e, ok = q.Entity(kb.DocumentKey(file, name))
-		}
+		e, ok := q.inFile(file, name)
 		if _, known := q.File(file); ok || !known {
 			return e, ok, nil
 		}
@@ -186,6 +191,33 @@ func (q *View) byPath(given string) (db.Entity, bool, error) {
 		return db.Entity{}, false, q.MissingInFile(given, file, "")
 	}
 	return db.Entity{}, false, nil
+}
+
+// wholePath returns the path of the only file that ends as given, and else what was given.
+func (q *View) wholePath(end string) string {
+	if _, known := q.File(end); known {
+		return end
+	}
+	if files := q.FilesEndingIn(end); len(files) == 1 {
+		return files[0]
+	}
+	return end
+}
+
+func (q *View) inFile(file, fragment string) (db.Entity, bool) {
+	for _, prefix := range []string{"symbol", "doc", "test"} {
+		if e, ok := q.Entity(kb.PathKey(prefix, file) + "#" + fragment); ok {
+			return e, true
+		}
+	}
+	return db.Entity{}, false
+}
+
+// byTitle returns the tests and the sections with a title.
+func (q *View) byTitle(title string) []db.Entity {
+	return slices.DeleteFunc(q.EntitiesNamed(title), func(e db.Entity) bool {
+		return e.Name != title || e.Deleted || (e.Type != kb.Test && e.Type != kb.Section)
+	})
 }
 
 // lastName returns the last part of "Container.get", "suite/case" or "src/a.ts".

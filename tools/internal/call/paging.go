@@ -3,6 +3,8 @@ package call
 import (
 	"slices"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/render"
 )
 
 const (
@@ -15,7 +17,21 @@ const (
 )
 
 // Paging holds the arguments that every list takes.
-type Paging struct{ Limit, Offset int }
+type Paging struct {
+	Limit, Offset int
+	// asText says that the reader gets rows of text, which are smaller than JSON.
+	asText bool
+}
+
+func (p *Paging) measureText() { p.asText = true }
+
+// Brief returns the budget for a list whose start says the most. As text it takes a fraction, and still has more rows.
+func (p Paging) Brief(budget int) int {
+	if p.asText && p.Limit == 0 {
+		return budget * 2 / 5
+	}
+	return budget
+}
 
 // Budget returns the bytes that a list may take in a reply that so far is the given value.
 func (p Paging) Budget(reply any) int {
@@ -25,29 +41,35 @@ func (p Paging) Budget(reply any) int {
 	return ReplyBudget - len(Encode(reply))
 }
 
-// Page renders elements of a list of n from the offset on, until the limit or the budget is reached. render may
+// Page renders elements of a list of n from the offset on, until the limit or the budget is reached. element may
 // leave one out, as when its file is gone. It returns the list's total, and the offset to go on from, or 0 at the end.
-func Page[T any](p Paging, budget, n int, render func(i int) (T, bool)) (items []T, total, next int) {
+func Page[T any](p Paging, budget, n int, element func(i int) (T, bool)) (items []T, total, next int) {
 	left := CountGone(n, func(i int) bool {
-		_, ok := render(i)
+		_, ok := element(i)
 		return !ok
 	})
-	items, total, next = PageUnchecked(p, budget, n, render)
+	items, total, next = PageUnchecked(p, budget, n, element)
 	return items, total - left, next
 }
 
 // PageUnchecked is page where rendering is costly: it renders only what it returns, and the total is n.
 //
 // @implements PROMISE-3
-func PageUnchecked[T any](p Paging, budget, n int, render func(i int) (T, bool)) (items []T, total, next int) {
+func PageUnchecked[T any](p Paging, budget, n int, element func(i int) (T, bool)) (items []T, total, next int) {
 	items, total = []T{}, n
+	var previous render.Entry
 	for i := p.Offset; i < n; i++ {
-		item, ok := render(i)
+		item, ok := element(i)
 		if !ok {
 			continue
 		}
 		// The first element goes out whatever its size, or paging could not get past it.
-		budget -= len(Encode(item)) + 1
+		if row, hasRow := any(item).(render.Listed); hasRow && p.asText {
+			budget -= row.Entry().Size(previous)
+			previous = row.Entry()
+		} else {
+			budget -= len(Encode(item)) + 1
+		}
 		if len(items) > 0 && (budget < 0 || len(items) == p.Limit) {
 			return items, total, i
 		}

@@ -34,7 +34,7 @@ type Param struct {
 	Description string
 	Required    bool
 	Enum        []string
-	// Min and Max bound an integer. A Max of 0 is no bound.
+	// Min and Max bound an integer, for which a Max of 0 is no bound. Max also lets a string be longer than usual.
 	Min, Max int
 	// Fields are those of an object.
 	Fields []Param
@@ -174,8 +174,8 @@ func (p Param) check(path string, value any) (any, error) {
 
 func (p Param) checkString(path, s string) error {
 	switch {
-	case len(s) > MaxStringBytes && !p.Long:
-		return fmt.Errorf("%s is longer than %d bytes", path, MaxStringBytes)
+	case len(s) > max(p.Max, MaxStringBytes) && !p.Long:
+		return fmt.Errorf("%s is longer than %d bytes", path, max(p.Max, MaxStringBytes))
 	case p.Required && strings.TrimSpace(s) == "":
 		return fmt.Errorf("%s must not be empty", path)
 	case p.Enum != nil && !slices.Contains(p.Enum, s):

@@ -27,7 +27,7 @@ type Tool struct {
 	// AnyWorkspace says that in a merged file it needs no workspaceId.
 	AnyWorkspace bool
 
-	run func(ctx context.Context, engine *Workspace, args []byte) (reply Answer, lag sync.Lag, err error)
+	run func(ctx context.Context, engine *Workspace, args []byte) (Reply, error)
 }
 
 // Toolset returns the name of the toolset that has the tool, apart from minimal.
@@ -44,6 +44,8 @@ type Reply struct {
 	Answer  Answer
 	Problem *Problem
 	Lag     sync.Lag
+	// text is that of Answer, if it was written while the names could be looked up.
+	text string
 }
 
 // JSON returns what a client gets. On a failure that has "error" and "reason".
@@ -72,11 +74,11 @@ func (t *Tool) Call(ctx context.Context, engine *Workspace, args []byte) Reply {
 		lag, _ := engine.Lag(ctx) // the wrong argument is the error to report
 		return Reply{Problem: asProblem(err), Lag: lag}
 	}
-	answer, lag, err := t.run(ctx, engine, checked)
+	reply, err := t.run(ctx, engine, checked)
 	if err != nil {
-		return Reply{Problem: asProblem(err), Lag: lag}
+		return Reply{Problem: asProblem(err), Lag: reply.Lag}
 	}
-	return Reply{Answer: answer, Lag: lag}
+	return reply
 }
 
 // Failure returns the reply for an error that arose before any tool could run.

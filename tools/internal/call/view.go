@@ -16,6 +16,8 @@ type View struct {
 	*sync.View
 	Ctx       context.Context
 	Workspace *Workspace
+	// paths holds those of all files by their last part, once somebody has asked.
+	paths map[string][]string
 }
 
 // Look runs fn on one state of the workspace.
@@ -27,25 +29,32 @@ func (w *Workspace) Look(ctx context.Context, fn func(*View) error) error {
 // Reading completes a tool that answers from one state of the database.
 func Reading[Args any](t Tool, answer func(*View, Args) (Answer, error)) *Tool {
 	t.Params = append(t.Params, WorkspaceParam)
-	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Answer, lag sync.Lag, err error) {
+	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Reply, err error) {
 		var args Args
 		var where struct {
 			WorkspaceID string
 			Filters     struct{ WorkspaceID string }
 		}
 		if err := cmp.Or(json.Unmarshal(raw, &args), json.Unmarshal(raw, &where)); err != nil {
-			return nil, lag, err
+			return reply, err
+		}
+		if paged, ok := any(&args).(interface{ measureText() }); ok && engine.settings.TextReplies {
+			paged.measureText()
 		}
 		id := cmp.Or(where.Filters.WorkspaceID, where.WorkspaceID)
-		lag, err = engine.View(ctx, id, func(state *sync.View) error {
+		reply.Lag, err = engine.View(ctx, id, func(state *sync.View) error {
 			if err := CheckWorkspace(state.Workspaces(), id); err != nil && (id != "" || !t.AnyWorkspace) {
 				return err
 			}
-			reply, err = answer(&View{View: state, Ctx: ctx, Workspace: engine}, args)
+			q := &View{View: state, Ctx: ctx, Workspace: engine}
+			reply.Answer, err = answer(q, args)
+			if err == nil && engine.settings.TextReplies {
+				reply.text = compact(reply.Answer, q.namer())
+			}
 			return err
 		})
 		engine.storeReads(ctx)
-		return reply, lag, err
+		return reply, err
 	}
 	return &t
 }
@@ -53,13 +62,14 @@ func Reading[Args any](t Tool, answer func(*View, Args) (Answer, error)) *Tool {
 // Writing completes a tool that changes the database.
 func Writing[Args any](t Tool, act func(context.Context, *Workspace, Args) (Answer, error)) *Tool {
 	t.Writes = true
-	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Answer, lag sync.Lag, err error) {
+	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Reply, err error) {
 		var args Args
 		if err = json.Unmarshal(raw, &args); err == nil {
-			reply, err = act(ctx, engine, args)
+			reply.Answer, err = act(ctx, engine, args)
 		}
 		lag, lagErr := engine.Lag(ctx)
-		return reply, lag, cmp.Or(err, lagErr)
+		reply.Lag = lag
+		return reply, cmp.Or(err, lagErr)
 	}
 	return &t
 }

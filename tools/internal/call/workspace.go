@@ -17,6 +17,8 @@ type Settings struct {
 	Autonomy int
 	// Embeddings outranks the configuration's endpoint for vectors.
 	Embeddings embed.Endpoint
+	// TextReplies has each reply come with its compact text, and lists be paged by the size of that.
+	TextReplies bool
 }
 
 // Workspace is what the tools work on: the engine, and what they keep between calls. It is safe for concurrent use.

@@ -5,6 +5,7 @@ package rank
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -15,14 +16,22 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-// Query is a name or a question.
+// Query is a name, a question or a report.
 type Query struct {
-	Text string
+	Text     string
+	IsReport bool
 	// Accept says which entities may match.
-	Accept func(id int64, e db.Profile, file int64) bool
+	Accept Filter
+	// Messages holds, by entity, how nearly one of its strings gives a message of the text, up to 1.
+	Messages map[int64]float64
+	// Only, if set, holds all that may match beside those with a message. They match even without a word.
+	Only map[int64]bool
 	// Has, if set, reports whether an entity's source has some lowered text.
 	Has func(id int64, text string) bool
 }
+
+// Filter says whether an entity in a file may match.
+type Filter func(id int64, e db.Profile, file int64) bool
 
 // Hit is an entity that matches.
 type Hit struct {
@@ -55,18 +64,20 @@ type candidate struct {
 	db.Profile
 	score float64
 	// found has, for each column, a bit for each term that it has there.
-	found [4]uint32
+	found [4]uint64
 	// exact is how nearly its name is the query, and named says that a question names it.
 	exact float64
 	named bool
 	// quoted says that its source has the query word for word.
 	quoted bool
+	// clue says why it matches, where that is not by its words.
+	clue string
 }
 
 type file struct {
 	score float64
 	// inPath has a bit for each term in its path.
-	inPath uint32
+	inPath uint64
 	shown  int
 	// Of the term being counted: how much its entities have of it, and how much its path has.
 	term             int
@@ -87,8 +98,10 @@ const (
 // Search ranks the entities of a workspace.
 func Search(r *db.Reader, q Query) *Result {
 	q.Text = kb.NormalPath(strings.TrimSpace(q.Text))
-	s := &Result{parsed: parse(q.Text), profiles: r.Profiles()}
-	s.files = make([]*file, len(s.profiles.Files))
+	if q.IsReport {
+		return searchReport(r, q)
+	}
+	s := newResult(r, parse(q.Text), q)
 	s.findNames(r, q.Text)
 	var words index = r
 	if declared := s.declared(q); declared != nil {
@@ -100,14 +113,38 @@ func Search(r *db.Reader, q Query) *Result {
 	}
 	s.combine(q)
 	s.findText(q)
+	s.liftMessages(q)
 	s.refine(r)
 	return s
+}
+
+func newResult(r *db.Reader, p parsed, q Query) *Result {
+	s := &Result{parsed: p, profiles: r.Profiles()}
+	s.files = make([]*file, len(s.profiles.Files))
+	for _, id := range slices.Concat(slices.Sorted(maps.Keys(q.Messages)), slices.Sorted(maps.Keys(q.Only))) {
+		if c := s.candidate(id); c != nil {
+			c.clue = "exact text"
+		}
+	}
+	return s
+}
+
+// liftMessages puts first what may have printed the query.
+func (s *Result) liftMessages(q Query) {
+	priors := priorsOf(s.parsed)
+	for i, h := range s.Hits {
+		if likeness := q.Messages[h.Entity]; likeness > 0 {
+			c := &s.candidates[h.index]
+			c.clue = "format string"
+			s.Hits[i].Score += 1.5 * likeness * priors.of(c.Profile, s.profiles.Files[c.File])
+		}
+	}
 }
 
 // declared returns the accepted symbols whose name is the query letter for letter, if that is
 // one identifier of several words.
 func (s *Result) declared(q Query) (ids []int64) {
-	if s.question || bits.OnesCount32(s.own()) < 2 ||
+	if s.question || bits.OnesCount64(s.own()) < 2 ||
 		strings.ContainsFunc(q.Text, func(r rune) bool { return r > '~' || strings.ContainsRune("./#", r) }) {
 		return nil
 	}
@@ -148,7 +185,7 @@ func (s *Result) count(r index, n int) {
 	var postings []posting
 	var files []*file
 	t := s.terms[n]
-	bit := uint32(1) << n
+	bit := uint64(1) << n
 	typical := float64(s.profiles.Words+1) / float64(s.profiles.Entities+1)
 	take := func(column db.Column, words []string, prefix string, spelling float64) {
 		r.EachWith(column, words, prefix, func(id int64) {
@@ -180,7 +217,7 @@ func (s *Result) count(r index, n int) {
 				f.inPath = f.inPath | bit
 				f.title = max(f.title, weight/columnWeights[db.InName])
 			} else if !c.Deleted {
-				f.frequency += weight / s.length(c.File)
+				f.frequency += shareInFile(c.Profile) * weight / s.length(c.File)
 			}
 		})
 	}
@@ -210,6 +247,14 @@ func (s *Result) count(r index, n int) {
 		const saturation = 3
 		f.score += t.weight * ((amongEntities+amongFiles)/2*f.frequency/(f.frequency+saturation) + amongEntities*f.title)
 	}
+}
+
+// shareInFile is less for data, because a list of fields repeats words that its file does nothing with.
+func shareInFile(e db.Profile) float64 {
+	if e.Hints&kb.IsData != 0 {
+		return 0.5
+	}
+	return 1
 }
 
 // length says how much longer than usual a file is, softened so that a long file is not punished in full.
@@ -253,7 +298,7 @@ func (s *Result) findNames(r *db.Reader, query string) {
 }
 
 // own has a bit for each term that is one of the query's own words.
-func (s *Result) own() (mask uint32) {
+func (s *Result) own() (mask uint64) {
 	for i, t := range s.terms {
 		if !t.compound {
 			mask |= 1 << i
@@ -262,7 +307,7 @@ func (s *Result) own() (mask uint32) {
 	return mask
 }
 
-func (s *Result) covered(c *candidate) uint32 {
+func (s *Result) covered(c *candidate) uint64 {
 	mask := c.found[0] | c.found[1] | c.found[2] | c.found[3]
 	if f := s.files[c.File]; f != nil {
 		mask |= f.inPath
@@ -273,7 +318,7 @@ func (s *Result) covered(c *candidate) uint32 {
 // fromPath is the score of the words that an entity has only through the path of its file.
 func (s *Result) fromPath(c *candidate) (score float64) {
 	for rest := s.covered(c) &^ (c.found[0] | c.found[1] | c.found[2] | c.found[3]); rest != 0; rest &= rest - 1 {
-		t := &s.terms[bits.TrailingZeros32(rest)]
+		t := &s.terms[bits.TrailingZeros64(rest)]
 		score += t.weight * t.rarity * columnWeights[db.InPath]
 	}
 	return score
@@ -289,7 +334,7 @@ func (s *Result) combine(q Query) {
 	complete := false
 	for i := range s.candidates {
 		c := &s.candidates[i]
-		if q.Accept(c.id, c.Profile, s.profiles.Files[c.File].ID) {
+		if (q.Only == nil || c.clue != "") && q.Accept(c.id, c.Profile, s.profiles.Files[c.File].ID) {
 			s.Hits = append(s.Hits, Hit{Entity: c.id, Score: priors.of(c.Profile, s.profiles.Files[c.File]), index: int32(i)})
 			complete = complete || s.covered(c)&own == own
 			c.score = (c.score + s.fromPath(c)) * standing(c.Profile)
@@ -303,12 +348,12 @@ func (s *Result) combine(q Query) {
 	if complete && !s.question { // the parts of one name are no use apart
 		s.Hits = slices.DeleteFunc(s.Hits, func(h Hit) bool {
 			c := &s.candidates[h.index]
-			return s.covered(c)&own != own && c.exact == 0 && c.found[db.InName]&^own == 0
+			return s.covered(c)&own != own && c.exact == 0 && c.found[db.InName]&^own == 0 && c.clue == ""
 		})
 	}
 	fileShare := 0.25
 	if s.question {
-		fileShare = 0.6
+		fileShare = 0.5
 	}
 	for i := range s.Hits {
 		h := &s.Hits[i]
@@ -346,7 +391,7 @@ func (s *Result) findText(q Query) {
 	phrase := strings.ToLower(strings.Trim(q.Text, "\"'`"))
 	own := s.own()
 	if q.Has == nil || len(text.Words(q.Text)) < 3 && phrase == strings.ToLower(q.Text) && s.question ||
-		bits.OnesCount32(own) < 2 ||
+		bits.OnesCount64(own) < 2 ||
 		slices.ContainsFunc(s.Hits, func(h Hit) bool { return s.candidates[h.index].exact > 0 }) {
 		return
 	}
@@ -410,15 +455,18 @@ func (s *Result) Why(entity int64) string {
 		return ""
 	}
 	c := &s.candidates[at-1]
-	if c.exact > 0 {
+	switch {
+	case c.exact > 0:
 		return "exact name"
-	} else if c.quoted {
+	case c.quoted:
 		return "exact text"
-	} else if s.narrowed != nil && c.found[db.InName] == 0 {
+	case c.clue != "":
+		return c.clue
+	case s.narrowed != nil && c.found[db.InName] == 0:
 		return s.narrowed.why
 	}
 	labels := []string{"name", "path", "signature or doc", "body", "path"}
-	seen := uint32(0)
+	seen := uint64(0)
 	if !isFile(c.Profile) {
 		labels[db.InPath] = "container"
 	}

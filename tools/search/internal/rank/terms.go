@@ -152,3 +152,17 @@ func parse(query string) (p parsed) {
 func (p parsed) asksFor(words string) bool {
 	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return p.asks[word] || p.asks[word+"s"] })
 }
+
+// IsStopWord reports whether a lowered word says nothing of a subject.
+func IsStopWord(word string) bool { return stopWords[word] }
+
+// Stem returns the start that the usual forms of a lowered English word share.
+func Stem(word string) string {
+	const shortest = 4
+	for _, ending := range []string{"ing", "ied", "ies", "ed", "es", "e", "s", "y"} {
+		if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) >= shortest {
+			return stem
+		}
+	}
+	return word
+}
