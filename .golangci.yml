@@ -99,6 +99,15 @@ linters:
             - github.com/bunner-kb/bunner-kb/tools/search/internal/
             - github.com/bunner-kb/bunner-kb/tools/references$
             - github.com/bunner-kb/bunner-kb/tools/review$
+        tools-changes:
+          files: ["${base-path}/tools/changes/**", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/bunner-kb/bunner-kb/tools, desc: see the order of features }
+          allow:
+            - github.com/bunner-kb/bunner-kb/tools/internal/call
+            - github.com/bunner-kb/bunner-kb/tools/references$
+            - github.com/bunner-kb/bunner-kb/tools/graph$
         tools-entities:
           files: ["${base-path}/tools/entities/**", "!$test"]
           list-mode: lax
@@ -145,6 +154,7 @@ linters:
           allow:
             - github.com/bunner-kb/bunner-kb/tools/internal/call
             - github.com/bunner-kb/bunner-kb/tools/references$
+            - github.com/bunner-kb/bunner-kb/tools/changes$
             - github.com/bunner-kb/bunner-kb/tools/design$
             - github.com/bunner-kb/bunner-kb/tools/graph$
             - github.com/bunner-kb/bunner-kb/tools/search$

@@ -88,6 +88,7 @@ CREATE TABLE entity (
   last_seen_run  INTEGER REFERENCES sync_run, -- the last run that extracted it
   created_at     TEXT NOT NULL,
   updated_at     TEXT NOT NULL,
+  own_hash       INTEGER,                    -- of one that contains others: a checksum of its code outside of those
   UNIQUE (entity_key, workspace_id)
 );
 CREATE INDEX entity_file ON entity (file_id, hints, entity_type_id, is_deleted);  -- all that ranking reads
@@ -202,12 +203,14 @@ CREATE TABLE unresolved (
   possible     INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
   fault        TEXT,                                -- unknown_tag, broken_link or unreadable_spec; NULL for a name in code
   ghost_id     INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
+  missing_run  INTEGER,                             -- for a name that the workspace lacks, the run since which it has
   reason       TEXT AS (CASE doubt
     WHEN 1 THEN 'the type of the receiver is not known'
     WHEN 2 THEN 'the type of the receiver is not known to have this member' ELSE other_reason END),
   PRIMARY KEY (file_id, ordinal)
 ) WITHOUT ROWID;
 CREATE INDEX unresolved_possible ON unresolved (name) WHERE possible;
+CREATE INDEX unresolved_missing ON unresolved (missing_run) WHERE missing_run IS NOT NULL;
 CREATE INDEX unresolved_ghost ON unresolved (ghost_id) WHERE ghost_id IS NOT NULL;
 
 -- A bag of words for each entity (rowid = entity.id), already split and lowered. Source text is never stored.
@@ -256,6 +259,16 @@ CREATE TABLE sync_event (
   created_at        TEXT NOT NULL
 );
 CREATE INDEX sync_event_run ON sync_event (run_id);
+
+-- What a run replaced, where the events do not say enough to tell what an edit broke. A merged file has none.
+CREATE TABLE prior (
+  run_id    INTEGER NOT NULL REFERENCES sync_run,
+  file_id   INTEGER NOT NULL REFERENCES file,
+  aspect    TEXT NOT NULL,  -- of the entity: shape, use (that it lost) or rule; of the file: routes, entries or reexports
+  entity_id INTEGER REFERENCES entity,
+  value     TEXT NOT NULL   -- JSON
+);
+CREATE INDEX prior_run ON prior (run_id);
 
 -- The text that a rule had when a version of some code was first seen linked to it. While the code stays at that
 -- version and the rule has another text, the link needs revalidation.

@@ -45,6 +45,7 @@ func (t *Tx) ForgetText(files []File) {
 		OR substr(entity_key, instr(entity_key, ':'), instr(entity_key, '#') - instr(entity_key, ':')) IN (
 			SELECT substr(entity_key, instr(entity_key, ':')) FROM entity WHERE id IN forgotten AND id NOT IN purged
 		) AND instr(entity_key, '#')`)
+	t.c.exec(`DELETE FROM prior WHERE file_id IN (SELECT file_id FROM entity WHERE id IN forgotten)`)
 	t.removePurged()
 	t.c.script(`
 		UPDATE entity SET name = (SELECT path FROM file WHERE id = file_id), summary = NULL, meta = NULL, details = NULL WHERE id IN forgotten;

@@ -1,6 +1,8 @@
 package db
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"time"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -135,6 +137,7 @@ func (t *Tx) ForgetHistory(before time.Time) {
 	latest, _ := t.LatestSnapshot()
 	t.forgetValidations(before)
 	t.c.exec(`DELETE FROM sync_event WHERE run_id < ?`, first)
+	t.c.exec(`DELETE FROM prior WHERE run_id < ?`, first)
 	t.c.exec(`DELETE FROM snapshot WHERE run_id < ? AND run_id <> ?`, first, latest.ID)
 	t.c.exec(`DELETE FROM sync_run WHERE id < ? AND id <> ?`, first, latest.ID)
 }
@@ -149,6 +152,7 @@ func (t *Tx) Purge(before time.Time) int {
 	count := t.c.exec(`INSERT INTO purged SELECT id FROM entity WHERE is_deleted AND updated_at <= ?`, Timestamp(before))
 	t.removePurged()
 	t.DropUnusedVectors()
+	t.c.exec(`DELETE FROM prior WHERE run_id IN (SELECT id FROM sync_run WHERE started_at <= ?)`, Timestamp(before))
 	t.c.exec(
 		`DELETE FROM validation WHERE created_at <= ? AND rule_name NOT IN (SELECT name FROM entity WHERE entity_type_id = ?)`,
 		Timestamp(before),
@@ -163,6 +167,7 @@ func (t *Tx) Purge(before time.Time) int {
 func (t *Tx) removePurged() {
 	t.c.script(`
 		DELETE FROM own_fact WHERE entity_id IN purged;
+		DELETE FROM prior WHERE entity_id IN purged;
 		DELETE FROM relation WHERE src_entity_id IN purged OR dst_entity_id IN purged;
 		DELETE FROM site WHERE src_entity_id IN purged OR dst_entity_id IN purged;
 		DELETE FROM source WHERE entity_id IN purged;
@@ -218,4 +223,81 @@ func (t *Tx) forgetValidations(before time.Time) {
 func (r *Reader) RuleChangedSince(code, rule int64) bool {
 	return r.c.int(`SELECT v.rule_hash <> e.details ->> 'hash' FROM entity s, entity e, validation v
 		WHERE s.id = ? AND e.id = ? AND (v.workspace_id, v.rule_name, v.code_hash) = (e.workspace_id, e.name, s.content_hash)`, code, rule) == 1
+}
+
+// merkleBuckets is the fan-out of the tree over the files. A file's branch follows from its
+// path alone, so an edit hashes one branch and the root, and equal files give equal hashes anywhere.
+const merkleBuckets = 256
+
+// Snapshot names the state that a run left.
+type Snapshot struct {
+	ID            int64  `json:"id"`
+	StructureHash string `json:"structureHash"`
+	DecisionHash  string `json:"decisionHash"`
+	CompositeHash string `json:"compositeHash"`
+	CreatedAt     string `json:"createdAt"`
+}
+
+// digest hashes the two text columns of a query's rows, and counts the rows.
+func (c *conn) digest(sql string, args ...any) (hash string, rows int) {
+	h := sha256.New()
+	c.each(sql, func(s row) {
+		for i := range 2 {
+			h.Write(s.ColumnRawText(i))
+			h.Write([]byte{0})
+		}
+		rows++
+	}, args...)
+	return hex.EncodeToString(h.Sum(nil)), rows
+}
+
+func (t *Tx) recordSnapshot() {
+	// Only a run that was never cut short knows all the branches that changed.
+	if t.State().ScanOwed {
+		for bucket := range merkleBuckets {
+			t.buckets[bucket] = true
+		}
+	}
+	for bucket := range t.buckets {
+		hash, files := t.c.digest(
+			`SELECT path, content_hash FROM file WHERE bucket = ? AND status IN ('indexed', 'partial', 'failed') ORDER BY path`,
+			bucket,
+		)
+		if files == 0 {
+			t.c.exec(`DELETE FROM merkle WHERE bucket = ?`, bucket)
+		} else {
+			t.c.exec(`INSERT OR REPLACE INTO merkle VALUES (?, ?)`, bucket, hash)
+		}
+	}
+	structure, _ := t.c.digest(`SELECT bucket, hash FROM merkle ORDER BY bucket`)
+	decisions, _ := t.c.digest(`SELECT entity_key, content_hash FROM entity INDEXED BY entity_decision
+		WHERE entity_type_id IN (8, 9) AND NOT is_deleted ORDER BY entity_key`)
+	composite, _ := t.c.digest(`SELECT ?, ?`, structure, decisions)
+	last, _ := t.LatestSnapshot()
+	if last.CompositeHash != composite || t.c.int(`SELECT max(run_id) FROM sync_event`) > last.ID {
+		t.c.exec(`INSERT INTO snapshot VALUES (?, ?, ?, ?, ?, ?)`, t.run, t.workspace, structure, decisions, composite, t.now)
+	}
+}
+
+const selectSnapshot = `SELECT run_id, structure_hash, decision_hash, composite_hash, created_at FROM snapshot WHERE workspace_id = ? ORDER BY run_id DESC`
+
+func scanSnapshot(s row) Snapshot {
+	return Snapshot{
+		ID:            s.ColumnInt64(0),
+		StructureHash: s.ColumnText(1),
+		DecisionHash:  s.ColumnText(2),
+		CompositeHash: s.ColumnText(3),
+		CreatedAt:     s.ColumnText(4),
+	}
+}
+
+// LatestSnapshot returns the state that the last completed run left.
+func (r *Reader) LatestSnapshot() (snapshot Snapshot, ok bool) {
+	r.c.each(selectSnapshot+` LIMIT 1`, func(s row) { snapshot, ok = scanSnapshot(s), true }, r.workspace)
+	return snapshot, ok
+}
+
+// Snapshots lists the retained snapshots, the newest first.
+func (r *Reader) Snapshots() []Snapshot {
+	return collect(r.c, selectSnapshot, scanSnapshot, r.workspace)
 }

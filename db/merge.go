@@ -102,7 +102,7 @@ var copies = []struct{ table, columns, where string }{
 	{
 		table: "entity",
 		columns: `id + :entity, workspace_id, entity_key, entity_type_id, name, parent_id + :entity, file_id + :file, line, summary, meta,
-		kind, traits, details, 		content_hash, hints, is_deleted, last_seen_run + :sync_run, created_at, updated_at`,
+		kind, traits, details, content_hash, hints, is_deleted, last_seen_run + :sync_run, created_at, updated_at, own_hash`,
 		where: `workspace_id = :w`,
 	},
 	{
@@ -134,9 +134,10 @@ var copies = []struct{ table, columns, where string }{
 	},
 	{table: "entry_point", columns: `entity_key, file_id + :file, reason, extent`, where: ofOwnFile},
 	{
-		table:   "unresolved",
-		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, doubt, other_reason, possible, fault, ghost_id + :entity`,
-		where:   `entity_id IN own`,
+		table: "unresolved",
+		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, doubt, other_reason, possible, fault, ghost_id + :entity,
+		missing_run + :sync_run`,
+		where: `entity_id IN own`,
 	},
 	{
 		table:   "sync_run",

@@ -139,20 +139,24 @@ type Unresolved struct {
 	Fault        kb.Fault
 	// Ghost is the entity that it used to lead to, or 0.
 	Ghost int64
+	// MissingSince is the run since which the workspace is known to lack the name, or 0.
+	MissingSince int64
 }
 
-const selectUnresolved = `SELECT u.entity_id, f.path, u.name, u.reason, u.lines, u.possible, u.fault, u.ghost_id FROM unresolved u JOIN file f ON f.id = u.file_id `
+const selectUnresolved = `SELECT u.entity_id, f.path, u.name, u.reason, u.lines, u.possible, u.fault, u.ghost_id, u.missing_run
+	FROM unresolved u JOIN file f ON f.id = u.file_id `
 
 func scanUnresolved(s row) Unresolved {
 	return Unresolved{
-		User:     s.ColumnInt64(0),
-		File:     s.ColumnText(1),
-		Name:     s.ColumnText(2),
-		Reason:   s.ColumnText(3),
-		Lines:    parseLines(s.ColumnText(4)),
-		Possible: s.ColumnBool(5),
-		Fault:    kb.Fault(s.ColumnText(6)),
-		Ghost:    s.ColumnInt64(7),
+		User:         s.ColumnInt64(0),
+		File:         s.ColumnText(1),
+		Name:         s.ColumnText(2),
+		Reason:       s.ColumnText(3),
+		Lines:        parseLines(s.ColumnText(4)),
+		Possible:     s.ColumnBool(5),
+		Fault:        kb.Fault(s.ColumnText(6)),
+		Ghost:        s.ColumnInt64(7),
+		MissingSince: s.ColumnInt64(8),
 	}
 }
 
@@ -219,7 +223,7 @@ func (r *Reader) Unfollowed() []Unresolved {
 
 // UnlistedImports returns the imports of outside packages that no manifest lists. Any of those may be an alias.
 func (r *Reader) UnlistedImports() []Unresolved {
-	return collect(r.c, `SELECT s.id, f.path, coalesce(r.written, d.name), '', r.lines, 0, NULL, NULL
+	return collect(r.c, `SELECT s.id, f.path, coalesce(r.written, d.name), '', r.lines, 0, NULL, NULL, NULL
 		FROM entity d CROSS JOIN relation r ON r.dst_entity_id = d.id
 		CROSS JOIN entity s ON s.id = r.src_entity_id CROSS JOIN file f ON f.id = s.file_id
 		WHERE d.file_id IS NULL AND +d.workspace_id = ? AND r.via IN ('import', 'reexport') AND NOT instr(d.name, ':')

@@ -39,7 +39,9 @@ type Tx struct {
 	// scrubOwed says that the bytes of deleted rows must not stay in the file.
 	scrubOwed bool
 	probed    bool
-	asked     [askedBuckets]*askedChange
+	// isBaseline says that the run derives everything, so what it replaces is no edit.
+	isBaseline bool
+	asked      [askedBuckets]*askedChange
 	// former holds, by file, where the entities that this run deleted used to lead.
 	former map[int64][]ghost
 }
@@ -186,6 +188,9 @@ func (t *Tx) FinishRun(problems []FileError) int64 {
 	t.dropUnusedExternals()
 	t.recordValidations()
 	t.recordSnapshot()
+	if t.isBaseline {
+		t.c.setSetting(baselineRun, t.run)
+	}
 	t.c.exec(`UPDATE sync_run SET status = 'completed', finished_at = ?, stats = ?, errors = ? WHERE id = ?`,
 		Timestamp(time.Now()), toJSON(t.Stats), toJSON(append([]FileError{}, problems...)), t.run)
 	return t.run

@@ -21,9 +21,10 @@ func scanRoute(s row) route.Route {
 }
 
 // Routes returns the routes of the workspace, joined under their mounts.
-func (r *Reader) Routes() *route.Table {
-	const ofWorkspace = selectRoutes + `WHERE f.workspace_id = ? ORDER BY f.path, r.ordinal`
-	return route.NewTable(collect(r.c, ofWorkspace, scanRoute, r.workspace))
+func (r *Reader) Routes() *route.Table { return route.NewTable(r.routes()) }
+
+func (r *Reader) routes() []route.Route {
+	return collect(r.c, selectRoutes+`WHERE f.workspace_id = ? ORDER BY f.path, r.ordinal`, scanRoute, r.workspace)
 }
 
 // routesChanged is a setting, so that a first index which is cut short still owes the requests their new routes.
@@ -36,6 +37,7 @@ func (t *Tx) putRoutes(file int64, routes []route.Route) {
 	}
 	if !slices.EqualFunc(stored, routes, servesAlike) {
 		t.c.setSetting(routesChanged, 1)
+		t.keep(file, priorRoutes, 0, stored)
 	}
 	if stored != nil {
 		t.c.exec(`DELETE FROM route WHERE file_id = ?`, file)
@@ -86,6 +88,7 @@ type EntryPoint struct {
 
 // putEntryPoints takes points that differ in key or extent.
 func (t *Tx) putEntryPoints(file int64, points []EntryPoint) {
+	t.keepEntries(file, points)
 	if !t.blank[file] {
 		t.c.exec(`DELETE FROM entry_point WHERE file_id = ?`, file)
 	}

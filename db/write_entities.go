@@ -20,7 +20,9 @@ type Draft struct {
 	Details kb.Details
 	Line    int
 	// Hash covers everything but positions, so a draft with the stored hash needs only those updated.
-	Hash       string
+	Hash string
+	// OwnHash covers its code outside the entities that it contains. It is 0 if there are none.
+	OwnHash    uint32
 	SourceKind kb.SourceKind
 	Sources    []Span
 	Facts      []FactDraft
@@ -177,6 +179,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 		t.run,
 		t.now,
 		t.now,
+		idOrNull(int64(d.OwnHash)),
 	)
 	for _, fact := range d.Facts {
 		t.insertFact(id, file.ID, fact)
@@ -192,6 +195,9 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 // update writes a draft over a stored entity, live or not, except for its sources.
 func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 	changed := !old.live || old.hash != d.Hash
+	if changed {
+		t.keepShape(old.id, file.ID, d)
+	}
 	t.c.exec(`UPDATE OR FAIL entity SET line = ?, last_seen_run = ? WHERE id = ?`, idOrNull(d.Line), t.run, old.id)
 	if d.Hints != old.hints { // naming the column would rewrite its index
 		t.c.exec(`UPDATE entity SET hints = ? WHERE id = ?`, int(d.Hints), old.id)
@@ -207,7 +213,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 		t.c.exec(
 			`UPDATE entity SET entity_type_id = ?1, name = ?2, file_id = ?3, summary = ?4, content_hash = ?5, is_deleted = 0,
 			meta = iif(meta -> 'aliases' IS NULL, ?6, json_set(coalesce(?6, '{}'), '$.aliases', meta -> 'aliases')),
-			updated_at = iif(?7, ?8, updated_at), kind = ?10, traits = ?11, details = ?12 WHERE id = ?9`,
+			updated_at = iif(?7, ?8, updated_at), kind = ?10, traits = ?11, details = ?12, own_hash = ?13 WHERE id = ?9`,
 			idOf(kb.EntityTypes, d.Type),
 			d.Name,
 			idOrNull(file.ID),
@@ -220,6 +226,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 			orNull(d.Kind),
 			int(d.Traits),
 			d.detailsJSON(),
+			idOrNull(int64(d.OwnHash)),
 		)
 		t.putWords(old.id, d.Words, true)
 	}
@@ -241,6 +248,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 
 // tombstone marks an entity as deleted, removes its relations, and has its users linked again.
 func (t *Tx) tombstone(e storedEntity) {
+	t.keepLinks(e.id)
 	t.c.exec(`UPDATE entity SET is_deleted = 1, updated_at = ? WHERE id = ?`, t.now, e.id)
 	for _, r := range t.storedRelations(`r.src_entity_id = ?`, e.id) {
 		t.deleteRelation(r)

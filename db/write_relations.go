@@ -38,7 +38,7 @@ type RelationDraft struct {
 type UnresolvedDraft struct {
 	Src, Name, Reason string
 	Lines             []int
-	Possible          bool
+	Possible, Missing bool
 	Fault             kb.Fault
 }
 
@@ -178,6 +178,7 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 				now.line, int(now.flags), orNull(now.severalLines), now.written(dst.name), idOrNull(now.nth), was.id)
 		}
 	}
+	t.keepLost(file, stored, old, links.Relations)
 	var ghosts []ghost
 	for _, r := range stored {
 		if old[r.relationKey] != nil {
@@ -232,9 +233,13 @@ type ghost struct {
 func (r storedRelation) asGhost() ghost { return ghost{src: r.src, dst: r.dst, name: r.name} }
 
 func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
+	missingSince := map[string]int64{}
 	if !t.blank[file] {
-		t.c.each(`SELECT entity_id, ghost_id, name FROM unresolved WHERE file_id = ? AND ghost_id IS NOT NULL`, func(s row) {
-			ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
+		t.c.each(`SELECT entity_id, ghost_id, name, missing_run FROM unresolved WHERE file_id = ? AND coalesce(ghost_id, missing_run)`, func(s row) {
+			if s.ColumnInt64(1) != 0 {
+				ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
+			}
+			missingSince[s.ColumnText(2)] = max(missingSince[s.ColumnText(2)], s.ColumnInt64(3))
 		}, file)
 		t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
 	}
@@ -246,8 +251,12 @@ func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 			if doubt != 0 {
 				u.Reason = ""
 			}
+			var since int64
+			if u.Missing {
+				since = cmp.Or(missingSince[u.Name], t.run)
+			}
 			t.c.add(unresolvedRows, file, i, src.id, u.Name, linesJSON(u.Lines),
-				idOrNull(doubt), orNull(u.Reason), u.Possible, orNull(u.Fault), idOrNull(was))
+				idOrNull(doubt), orNull(u.Reason), u.Possible, orNull(u.Fault), idOrNull(was), idOrNull(since))
 		}
 	}
 }

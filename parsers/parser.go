@@ -46,6 +46,13 @@ type Conventions interface {
 	TestCommand(path, text string) string
 	// StartsProgram reports whether an entry point with a reason is where a program or a server begins.
 	StartsProgram(reason string) bool
+	// IsPublished reports whether an entry point with a reason is the API of a package.
+	IsPublished(reason string) bool
+	// ChecksCalls reports whether a wrong number of arguments is an error in a file.
+	ChecksCalls(path string) bool
+	// ArgumentsOf counts those of a call, from the code after the callee's name, in which strings and comments are blank.
+	// ok is false where they cannot be counted.
+	ArgumentsOf(path, code string) (arguments kb.Arguments, ok bool)
 	// Role tells whether a file is a test, an example, generated or legacy code.
 	Role(path, text string) kb.Hints
 	// ScopeOfRoutes returns the file or folder from which the routes of a test or an example can be asked for.

@@ -98,6 +98,8 @@ type Unresolved struct {
 	Reason string
 	// Possible marks the use of a member on a receiver of unknown type: any member of that name may be meant.
 	Possible bool
+	// Missing says that the place where the name must be declared is in the workspace, and lacks it.
+	Missing bool
 	// Fault classifies a broken reference in a document or a spec tag. It is empty for a reference in code.
 	Fault kb.Fault
 }

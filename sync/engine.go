@@ -75,6 +75,8 @@ type state struct {
 	progress Progress
 	scanned  bool // a scan of the whole tree has finished
 	watcher  *watcher
+	// started is when the process began to serve, if it does.
+	started time.Time
 	// nextRun is closed when a run ends.
 	nextRun     chan struct{}
 	noLookUntil time.Time
@@ -200,6 +202,9 @@ func (e *Engine) NextRun() (ended <-chan struct{}) {
 	})
 	return ended
 }
+
+// ServesSince returns when the process began to serve, or the zero time.
+func (e *Engine) ServesSince() time.Time { return e.snapshot().started }
 
 // PluginsRefused reports whether the configuration names plug-ins that the command line does not allow.
 func (e *Engine) PluginsRefused() bool {

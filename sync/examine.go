@@ -53,7 +53,7 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 	if c.Unreadable != "" {
 		return settle(kb.Failed, "cannot be read: "+c.Unreadable)
 	}
-	content, err := scan.ReadFile(os.OpenFile, c.OnDisk, s.Rules.Scan.MaxFileSizeBytes)
+	content, err := c.read(s.Rules.Scan.MaxFileSizeBytes)
 	var skip *parsers.SkipError
 	switch {
 	case disk.IsAbsent(err):
@@ -91,6 +91,13 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 		return settle(kb.Partial, partial)
 	}
 	return settle(kb.Indexed, "")
+}
+
+func (c candidate) read(limit int) (scan.Content, error) {
+	if c.supposed != nil {
+		return scan.ContentOf(*c.supposed), nil
+	}
+	return scan.ReadFile(os.OpenFile, c.OnDisk, limit)
 }
 
 // searchInto finds the words of a file that no parser reads.

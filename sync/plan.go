@@ -26,6 +26,8 @@ type plan struct {
 type candidate struct {
 	scan.Found
 	stored db.File // the zero value for a new path
+	// supposed, if set, is taken for the content of the file.
+	supposed *string
 }
 
 // maxScopes is the number of paths past which one walk of the whole tree is cheaper than a walk to each.

@@ -40,6 +40,8 @@ type run struct {
 	batched bool
 	// serving says that questions may come during the run.
 	serving bool
+	// supposed stands in for the files on disk, in a replay.
+	supposed Versions
 
 	begun      bool
 	committed  time.Time
@@ -63,7 +65,7 @@ func (r *run) execute(ctx context.Context, p plan) error {
 	r.tx.Stats.FilesScanned = p.scanned
 	r.changed = map[link.Question]bool{}
 	r.committed = r.started
-	r.world = link.NewWorld(r.setup.scanner.Root, r.tx)
+	r.world = link.NewWorld(r.settingsAt, r.tx)
 	if r.rederive {
 		r.tx.ForgetLinking()
 	}

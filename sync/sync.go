@@ -236,6 +236,9 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 		r.serving = e.snapshot().watcher != nil
 		tx.SetFingerprint(mine)
 	}
+	if r.batched || r.rederive {
+		tx.BeginBaseline()
+	}
 	if r.rederive || countChanged(p) >= longRun {
 		r.begin()
 		tx.SetScanOwed(true)

@@ -20,7 +20,7 @@ func (e *Engine) Start(ctx context.Context) (wait func()) {
 		return func() {}
 	}
 	w := newWatcher(e)
-	e.update(func(s *state) { s.watcher = w })
+	e.update(func(s *state) { s.watcher, s.started = w, time.Now() })
 	if e.Config().Sync.FullScanOnStartup {
 		e.queue.add(Startup, "")
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/tools/changes"
+
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools/admin"
 	"github.com/bunner-kb/bunner-kb/tools/docs"
@@ -30,6 +32,7 @@ func All() []*Tool {
 		graph.EvidenceTool,
 		graph.ImpactTool,
 		graph.AffectedTestsTool,
+		changes.Tool,
 		graph.DependenciesTool,
 		graph.TraceTool,
 		specs.CoverageTool,

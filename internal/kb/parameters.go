@@ -1,5 +1,7 @@
 package kb
 
+import "slices"
+
 // Callable is what a function takes and returns, in a form that all languages share.
 // Types and defaults are source text, and are empty where none is written.
 type Callable struct {
@@ -19,6 +21,8 @@ type Parameter struct {
 	Default string
 	// Optional says that a caller may leave it out: it has a default, is marked so, or collects the remaining arguments.
 	Optional bool
+	// Rest says that it collects the remaining arguments.
+	Rest bool
 	// Pattern says that it destructures its argument, as "{ id, name }" does.
 	Pattern bool
 }
@@ -31,4 +35,28 @@ type SignatureParser interface {
 	// ParseParameters parses a parameter list without its parentheses, and a result type, which may be empty.
 	// ok is false if the two are not valid in the language, as the arguments of a call may not be.
 	ParseParameters(parameters, result string) (callable Callable, ok bool)
+}
+
+// Arguments is what a call passes.
+type Arguments struct {
+	// Placed counts those that are passed by their position, and Named holds the names of the others.
+	Placed int
+	Named  []string
+	// Length is that of their text, with its parentheses.
+	Length int
+}
+
+// Takes reports whether a call may pass some arguments, whatever their types.
+func (c Callable) Takes(a Arguments) bool {
+	hasRest := slices.ContainsFunc(c.Parameters, func(p Parameter) bool { return p.Rest })
+	taken := 0
+	for i, p := range c.Parameters {
+		switch {
+		case i < a.Placed || slices.Contains(a.Named, p.Name):
+			taken++
+		case !p.Optional:
+			return false
+		}
+	}
+	return hasRest || taken == a.Placed+len(a.Named)
 }

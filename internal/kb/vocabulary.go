@@ -190,6 +190,9 @@ const ComputedImport = "import()"
 // ComputedRequest is the name of an unresolved reference by which a test asks for an address that is not known.
 const ComputedRequest = "request()"
 
+// NoRoute is the reason of a request whose address is known, and leads nowhere.
+const NoRoute = "no route serves this address"
+
 // The usual reasons why the use of a member is only possible.
 const (
 	UnknownReceiver = "the type of the receiver is not known"

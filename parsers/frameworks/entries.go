@@ -56,3 +56,6 @@ func set(words string) map[string]bool {
 func (Conventions) StartsProgram(reason string) bool {
 	return reason == IsAProgram || reason == loadedByServer
 }
+
+// IsPublished reports whether an entry point with a reason is the API of a package.
+func (Conventions) IsPublished(reason string) bool { return reason == IsPublished }

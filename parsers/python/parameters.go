@@ -48,6 +48,7 @@ func parseDef(header string) (kb.Callable, bool) {
 			Type:     text(p.X),
 			Default:  text(p.Y),
 			Optional: p.Y != nil || p.Stars > 0,
+			Rest:     p.Stars > 0,
 			Pattern:  p.Text == "", // a tuple, in Python 2
 		})
 	}

@@ -143,6 +143,7 @@ func callableOf(tree *syntax.Tree, function *syntax.Node) kb.Callable {
 			Type:     source(p.Type),
 			Default:  source(p.Expr),
 			Optional: p.Expr != nil || p.Has(syntax.Optional|syntax.Rest),
+			Rest:     p.Has(syntax.Rest),
 			Pattern:  !p.Name.Is(syntax.Ident),
 		})
 	}

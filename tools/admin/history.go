@@ -11,7 +11,7 @@ import (
 
 var RecentChangesTool = call.Reading(call.Tool{
 	Name:        "recent_changes",
-	Description: "Entities created, updated, deleted or restored lately, newest first. Moving within a file is no change.",
+	Description: "Entities created, updated, deleted or restored lately, newest first.",
 	Params: []call.Param{
 		{Name: "since", Type: "string", Description: "A time, or a duration such as 2h; default 24h"},
 		call.LimitParam,

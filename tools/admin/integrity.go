@@ -12,9 +12,8 @@ import (
 )
 
 var IntegrityTool = call.Reading(call.Tool{
-	Name: "verify_integrity",
-	Description: "Check the index (structural, the default) or the code (semantic: gaps, cycles, references to " +
-		"deleted things). Name one check to page its findings.",
+	Name:        "verify_integrity",
+	Description: "Check the index (structural, the default) or the code (semantic). Name a check to page it.",
 	Params: []call.Param{
 		{Name: "level", Type: "string", Enum: []string{"structural", "semantic", "full"}},
 		{Name: "check", Type: "string"}, call.LimitParam, call.OffsetParam,

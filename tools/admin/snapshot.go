@@ -12,13 +12,12 @@ import (
 )
 
 var SnapshotTool = call.Reading(call.Tool{
-	Name: "snapshot",
-	Description: "Hashes of the files and decisions; earlier snapshots; conflict points, which change often and have many users. " +
-		"With from, the entities that differ between two snapshots.",
+	Name:        "snapshot",
+	Description: "Hashes of the workspace, and conflict points. With from, what differs between two snapshots.",
 	Params: []call.Param{
 		{Name: "from", Type: "string", Description: "A snapshot's id or hash", Numeric: true},
 		{Name: "to", Type: "string", Description: "Default the current one", Numeric: true},
-		{Name: "list", Type: "string", Enum: []string{"snapshots", "conflictPoints"}, Description: "The list to page"},
+		{Name: "list", Type: "string", Enum: []string{"snapshots", "conflictPoints"}},
 		call.LimitParam, call.OffsetParam,
 	},
 }, snapshot)

@@ -12,7 +12,7 @@ import (
 
 var SyncTool = call.Writing(call.Tool{
 	Name:        "sync",
-	Description: "Bring the index up to date now and wait for it. Rarely needed: the server watches the files.",
+	Description: "Update the index now. Rarely needed: the server watches the files.",
 	Params: []call.Param{
 		{Name: "scope", Type: "string", Description: "A file or folder; default the whole workspace"},
 		{Name: "dryRun", Type: "boolean", Description: "Only list what would change"},

@@ -10,7 +10,7 @@ import (
 
 var BulkDescribeTool = call.Reading(call.Tool{
 	Name:        "bulk_describe",
-	Description: "describe for several entities at once. One that is not found costs no other.",
+	Description: "describe for several entities.",
 	Params:      []call.Param{call.EntityKeysParam, call.LimitParam, call.OffsetParam},
 }, func(q *call.View, args bulkArgs) (call.Answer, error) {
 	notes := review.OpenBoard(q)
@@ -19,7 +19,7 @@ var BulkDescribeTool = call.Reading(call.Tool{
 
 var BulkFactsTool = call.Reading(call.Tool{
 	Name:        "bulk_facts",
-	Description: "facts for several entities at once. One that is not found costs no other.",
+	Description: "facts for several entities.",
 	Params:      []call.Param{call.EntityKeysParam, call.FactTypeParam, call.LimitParam, call.OffsetParam},
 }, func(q *call.View, args bulkArgs) (call.Answer, error) {
 	return bulk(args, func(key string, budget int) (call.Answer, error) {

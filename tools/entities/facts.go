@@ -7,7 +7,7 @@ import (
 
 var FactsTool = call.Reading(call.Tool{
 	Name:        "facts",
-	Description: "List an entity's facts with their lines: signature, doc comment, what it depends on, what a test asserts.",
+	Description: "An entity's signature, doc, dependencies and assertions, with lines.",
 	Params:      []call.Param{call.EntityKeyParam, call.FactTypeParam, call.LimitParam, call.OffsetParam},
 }, func(q *call.View, args factsArgs) (call.Answer, error) {
 	return factsOf(q, args.EntityKey, args.FactType, args.Paging, call.ReplyBudget)

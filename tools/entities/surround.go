@@ -103,7 +103,7 @@ func governing(q *call.View, targets []*db.Entity, users *db.Trail) (all []graph
 		}
 	}
 	for _, target := range targets {
-		for _, link := range graph.RulesOf(q, target, users) {
+		for _, link := range graph.RulesOf(q, users, target) {
 			add(link)
 		}
 	}

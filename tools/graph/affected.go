@@ -4,18 +4,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bunner-kb/bunner-kb/db"
+
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 )
 
 var AffectedTestsTool = call.Reading(call.Tool{
-	Name: "affected_tests",
-	Description: "Which tests must run after a change? Test files and cases, best first, each with its chain. " +
-		"possible marks those that may not get there; unsure, what cannot be followed.",
-	Minimal: true,
+	Name:        "affected_tests",
+	Description: "Which tests must run after a change? Files and cases, best first. Those marked possible may not get there.",
+	Minimal:     true,
 	Params: []call.Param{
 		{Name: "targets", Type: "array", Required: true, Description: "Keys, paths or names of what changed"},
-		{Name: "list", Type: "string", Enum: []string{"files", "tests"}, Description: "The list to page"},
+		{Name: "list", Type: "string", Enum: []string{"files", "tests"}},
 		{Name: "runner", Type: "string", Enum: call.Names(kb.Runners), Description: "List its arguments instead"},
 		call.LimitParam, call.OffsetParam,
 	},
@@ -29,7 +30,7 @@ type affectedArgs struct {
 }
 
 type AffectedReply struct {
-	Files      []testFile `json:"files,omitzero"`
+	Files      []TestFile `json:"files,omitzero"`
 	TotalFiles int        `json:"totalFiles"`
 	// PossibleFiles counts those of the files that are marked possible, and SuiteFiles all test files of the workspace.
 	PossibleFiles int        `json:"possibleFiles"`
@@ -40,7 +41,7 @@ type AffectedReply struct {
 	Arguments []string `json:"arguments,omitzero"`
 	// NextOffset belongs to the files, unless only the tests were asked for.
 	NextOffset  int      `json:"nextOffset,omitempty"`
-	Unsure      []unsure `json:"unsure,omitempty"`
+	Unsure      []Unsure `json:"unsure,omitempty"`
 	TotalUnsure int      `json:"totalUnsure,omitempty"`
 	// StaleTargets lists targets that changed after they were indexed.
 	StaleTargets []string `json:"staleTargets,omitempty"`
@@ -48,7 +49,8 @@ type AffectedReply struct {
 	UnknownTargets []string `json:"unknownTargets,omitempty"`
 }
 
-type testFile struct {
+// TestFile is a file with tests that must run.
+type TestFile struct {
 	File     string `json:"file"`
 	Distance int    `json:"distance"`
 	Tests    int    `json:"tests"`
@@ -68,8 +70,8 @@ type testCase struct {
 	Stale     bool     `json:"stale,omitempty"`
 }
 
-// unsure is a place where the graph cannot tell what a change reaches.
-type unsure struct {
+// Unsure is a place where the graph cannot tell what a change reaches.
+type Unsure struct {
 	File   string `json:"file"`
 	Line   int    `json:"line,omitempty"`
 	Reason string `json:"reason"`
@@ -83,9 +85,35 @@ func affectedTests(q *call.View, args affectedArgs) (call.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return testsAfter(q, c, args)
+}
+
+// TestsAfter returns all the test files for some changed entities, modules that load differently, and other files.
+func TestsAfter(q *call.View, changed, loaded []int64, others []string) (AffectedReply, error) {
+	c := changeSet{changed: changed, loaded: loaded}
+	for _, file := range others {
+		addPath(q, &c, file)
+	}
+	for _, id := range loaded {
+		addSettings(q, &c, q.EntityByID(id).File)
+	}
+	return testsAfter(q, c, affectedArgs{Paging: call.Whole, List: "files"})
+}
+
+// IsTested reports whether any test may get to an entity.
+func IsTested(q *call.View, e *db.Entity) bool {
+	isTest := func(v *db.Visit) bool {
+		at := q.EntityByID(v.ID)
+		runsModule := at.Type == kb.Module && (v.Mode == db.Plain || v.Mode == db.Loading)
+		return (at.Type == kb.Test || runsModule) && RunsTests(q, at)
+	}
+	return q.Nearest(db.PossiblyRun, db.Origins(q.Contents(*e)), nil, isTest) != nil
+}
+
+func testsAfter(q *call.View, c changeSet, args affectedArgs) (AffectedReply, error) {
 	s, err := selectTests(q, c)
 	if err != nil {
-		return nil, err
+		return AffectedReply{}, err
 	}
 	files, tests := s.ranked()
 	reply := AffectedReply{
@@ -106,7 +134,7 @@ func affectedTests(q *call.View, args affectedArgs) (call.Answer, error) {
 	return reply, nil
 }
 
-func fillAffected(q *call.View, reply *AffectedReply, args affectedArgs, files []testFile, tests []selected) {
+func fillAffected(q *call.View, reply *AffectedReply, args affectedArgs, files []TestFile, tests []selected) {
 	if args.Runner != "" {
 		all := q.Workspace.Conventions().RunnerArguments(args.Runner, testPaths(q, files, tests, args.Runner))
 		reply.Arguments, _, reply.NextOffset = call.PageOf(args.Paging, args.Budget(reply), all)
@@ -161,7 +189,7 @@ func chainTo(q *call.View, s selected) []string {
 
 // testPaths names the selected tests, each by the widest thing that is selected whole: its file, its suite or itself.
 // A suite may inherit cases, which are no entities of its own. Go's runner takes only the names of functions.
-func testPaths(q *call.View, files []testFile, tests []selected, runner kb.Runner) (paths []kb.TestPath) {
+func testPaths(q *call.View, files []TestFile, tests []selected, runner kb.Runner) (paths []kb.TestPath) {
 	for _, s := range tests {
 		named := q.EntityByID(s.By.ID)
 		if runner == kb.GoTest {

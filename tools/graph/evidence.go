@@ -7,7 +7,7 @@ import (
 
 var EvidenceTool = call.Reading(call.Tool{
 	Name:        "evidence",
-	Description: "Show why a relation exists: the reference as written, with its file and every line.",
+	Description: "Why a relation exists: the reference as written, and its lines.",
 	Params:      []call.Param{{Name: "relationId", Type: "integer", Required: true, Description: "From relations; as text, with relationType"}},
 }, evidence)
 

@@ -20,11 +20,11 @@ import (
 // It reports whether there was any.
 func (s *selection) crossGaps(gaps *[]db.Unresolved, routes *route.Table) bool {
 	ends := s.newEnds(routes)
-	crossed := map[int64]unsure{} // by the user
+	crossed := map[int64]Unsure{} // by the user
 	*gaps = slices.DeleteFunc(*gaps, func(gap db.Unresolved) bool {
 		reason := ends.reason(gap)
 		if _, known := crossed[gap.User]; reason != "" && !known {
-			crossed[gap.User] = unsure{File: gap.File, Line: gap.Lines[0], Reason: reason}
+			crossed[gap.User] = Unsure{File: gap.File, Line: gap.Lines[0], Reason: reason}
 		}
 		return reason != ""
 	})
@@ -42,14 +42,14 @@ func (s *selection) crossGaps(gaps *[]db.Unresolved, routes *route.Table) bool {
 }
 
 // noteGaps walks from some gaps, and reports those that add a test file.
-func (s *selection) noteGaps(crossed map[int64]unsure, origins []db.Origin) {
+func (s *selection) noteGaps(crossed map[int64]Unsure, origins []db.Origin) {
 	const filesShown = 3
 	named := map[string]bool{}
 	for _, t := range s.tests {
 		named[t.Test.File] = true
 	}
 	first := len(s.tests)
-	var notes []unsure
+	var notes []Unsure
 	index := map[int64]int{}
 	for i, t := range s.walk(db.PossiblyRun, origins, true) {
 		s.tests[first+i].overGap = true
@@ -68,12 +68,12 @@ func (s *selection) noteGaps(crossed map[int64]unsure, origins []db.Origin) {
 			note.TestFiles = append(note.TestFiles, t.Test.File)
 		}
 	}
-	slices.SortFunc(notes, func(a, b unsure) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	slices.SortFunc(notes, func(a, b Unsure) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	s.unsure = append(s.unsure, notes...)
 }
 
 // crossUnparsed treats a source file that was skipped or failed as one that may import whatever it has the name of.
-func (s *selection) crossUnparsed(ends *ends, crossed map[int64]unsure) {
+func (s *selection) crossUnparsed(ends *ends, crossed map[int64]Unsure) {
 	conventions := s.q.Workspace.Conventions()
 	for _, file := range s.q.ProblemFiles() {
 		if file.Cause != "" || file.Status == kb.Partial || s.guessed[file.Path] {
@@ -84,7 +84,7 @@ func (s *selection) crossUnparsed(ends *ends, crossed map[int64]unsure) {
 			continue
 		}
 		s.guessed[file.Path] = true
-		note := unsure{File: file.Path, Reason: "it was not parsed (" + file.Reason + "), and may import the changed code"}
+		note := Unsure{File: file.Path, Reason: "it was not parsed (" + file.Reason + "), and may import the changed code"}
 		for _, module := range s.q.ModulesOf(append(s.q.FilesSeeking(file.Path), file.ID)) {
 			crossed[module] = note
 		}
@@ -96,7 +96,7 @@ func (s *selection) crossUnparsed(ends *ends, crossed map[int64]unsure) {
 }
 
 // crossToImporters goes from tests in a file that no runner would pick by its name to the files that load it.
-func (s *selection) crossToImporters(crossed map[int64]unsure) {
+func (s *selection) crossToImporters(crossed map[int64]Unsure) {
 	for _, t := range s.tests {
 		if s.guessed[t.Test.File] {
 			continue
@@ -108,7 +108,7 @@ func (s *selection) crossToImporters(crossed map[int64]unsure) {
 		}
 		for _, r := range s.q.Incoming(module.ID) {
 			if importer := s.q.EntityByID(r.Src); r.Via == kb.ViaImport && importer.Hints&kb.InTest != 0 {
-				crossed[r.Src] = unsure{
+				crossed[r.Src] = Unsure{
 					File:   importer.File,
 					Line:   r.Line,
 					Reason: "it may run the tests that " + module.File + " declares",

@@ -36,11 +36,13 @@ type RuleLink struct {
 	RevalidationRequired bool        `json:"revalidationRequired,omitempty"`
 }
 
-// RulesOf returns what the entities of a walk, and those that contain its root, answer to.
-func RulesOf(q *call.View, root *db.Entity, trail *db.Trail) (all []RuleLink) {
+// RulesOf returns what the entities of a walk, and those that contain its roots, answer to.
+func RulesOf(q *call.View, trail *db.Trail, roots ...*db.Entity) (all []RuleLink) {
 	around := map[int64]bool{}
-	for e := q.EntityByID(root.ParentID); e.Type == kb.Symbol || e.Type == kb.Module || e.Type == kb.Test; e = q.EntityByID(e.ParentID) {
-		around[e.ID] = true
+	for _, root := range roots {
+		for e := q.EntityByID(root.ParentID); e.Type == kb.Symbol || e.Type == kb.Module || e.Type == kb.Test; e = q.EntityByID(e.ParentID) {
+			around[e.ID] = true
+		}
 	}
 	best := map[int64]RuleLink{}
 	for _, r := range q.Governing() {

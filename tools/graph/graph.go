@@ -11,7 +11,7 @@ import (
 
 var DependenciesTool = call.Reading(call.Tool{
 	Name:        "dependency_graph",
-	Description: "Nodes, edges and cycles around an entity. upstream is what it depends on, downstream what depends on it.",
+	Description: "Nodes, edges and cycles around an entity. upstream is what it depends on.",
 	Params: []call.Param{
 		call.EntityKeyParam,
 		{Name: "direction", Type: "string", Enum: []string{"upstream", "downstream", "both"}},

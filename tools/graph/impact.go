@@ -12,11 +12,10 @@ import (
 )
 
 var ImpactTool = call.Reading(call.Tool{
-	Name: "impact_analysis",
-	Description: "What breaks if this changes? Its users and theirs, nearest first, each with its path and the line of the use. " +
-		"Also the rules it answers to. For a deleted entity, who still refers to it.",
-	Minimal: true,
-	Params:  []call.Param{call.EntityKeyParam, call.DepthParam(3), call.LimitParam, call.OffsetParam, listPossibleParam},
+	Name:        "impact_analysis",
+	Description: "What breaks if this changes? Its users and theirs, nearest first, and the rules that it answers to.",
+	Minimal:     true,
+	Params:      []call.Param{call.EntityKeyParam, call.DepthParam(3), call.LimitParam, call.OffsetParam, listPossibleParam},
 }, impact)
 
 type impactArgs struct {
@@ -74,7 +73,7 @@ func impact(q *call.View, args impactArgs) (call.Answer, error) {
 		Root: q.TargetRef(t), Affected: []affectedItem{}, TotalAffected: len(hits), TotalFiles: len(files),
 		MoreBeyondDepth: trail.Beyond, possibleUses: possibleUsesOf(q, t.Entity, inside), Note: blindSpot(q, t.Entity),
 	}
-	rules := RulesOf(q, t.Entity, trail)
+	rules := RulesOf(q, trail, t.Entity)
 	reply.Rules = call.First(call.ReplyBudget/4, rules)
 	reply.TotalRules = len(rules)
 	if args.ListPossible {

@@ -9,7 +9,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
-var listPossibleParam = call.Param{Name: "listPossible", Type: "boolean", Description: "List the possible uses instead"}
+var listPossibleParam = call.Param{Name: "listPossible", Type: "boolean"}
 
 // possibleUses is the part of a reply about the lines that may be uses too.
 type possibleUses struct {

@@ -32,14 +32,14 @@ const (
 )
 
 // ranked returns the files and the tests, the most telling first.
-func (s *selection) ranked() (files []testFile, tests []selected) {
+func (s *selection) ranked() (files []TestFile, tests []selected) {
 	index := map[string]int{}
 	var nearest []selected
 	for _, t := range s.tests {
 		if _, ok := index[t.Test.File]; !ok {
 			index[t.Test.File] = len(files)
 			nearest = append(nearest, t)
-			files = append(files, testFile{
+			files = append(files, TestFile{
 				File:     t.Test.File,
 				Distance: t.By.Distance,
 				Possible: t.possible,
@@ -50,7 +50,7 @@ func (s *selection) ranked() (files []testFile, tests []selected) {
 		files[index[t.Test.File]].Tests++
 	}
 	scores := s.scores(files, nearest)
-	slices.SortFunc(files, func(a, b testFile) int {
+	slices.SortFunc(files, func(a, b TestFile) int {
 		return cmp.Or(cmp.Compare(scores[b.File], scores[a.File]), strings.Compare(a.File, b.File))
 	})
 	for i, f := range files {
@@ -59,12 +59,12 @@ func (s *selection) ranked() (files []testFile, tests []selected) {
 	tests = slices.Clone(s.tests)
 	slices.SortStableFunc(tests, func(a, b selected) int { return index[a.Test.File] - index[b.Test.File] })
 	for _, file := range s.unparsed {
-		files = append(files, testFile{File: file, Possible: true})
+		files = append(files, TestFile{File: file, Possible: true})
 	}
 	return files, tests
 }
 
-func (s *selection) scores(files []testFile, nearest []selected) map[string]float64 {
+func (s *selection) scores(files []TestFile, nearest []selected) map[string]float64 {
 	if len(files) < 2 {
 		return nil
 	}
@@ -165,7 +165,7 @@ type names struct {
 	folders  map[string]bool
 }
 
-func newNames(s *selection, files []testFile) *names {
+func newNames(s *selection, files []TestFile) *names {
 	n := &names{
 		files: len(files), inNames: map[string]int{}, inFolders: map[string]int{},
 		declared: map[string]bool{}, folders: map[string]bool{},

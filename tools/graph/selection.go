@@ -17,7 +17,7 @@ type selection struct {
 	taken  map[int64]bool
 	// unparsed holds the test files that may import the change, and whose tests are not known.
 	unparsed []string
-	unsure   []unsure
+	unsure   []Unsure
 	// reached holds the files that the walks came to, and trails those walks.
 	reached map[int64]bool
 	trails  []*db.Trail

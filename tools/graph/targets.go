@@ -16,7 +16,7 @@ import (
 type changeSet struct {
 	// changed holds entities that changed, and loaded modules that may load differently.
 	changed, loaded []int64
-	unsure          []unsure
+	unsure          []Unsure
 	stale           []string
 	// unknown lists the targets that are nothing.
 	unknown []string
@@ -51,12 +51,12 @@ func changeOf(q *call.View, targets []string) (c changeSet, err error) {
 				if !slices.ContainsFunc(q.Children(t.ID), func(e db.Entity) bool { return e.Type == kb.Spec }) {
 					c.unsure = append(
 						c.unsure,
-						unsure{File: file, Reason: "it is a document, so a test that reads it at run time is not known"},
+						Unsure{File: file, Reason: "it is a document, so a test that reads it at run time is not known"},
 					)
 				}
 			}
 			if why := blindSpot(q, t.Entity); why != "" {
-				c.unsure = append(c.unsure, unsure{File: file, Reason: why})
+				c.unsure = append(c.unsure, Unsure{File: file, Reason: why})
 			} else if t.Type == kb.Module || t.Type == kb.Package {
 				addSettings(q, &c, file)
 				noteUnloaded(q, &c, t.Entity)
@@ -68,7 +68,7 @@ func changeOf(q *call.View, targets []string) (c changeSet, err error) {
 			if len(c.unknown) == len(targets) {
 				return c, err
 			}
-			c.unsure = append(c.unsure, unsure{File: given, Reason: p.Message})
+			c.unsure = append(c.unsure, Unsure{File: given, Reason: p.Message})
 		}
 	}
 	return c, nil
@@ -101,7 +101,7 @@ func addPath(q *call.View, c *changeSet, file string) bool {
 	if len(importers) == 0 || stored.Status == kb.Failed {
 		c.unsure = append(
 			c.unsure,
-			unsure{
+			Unsure{
 				File:   file,
 				Reason: "the graph holds nothing of it (" + absence.Why + "), so a test that reads it at run time is not known",
 			},
@@ -150,7 +150,7 @@ func noteUnloaded(q *call.View, c *changeSet, module *db.Entity) {
 		len(q.Incoming(module.ID)) == 0 && !slices.ContainsFunc(q.Children(module.ID), isTest) {
 		c.unsure = append(
 			c.unsure,
-			unsure{
+			Unsure{
 				File:   module.File,
 				Reason: "nothing imports it, so a test that loads it through the runner's settings or as a program is not known",
 			},

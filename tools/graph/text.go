@@ -147,7 +147,7 @@ func (r impactReply) writeByDistance(p *render.Printer) {
 }
 
 // Entry returns its row.
-func (f testFile) Entry() render.Entry {
+func (f TestFile) Entry() render.Entry {
 	return render.Entry{File: f.File, Cells: []string{render.Count(f.Tests, "test")}, Possible: f.Possible, Stale: f.Stale}
 }
 

@@ -10,7 +10,7 @@ import (
 
 var TraceTool = call.Reading(call.Tool{
 	Name:        "trace_chain",
-	Description: "How does one entity depend on another? A shortest path with each hop's evidence; if there is none, the reverse is tried.",
+	Description: "How does one entity depend on another? A shortest path, with evidence.",
 	Params: []call.Param{
 		{Name: "fromKey", Type: "string", Required: true},
 		{Name: "toKey", Type: "string", Required: true},

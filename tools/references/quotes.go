@@ -50,6 +50,32 @@ func (r *Quoter) SiteOf(l Line) (Site, bool) {
 	}, !r.leftOut
 }
 
+// Code returns the text of a file with spaces for its comments and underscores for its strings, or nothing if that is not known.
+func (f *Finder) Code(path string) string {
+	file := f.file(path)
+	read, err := f.texts.Read(file)
+	if err != nil || !read.Indexed {
+		return ""
+	}
+	marks := f.marksOf(file, read)
+	code := []byte(read.Content)
+	var blank byte
+	for at, c := range code {
+		switch {
+		case marks.IsCode(at):
+			blank = 0
+		case blank == 0 && (c == '#' || strings.HasPrefix(read.Content[at:], "//") || strings.HasPrefix(read.Content[at:], "/*")):
+			blank = ' '
+		case blank == 0:
+			blank = '_'
+		}
+		if blank != 0 && c != '\n' {
+			code[at] = blank
+		}
+	}
+	return string(code)
+}
+
 // Around returns the id of the innermost entity that holds a line, or 0.
 func (f *Finder) Around(place Place) int64 { return f.around(Line{Place: place}) }
 

@@ -13,7 +13,7 @@ import (
 
 var CoverageTool = auditing(call.Tool{
 	Name:        "coverage_map",
-	Description: "Which code implements a spec or rule, what tests it, and what is missing? Rule by rule; suggestions are guesses, never links.",
+	Description: "Which code implements a spec or rule, what tests it, and what is missing?",
 	Params: []call.Param{
 		{Name: "specKey", Type: "string", Required: true, Description: "A spec or rule: key, ID or path"},
 		call.LimitParam,

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/tools/changes"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -16,7 +18,7 @@ import (
 
 var InconsistencyTool = auditing(call.Tool{
 	Name:        "inconsistency_report",
-	Description: "Rules without code, code without tests, unknown tags, duplicate IDs, broken links, cycles and more, by kind. Name a kind to page it.",
+	Description: "Rules without code, code without tests, broken references and links, cycles and more. Name a kind to page it.",
 	Params: []call.Param{
 		{Name: "scope", Type: "string", Description: "A folder, file, package or spec"},
 		{Name: "kind", Type: "string"}, call.LimitParam, call.OffsetParam,
@@ -62,6 +64,11 @@ func FindingKinds() []FindingKind {
 			Name:        design.DriftKind,
 			Description: "A region, a name or a signature in a design document does not match the code",
 			find:        func(a *auditor) ([]call.Finding, error) { return design.Drift(a.View) },
+		},
+		{
+			Name:        changes.BrokenKind,
+			Description: "Code names a file, an export or a member that the workspace lacks",
+			find:        func(a *auditor) ([]call.Finding, error) { return changes.Findings(a.View), nil },
 		},
 		{Name: "rule_without_code", Description: "No code implements a rule", find: ruleGaps(true)},
 		{

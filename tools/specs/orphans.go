@@ -11,9 +11,8 @@ import (
 )
 
 var OrphansTool = call.Reading(call.Tool{
-	Name: "find_orphans",
-	Description: "Entities with no relation to anything outside themselves. With unused, the code that can be deleted; " +
-		"what only seems unused is counted apart. Tests and sections are listed only when entityType asks.",
+	Name:        "find_orphans",
+	Description: "Entities without relations. With unused, the code that can be deleted.",
 	Params: []call.Param{
 		call.EntityTypeParam,
 		{Name: "unused", Type: "boolean"},

@@ -110,7 +110,8 @@ func (a *app) check(ctx context.Context, scope string, flags checkFlags) error {
 			return nil
 		}
 		fresh := baseline.New(findings)
-		if err := report.Write(os.Stdout, flags.format, version(), kinds, fresh, len(findings)-len(fresh)); err != nil {
+		outcome := report.Check{Root: workspace.Root(), Version: version(), Kinds: kinds, Findings: fresh, Accepted: len(findings) - len(fresh)}
+		if err := outcome.Write(os.Stdout, flags.format); err != nil {
 			return err
 		}
 		summary := render.Count(len(fresh), "finding")

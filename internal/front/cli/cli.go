@@ -135,6 +135,8 @@ func (a *app) command() *cobra.Command {
 		a.indexCommand(),
 		a.callCommand(),
 		a.checkCommand(),
+		a.diffCommand(),
+		a.hookCommand(),
 		a.dumpCommand(),
 		a.mergeCommand(),
 		a.pluginCommand(),

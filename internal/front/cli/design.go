@@ -80,7 +80,7 @@ func allFromHere(workspace *tools.Workspace, given []string) (paths []string) {
 }
 
 func printDrift(result design.Result, sayIfNone bool) error {
-	if err := report.Write(os.Stdout, "text", "", nil, result.Findings, 0); err != nil {
+	if err := (report.Check{Findings: result.Findings}).Write(os.Stdout, "text"); err != nil {
 		return err
 	}
 	for _, note := range result.Unindexed {

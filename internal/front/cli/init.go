@@ -20,7 +20,7 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var request setup.Request
-	var dryRun, withConfig bool
+	var dryRun, withConfig, fullPath bool
 	command := &cobra.Command{
 		Use:   "init [CLIENT...]",
 		Short: "Add the server to this project's settings for coding agents",
@@ -29,7 +29,7 @@ func (a *app) initCommand() *cobra.Command {
 			setup.Clients(),
 			", ",
 		) + ". Every other key and comment stays, and nothing outside the project is touched.",
-		Example: `  bunner-kb init claude cursor --agents-md
+		Example: `  bunner-kb init claude cursor --agents-md --hooks
   bunner-kb init --dry-run
   bunner-kb init --remove`,
 		ValidArgs: setup.Clients(),
@@ -40,13 +40,20 @@ func (a *app) initCommand() *cobra.Command {
 			if err := chooseClients(&request, args, &withConfig); err != nil {
 				return usageError{err}
 			}
+			if fullPath {
+				if request.Program, err = os.Executable(); err != nil {
+					return fmt.Errorf("find this program: %w", err)
+				}
+			}
 			if withConfig {
 				request.Schema = a.options(request.Root).Config.Schema()
 			}
 			return carryOut(request, dryRun)
 		}),
 	}
-	command.Flags().BoolVar(&request.Note, "agents-md", false, "also add a short note on how to use it to AGENTS.md")
+	command.Flags().BoolVar(&request.Note, "agents-md", false, "also add a short note on how to use it to AGENTS.md, and where else a client reads")
+	command.Flags().BoolVar(&request.Hooks, "hooks", false, "also add a hook that tells the agent what each edit broke")
+	command.Flags().BoolVar(&fullPath, "full-path", false, "write this program's full path, for an app that lacks the PATH of your shell")
 	command.Flags().
 		BoolVar(&withConfig, "write-config", false, "also write a commented bunner.kb.jsonc, with its JSON Schema")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only show the change")
@@ -64,12 +71,12 @@ func chooseClients(request *setup.Request, named []string, withConfig *bool) err
 	}
 	onlyClients := !request.Note && !*withConfig
 	request.Clients = named
-	if len(named) == 0 && (onlyClients || !request.Remove) {
+	if len(named) == 0 && (onlyClients || request.Hooks || !request.Remove) {
 		request.Clients = setup.Found(request.Root)
 	}
-	if len(named) == 0 && onlyClients && request.Remove {
+	if len(named) == 0 && onlyClients && request.Remove && !request.Hooks {
 		request.Note, *withConfig = true, true
-	} else if len(request.Clients) == 0 && onlyClients {
+	} else if len(request.Clients) == 0 && (onlyClients || request.Hooks) && !request.Remove {
 		return errors.New("no client was found in " + request.Root + "; name one of: " + all)
 	}
 	return nil
@@ -80,12 +87,12 @@ func carryOut(request setup.Request, dryRun bool) error {
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	changed := 0
+	changed := map[string]bool{}
 	for _, c := range changes {
 		if c.After == c.Before {
 			continue
 		}
-		changed++
+		changed[c.Name] = true
 		if strings.HasSuffix(c.Name, ".schema.json") {
 			fmt.Printf("%s: %d lines in place of %d\n", c.Name, strings.Count(c.After, "\n"), strings.Count(c.Before, "\n"))
 		} else {
@@ -102,15 +109,18 @@ func carryOut(request setup.Request, dryRun bool) error {
 		}
 	}
 	switch {
-	case changed == 0:
+	case len(changed) == 0:
 		fmt.Println("Nothing to change.")
 	case dryRun:
-		fmt.Printf("Would change %s in %s.\n", render.Count(changed, "file"), request.Root)
+		fmt.Printf("Would change %s in %s.\n", render.Count(len(changed), "file"), request.Root)
 	default:
-		fmt.Printf("Changed %s in %s.\n", render.Count(changed, "file"), request.Root)
+		fmt.Printf("Changed %s in %s.\n", render.Count(len(changed), "file"), request.Root)
 	}
-	if _, err := exec.LookPath("bunner-kb"); err != nil && !request.Remove && len(request.Clients) > 0 {
-		fmt.Fprintln(os.Stderr, "bunner-kb is not on your PATH, where the clients will look for it.")
+	for _, sentence := range setup.Advice(request) {
+		fmt.Fprintln(os.Stderr, sentence)
+	}
+	if _, err := exec.LookPath("bunner-kb"); err != nil && !request.Remove && len(request.Clients) > 0 && request.Program == "" {
+		fmt.Fprintln(os.Stderr, "bunner-kb is not on your PATH, where the clients will look for it; --full-path writes where it is.")
 	}
 	return nil
 }

@@ -14,67 +14,48 @@ import (
 type step struct{ tool, text string }
 
 var beforeChange = []step{
+	{tool: "context", text: "- context gives the source of the target, what it uses, its users, tests and rules."},
 	{
-		tool: "context",
-		text: "- Read the target with context: its source, what it uses, its users, tests and rules. describe and relations give more.",
+		tool: "references",
+		text: "- references gives every line with a name, in any file: use it before a rename or a deletion, and judge its possible and text lines.",
 	},
 	{
 		tool: "impact_analysis",
-		text: "- Run impact_analysis (depth 3 or more) before you change, move or delete anything that others use. If it reaches further than expected, tell the user first.",
+		text: "- impact_analysis gives what a change reaches. If that is further than expected, tell the user first.",
 	},
-	{
-		tool: "references",
-		text: "- Before you rename or delete anything, run references: every line with the name, in any file. Judge its possible and text lines.",
-	},
-	{
-		tool: "coverage_map",
-		text: "- If a spec or rule is involved, run coverage_map; check inconsistency_report for that scope, so that you do not build on a known fault.",
-	},
+	{tool: "coverage_map", text: "- If a spec or rule is involved, run coverage_map."},
 }
 
 var afterChange = []step{
 	{
-		tool: "affected_tests",
-		text: "- Run the tests that affected_tests names for the files that you changed. The index follows edits by itself.",
+		tool: "check_changes",
+		text: "- Run check_changes. Mend what it says is broken, look at the callers, and run its tests, the first ones first.",
 	},
-	{tool: "verify_integrity", text: "- Run verify_integrity, and report what it finds."},
 	{
 		tool: "inconsistency_report",
-		text: "- Run inconsistency_report for your scope, and fix what your change added. Tag code that implements a rule: @implements RULE-ID.",
+		text: "- With specs, run inconsistency_report for your scope. Tag code that implements a rule: @implements RULE-ID.",
 	},
 }
 
 var instructions = slices.Concat([]step{
-	{
-		tool: "",
-		text: "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files.",
-	},
+	{text: "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files."},
 	{
 		tool: "search",
-		text: `To begin: describe "." gives an overview; search takes a name or a plain question. entityKey takes a key, a path, path:line or a name.`,
+		text: `describe "." gives an overview. search takes a name, a question, an error message or a whole bug report; its modes exact and regex replace grep.`,
 	},
-	{
-		tool: "kb_health",
-		text: "kb_health says whether the index is complete. If db.healthy is false, stop and tell the user.",
-	},
+	{text: "entityKey takes a key, a path, path:line, or a name as a reply prints it."},
 	{tool: "context", text: "Before a change:"},
-}, beforeChange, []step{{tool: "affected_tests", text: "After a change:"}}, afterChange, []step{
+}, beforeChange, []step{{tool: "check_changes", text: "After a change:"}}, afterChange, []step{
 	{
 		tool: "doc_write",
 		text: "Edit Markdown with doc_write, passing the hash from doc_read. needs_approval is for the user to settle, never for you.",
 	},
 	{tool: "review_bundle", text: "To answer a review: review_bundle, edit, review_revision, review_close."},
-	{tool: "", text: "Reading replies:"},
-	{
-		tool: "",
-		text: `- "stale", "pending" or "scanning": the index is catching up. Ask again before you decide, above all on an empty answer.`,
-	},
-	{tool: "", text: "- No match is no proof: try two other wordings."},
-	{
-		tool: "",
-		text: "- Edges come from resolving names and types. What did not resolve is reported as unresolved or possible; suggestions are guesses.",
-	},
-	{tool: "", text: "- A list that was cut has its total and nextOffset: pass that as offset."},
+	{text: "Reading replies:"},
+	{text: "- stale, pending or scanning: the index is catching up. Ask again before you trust an empty answer."},
+	{tool: "kb_health", text: "- kb_health says what is not indexed. If the database is not healthy, stop and tell the user."},
+	{text: "- What did not resolve is marked unresolved or possible; suggestions are guesses."},
+	{text: "- A list that was cut says so: pass its offset."},
 })
 
 func protocol(offered []*tools.Tool, steps []step) string {

@@ -9,14 +9,15 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/jsontree"
 )
 
-// object locates a JSON object in a text: the offsets of its braces, and its members.
+// object locates a JSON object or a list in a text: the offsets of its brackets, and its members.
 type object struct {
 	open, close int
 	members     []*jsontree.Value
 }
 
 func objectOf(value *jsontree.Value) object {
-	return object{open: value.ValueStart, close: value.End - 1, members: value.WrittenMembers()}
+	members := slices.Concat(value.WrittenMembers(), value.Items())
+	return object{open: value.ValueStart, close: value.End - 1, members: members}
 }
 
 func (o object) find(key string) int {
@@ -82,71 +83,115 @@ func (o object) without(text string, i int) string {
 	return head + tail
 }
 
-// jsonEditor returns an editor for a JSON file that lists its servers in the object under the key top.
-func jsonEditor(top, entry string) editor {
-	return func(text string, remove bool) (string, error) {
-		if jsontree.IsBlank(text) {
-			if remove {
-				return text, nil
-			}
-			text = appendBlock(text, "{}\n")
-		}
-		tree, err := jsontree.ParseLoose(text)
-		if syntax, ok := errors.AsType[*jsontree.SyntaxError](err); ok {
-			return "", fmt.Errorf("line %d: %w", syntax.Line, syntax.Cause)
-		}
-		if tree.Kind() != jsontree.Object {
-			return "", errors.New("it does not hold a JSON object")
-		}
-		root := objectOf(tree)
-		at := root.find(top)
-		if at >= 0 && root.members[at].Kind() != jsontree.Object {
-			return "", fmt.Errorf("%s is not an object", top)
-		}
-		if remove {
-			return removeServer(text, root, top), nil
-		}
-		return addServer(text, root, top, entry), nil
-	}
+// slot is the place of our entry in a JSON file.
+type slot struct {
+	// path leads to the object that has it under our name, or to the list that has it.
+	path   []string
+	inList bool
+	entry  string
+	// version is a member that a new file must have.
+	version string
+	// renew returns the text of an entry that is there, brought up to date.
+	renew func(entry *jsontree.Value, text string) string
 }
 
-func addServer(text string, root object, top, entry string) string {
+func (s slot) isOurs(member *jsontree.Value) bool {
+	if s.inList {
+		return slices.ContainsFunc(member.Leaves(), func(v *jsontree.Value) bool { return hookCommand().MatchString(v.Text()) })
+	}
+	return member.Key == serverName
+}
+
+// along parses a file, and returns its top and as many values of the path as it has.
+func (s slot) along(text string) ([]*jsontree.Value, error) {
+	tree, err := jsontree.ParseLoose(text)
+	if syntax, ok := errors.AsType[*jsontree.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d: %w", syntax.Line, syntax.Cause)
+	}
+	if tree.Kind() != jsontree.Object {
+		return nil, errors.New("it does not hold a JSON object")
+	}
+	values := []*jsontree.Value{tree}
+	for i, key := range s.path {
+		parent := objectOf(values[i])
+		at := parent.find(key)
+		if at < 0 {
+			break
+		}
+		switch isList := s.inList && i == len(s.path)-1; {
+		case isList && parent.members[at].Kind() != jsontree.Array:
+			return nil, fmt.Errorf("%s is not a list", key)
+		case !isList && parent.members[at].Kind() != jsontree.Object:
+			return nil, fmt.Errorf("%s is not an object", key)
+		}
+		values = append(values, parent.members[at])
+	}
+	return values, nil
+}
+
+// edit is the editor of a slot.
+func (s slot) edit(text string, remove bool) (string, error) {
+	if jsontree.IsBlank(text) {
+		if remove {
+			return text, nil
+		}
+		text = appendBlock(text, "{}\n")
+	}
+	values, err := s.along(text)
+	if err != nil {
+		return "", err
+	}
+	last := objectOf(values[len(values)-1])
+	at := slices.IndexFunc(last.members, s.isOurs)
+	switch isThere := at >= 0 && len(values) > len(s.path); {
+	case isThere && remove:
+		ours := last.members[at]
+		if group := ours.Get("hooks").Items(); len(group) > 1 && slices.ContainsFunc(group, s.isOurs) { // the user's are in it too
+			return objectOf(ours.Get("hooks")).without(text, slices.IndexFunc(group, s.isOurs)), nil
+		}
+		return s.without(text, values, ours), nil
+	case isThere && s.renew != nil:
+		return s.renew(last.members[at], text), nil
+	case isThere || remove:
+		return text, nil
+	}
+	return s.with(text, values), nil
+}
+
+func (s slot) with(text string, values []*jsontree.Value) string {
+	root := objectOf(values[0])
 	step := "  "
 	if len(root.members) > 0 && indentAt(text, root.members[0].Start) != "" {
 		step = indentAt(text, root.members[0].Start)
 	}
-	ours := fmt.Sprintf("%q: %s", serverName, entry)
-	at := root.find(top)
-	if at < 0 {
-		return root.insert(text, step, fmt.Sprintf("%q: {\n\t%s\n}", top, ours))
+	written, brackets := fmt.Sprintf("%q: %s", serverName, s.entry), "{}"
+	if s.inList {
+		written, brackets = s.entry, "[]"
 	}
-	servers := objectOf(root.members[at])
-	if servers.find(serverName) >= 0 {
-		return text // the user may have added flags to the entry
+	for _, key := range slices.Backward(s.path[len(values)-1:]) {
+		written = fmt.Sprintf("%q: %c\n\t%s\n%c", key, brackets[0], strings.ReplaceAll(written, "\n", "\n\t"), brackets[1])
+		brackets = "{}"
 	}
-	return servers.insert(text, step, ours)
+	if s.version != "" && len(root.members) == 0 {
+		written = s.version + ",\n" + written
+	}
+	return objectOf(values[len(values)-1]).insert(text, step, written)
 }
 
-// removeServer also removes the list of servers, and then the file, when nothing else is left
-// in it, not even a comment.
-func removeServer(text string, root object, top string) string {
-	at := root.find(top)
-	if at < 0 {
-		return text
+// without also removes what held the entry, and then the file, when nothing else is left in it, not even a comment.
+func (s slot) without(text string, values []*jsontree.Value, ours *jsontree.Value) string {
+	for i := len(values) - 1; ; i-- {
+		holder := objectOf(values[i])
+		hasMore := strings.TrimSpace(text[holder.open+1:ours.Start]+text[ours.End:holder.close]) != ""
+		hasCommentAfterKey := strings.Contains(text[values[i].Start:holder.open], "/")
+		if hasMore || hasCommentAfterKey || i == 0 {
+			text = holder.without(text, slices.IndexFunc(holder.members, func(m *jsontree.Value) bool { return m.Start == ours.Start }))
+			break
+		}
+		ours = values[i]
 	}
-	servers := objectOf(root.members[at])
-	i := servers.find(serverName)
-	if i < 0 {
-		return text
-	}
-	ours := servers.members[i]
-	hasMore := strings.TrimSpace(text[servers.open+1:ours.Start]+text[ours.End:servers.close]) != ""
-	hasCommentAfterKey := strings.Contains(text[root.members[at].Start:servers.open], "/")
-	if hasMore || hasCommentAfterKey {
-		return servers.without(text, i)
-	}
-	text = root.without(text, at)
-	if strings.Join(strings.Fields(text), "") == "{}" {
+	left := strings.Join(strings.Fields(text), "")
+	if left == "{}" || left == "{"+strings.ReplaceAll(s.version, " ", "")+"}" {
 		return ""
 	}
 	return text

@@ -14,7 +14,6 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/internal/config"
 	"github.com/bunner-kb/bunner-kb/internal/disk"
-	"github.com/bunner-kb/bunner-kb/internal/page"
 )
 
 const serverName = "bunner-kb"
@@ -23,62 +22,13 @@ const serverName = "bunner-kb"
 // does not exist.
 type editor func(text string, remove bool) (string, error)
 
-type client struct {
-	name, file string
-	// signs are other files or folders that show that the client is used here.
-	signs []string
-	edit  editor
-}
-
-const plainEntry = `{ "command": "bunner-kb", "args": ["serve"] }`
-
-var clients = []client{
-	{
-		name:  "claude",
-		file:  ".mcp.json",
-		signs: []string{".claude", "CLAUDE.md"},
-		edit:  jsonEditor("mcpServers", plainEntry),
-	},
-	// Cursor may start a server in the home folder.
-	{name: "cursor", file: ".cursor/mcp.json", signs: []string{".cursor", ".cursorrules"},
-		edit: jsonEditor("mcpServers", `{ "command": "bunner-kb", "args": ["serve", "--root", "${workspaceFolder}"] }`)},
-	{name: "vscode", file: ".vscode/mcp.json", signs: []string{".vscode", ".github/copilot-instructions.md"},
-		edit: jsonEditor("servers", `{ "type": "stdio", "command": "bunner-kb", "args": ["serve"] }`)},
-	{name: "codex", file: ".codex/config.toml", signs: []string{".codex"}, edit: editTOML},
-	{
-		name:  "gemini",
-		file:  ".gemini/settings.json",
-		signs: []string{".gemini", "GEMINI.md"},
-		edit:  jsonEditor("mcpServers", plainEntry),
-	},
-}
-
-// Clients lists the names of the clients.
-func Clients() (names []string) {
-	for _, c := range clients {
-		names = append(names, c.name)
-	}
-	return names
-}
-
-// Found lists the clients that a project seems to use, going by its files.
-func Found(root string) (names []string) {
-	for _, c := range clients {
-		if slices.ContainsFunc(
-			append(c.signs, c.file),
-			func(sign string) bool { _, err := os.Lstat(filepath.Join(root, sign)); return err == nil },
-		) {
-			names = append(names, c.name)
-		}
-	}
-	return names
-}
-
 // Request says what to add or remove.
 type Request struct {
-	Root    string
-	Clients []string
-	Note    bool
+	Root        string
+	Clients     []string
+	Note, Hooks bool
+	// Program is the full path to write, or empty for the bare name.
+	Program string
 	// Schema, if set, asks for a configuration file with this JSON Schema beside it.
 	Schema string
 	Remove bool
@@ -101,12 +51,20 @@ func Plan(r Request) (changes []Change, err error) {
 		changes = append(changes, change)
 	}
 	for _, c := range clients {
-		if slices.Contains(r.Clients, c.name) {
-			add(c.file, c.edit)
+		if !slices.Contains(r.Clients, c.name) {
+			continue
+		}
+		if !r.Remove || !r.Hooks {
+			add(c.serverFile(r.Root), c.server(r.Program))
+		}
+		if c.hookFile != "" && (r.Hooks || r.Remove) {
+			add(c.hookFile, c.hook(commandLine(r.Program, c.name)).edit)
 		}
 	}
 	if r.Note {
-		add("AGENTS.md", editNote)
+		for _, file := range noteFiles(r) {
+			add(file, editNote)
+		}
 	}
 	if r.Schema != "" {
 		add(config.FileName, func(text string, remove bool) (string, error) {
@@ -174,13 +132,14 @@ func plan(root, name string, edit editor, remove bool, earlier []Change) (c Chan
 }
 
 func isLinkedTo(root, path string) bool {
-	return slices.ContainsFunc(
-		append(slices.Clone(clients), client{file: "AGENTS.md"}, client{file: "CLAUDE.md"}),
-		func(c client) bool {
-			target, _ := within(root, c.file)
-			return target == path && target != filepath.Join(root, c.file)
-		},
-	)
+	files := slices.Clone(allNoteFiles)
+	for _, c := range clients {
+		files = append(files, c.file, c.hookFile)
+	}
+	return slices.ContainsFunc(files, func(file string) bool {
+		target, _ := within(root, file)
+		return target == path && target != filepath.Join(root, file)
+	})
 }
 
 // within returns where a file of the project really is, following links that stay inside it.
@@ -208,73 +167,10 @@ func (c Change) Apply() error {
 		return disk.WriteFile(c.path, []byte(c.After))
 	}
 	err := os.Remove(c.path)
-	if strings.Contains(c.Name, "/") {
-		_ = os.Remove(filepath.Dir(c.path)) // this succeeds only if the folder is now empty
+	folder := c.path
+	for range strings.Count(c.Name, "/") {
+		folder = filepath.Dir(folder)
+		_ = os.Remove(folder) // this succeeds only if the folder is now empty
 	}
 	return err
-}
-
-const noteStart, noteEnd = "<!-- bunner-kb:start -->\n", "<!-- bunner-kb:end -->\n"
-
-const note = noteStart + `## bunner-kb
-
-This project has a knowledge graph of its code, tests, specs and docs. Use its MCP tools, or these commands, before grep:
-
-- Find and read: ` + "`bunner-kb search QUESTION`, then `bunner-kb context NAME`" + `.
-- In place of grep, as before a rename: ` + "`bunner-kb references NAME`" + ` lists every line with the name.
-- Before a change: ` + "`bunner-kb impact NAME`, and for a spec `bunner-kb coverage ID`" + `.
-- After it: run what ` + "`bunner-kb tests FILE...` prints, and `bunner-kb check`" + `.
-` + noteEnd
-
-// appendBlock adds a block after a blank line, and cutBlock undoes that.
-func appendBlock(text, block string) string {
-	if text == "" {
-		return block
-	}
-	return strings.TrimSuffix(text, "\n") + "\n\n" + block
-}
-
-func cutBlock(text string, start, end int) string {
-	if strings.HasSuffix(text[:start], "\n\n") && (end == len(text) || text[end] == '\n') {
-		start--
-	}
-	return text[:start] + text[end:]
-}
-
-func editNote(text string, remove bool) (string, error) {
-	p, err := page.Read("", text)
-	if err != nil {
-		return "", err
-	}
-	// A marker counts only if it has a line of its own, outside code.
-	find := func(mark string) (at []int) {
-		for _, c := range p.Comments {
-			if strings.TrimSpace(c.Text) == strings.TrimSpace(mark) && (c.At == 0 || text[c.At-1] == '\n') {
-				at = append(at, c.At+strings.Index(c.Text, "<"))
-			}
-		}
-		return append(at, -1)
-	}
-	starts := find(noteStart)
-	ends := find(noteEnd)
-	start, end := starts[0], ends[0]
-	if len(starts) > 2 || len(ends) > 2 {
-		return "", errors.New("a mark of the note is there twice; remove one")
-	}
-	switch {
-	case start < 0 && end < 0 && remove:
-		return text, nil
-	case start < 0 && end < 0:
-		return appendBlock(text, note), nil
-	case start < 0 || end < start:
-		return "", errors.New("only one of the two marks of the note is there; remove it, or put back the other")
-	}
-	end += len(strings.TrimSpace(noteEnd))
-	if strings.HasPrefix(text[end:], "\n") {
-		end++
-	}
-	if remove {
-		return cutBlock(text, start, end), nil
-	}
-	return text[:start] + note + text[end:], nil
 }

@@ -87,16 +87,17 @@ func TestRemovingAnEntryThatWasWrittenByHand(t *testing.T) {
 		`{"s": {"a": 1, "bunner-kb": {}, "b": 2}}`:               `{"s": {"a": 1, "b": 2}}`,
 		"{\"s\": {\"a\": 1, // one\n\"bunner-kb\": {}}}":         "{\"s\": {\"a\": 1 // one\n}}",
 	} {
-		got, err := jsonEditor("s", "")(before, true)
+		got, err := slot{path: []string{"s"}}.edit(before, true)
 		kbtest.Must(t, err)
 		kbtest.Equal(t, "JSON", got, want)
 	}
 	got, err := editTOML(
 		"[mcp_servers.\"bunner-kb\"]\nargs = [\n  \"serve\",\n]\n[mcp_servers.bunner-kb.env]\nA = \"1\"\n\n# next\n[b]\n",
+		"",
 		true,
 	)
 	kbtest.Must(t, err)
 	kbtest.Equal(t, "TOML", got, "\n# next\n[b]\n")
-	_, err = editTOML("mcp_servers = { a = {} }\n", false)
+	_, err = editTOML("mcp_servers = { a = {} }\n", "", false)
 	kbtest.Fails(t, err, "edit it by hand")
 }

@@ -1,17 +1,19 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-const tomlEntry = "[mcp_servers.bunner-kb]\ncommand = \"bunner-kb\"\nargs = [\"serve\"]\n"
+var tomlCommand = text.Pattern(`(?m)^command = .*$`)
 
 // ourTables matches the table mcp_servers.bunner-kb or one of its subtables, up to its last line that is not a comment.
 var ourTables = text.Pattern(
@@ -40,16 +42,28 @@ func others(source string) (rest map[string]any, ours bool, err error) {
 	return rest, ours, nil
 }
 
+func tomlServer(program string) editor {
+	return func(source string, remove bool) (string, error) { return editTOML(source, program, remove) }
+}
+
 // editTOML edits the file as text, because no library writes TOML back with its comments. It then parses the result to
 // check that nothing else has changed.
-func editTOML(source string, remove bool) (string, error) {
+func editTOML(source, program string, remove bool) (string, error) {
 	before, ours, err := others(source)
-	if err != nil || ours != remove {
+	if err != nil || (remove && !ours) {
 		return source, err
 	}
+	command := "command = " + quoted(cmp.Or(program, serverName))
+	arguments := "args = " + quoted(serveArguments())
 	edited := source
-	if !remove {
-		edited = appendBlock(source, tomlEntry)
+	if m := ourTables().FindStringIndex(source); ours && !remove && m != nil {
+		table := strings.Replace(source[m[0]:m[1]], `args = ["serve"]`, arguments, 1)
+		if program != "" {
+			table = tomlCommand().ReplaceAllLiteralString(table, command)
+		}
+		edited = source[:m[0]] + table + source[m[1]:]
+	} else if !ours {
+		edited = appendBlock(source, "[mcp_servers.bunner-kb]\n"+command+"\n"+arguments+"\n")
 	}
 	for m := ourTables().FindStringIndex(edited); remove && m != nil; m = ourTables().FindStringIndex(edited) {
 		edited = cutBlock(edited, m[0], m[1])

@@ -87,11 +87,13 @@ func (e Emitter) load(use term.Use, dst string) *parsers.Edge {
 }
 
 // Unresolved records that a use leads to nothing that the index knows, and why.
-func (e Emitter) Unresolved(use *term.Use, reason string) {
+// The result may be adjusted until the next one is added.
+func (e Emitter) Unresolved(use *term.Use, reason string) *parsers.Unresolved {
 	e.out.Unresolved = append(
 		e.out.Unresolved,
 		parsers.Unresolved{Src: e.Source(use), Name: use.Name, Line: use.Line, Reason: reason},
 	)
+	return &e.out.Unresolved[len(e.out.Unresolved)-1]
 }
 
 // Doubt is the reason why the use of a member is only possible.

@@ -181,6 +181,7 @@ func mergeUnresolved(all []parsers.Unresolved) []db.UnresolvedDraft {
 					Name:     text.Clip(u.Name, maxNameBytes),
 					Reason:   u.Reason,
 					Possible: u.Possible,
+					Missing:  u.Missing,
 					Fault:    u.Fault,
 					Lines:    []int{u.Line},
 				},

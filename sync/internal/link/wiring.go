@@ -28,7 +28,7 @@ func linkRequests(h *host, path string, inTest bool, out *parsers.Links) {
 		case served != nil || request.Loose:
 			continue
 		case !request.IsComputed():
-			unserved.Reason = "no route serves this address"
+			unserved.Reason = kb.NoRoute
 		case inTest:
 			unserved.Name = kb.ComputedRequest
 			unserved.Reason = "the address is computed, so any route may be asked for"

@@ -14,7 +14,7 @@ import (
 // World answers the look-ups of one run's resolvers, from many goroutines. It lives for that
 // run at most, so nothing in it can be out of date, whatever other processes write between runs.
 type World struct {
-	root string
+	settingsAt func(path string) scan.Settings
 
 	// txMu serialises the use of tx between the goroutines that link and the one that writes.
 	txMu sync.Mutex
@@ -112,7 +112,7 @@ func (w *World) entry(path, name string) []byte {
 func (w *World) read(path string) scan.Settings {
 	s, ok := w.settings.peek(path)
 	if !ok {
-		s = scan.ReadSettings(w.root, path)
+		s = w.settingsAt(path)
 		w.unsavedMu.Lock()
 		defer w.unsavedMu.Unlock()
 		var first bool
@@ -160,13 +160,13 @@ func (w *World) Save() {
 }
 
 // NewWorld begins the linking of a run.
-func NewWorld(root string, tx *db.Tx) *World {
-	return &World{root: root, tx: tx, fresh: map[string][]byte{}}
+func NewWorld(settingsAt func(path string) scan.Settings, tx *db.Tx) *World {
+	return &World{settingsAt: settingsAt, tx: tx, fresh: map[string][]byte{}}
 }
 
 // Renewed returns a world with empty caches, which bounds the memory of a long run.
 func (w *World) Renewed() *World {
-	return &World{root: w.root, tx: w.tx, files: w.files, allProviders: w.allProviders}
+	return &World{settingsAt: w.settingsAt, tx: w.tx, files: w.files, allProviders: w.allProviders}
 }
 
 // Keep holds an interface that this run extracted, to spare reading it back.

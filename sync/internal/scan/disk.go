@@ -30,7 +30,7 @@ func Locate(dir, path string) (info fs.FileInfo, err error) {
 }
 
 // ReadBelow is readFile for a path below dir. It follows no link.
-func ReadBelow(dir, path string, limit int) (c content, err error) {
+func ReadBelow(dir, path string, limit int) (c Content, err error) {
 	err = WithEntry(dir, path, func(root disk.Root, spelled string, info fs.FileInfo) error {
 		if reason := irregular(info.Mode()); reason != "" {
 			return &parsers.SkipError{Reason: reason}
@@ -63,8 +63,8 @@ func WithEntry(dir, path string, use func(root disk.Root, spelled string, info f
 	return use(root, spelled, info)
 }
 
-// content is a file as it was read.
-type content struct {
+// Content is a file as it was read.
+type Content struct {
 	Data []byte
 	Hash string
 	Stat db.Stat
@@ -72,8 +72,14 @@ type content struct {
 	ReadNs int64
 }
 
+// ContentOf returns a text as if it had been read. It has no stat, so the next scan reads the file.
+func ContentOf(text string) Content {
+	sum := sha256.Sum256([]byte(text))
+	return Content{Data: []byte(text), Hash: hex.EncodeToString(sum[:])}
+}
+
 // ReadFile reads a regular file of at most limit bytes. For any other the error is a *parsers.SkipError.
-func ReadFile(open Opener, path string, limit int) (c content, err error) {
+func ReadFile(open Opener, path string, limit int) (c Content, err error) {
 	c.ReadNs = time.Now().UnixNano()
 	file, err := open(path, os.O_RDONLY|disk.NoFollow|disk.NoWait, 0)
 	if err != nil {

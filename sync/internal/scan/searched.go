@@ -26,7 +26,7 @@ type Opener func(string, int, fs.FileMode) (*os.File, error)
 
 // ReadSearched is ReadFile for a file that is only searched. Of a binary one it reads the beginning alone,
 // and the error is text.ErrBinary. The stat and the time are also set for a file that is binary or too large.
-func (s *Scanner) ReadSearched(open Opener, path string) (c content, err error) {
+func (s *Scanner) ReadSearched(open Opener, path string) (c Content, err error) {
 	const smallBytes = 64 << 10
 	c, err = ReadFile(open, path, smallBytes)
 	if c.Stat.Size <= smallBytes || !errors.As(err, new(*parsers.SkipError)) {

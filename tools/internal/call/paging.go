@@ -1,6 +1,7 @@
 package call
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ type Paging struct {
 	asText bool
 }
 
+// Whole asks for all of a list.
+var Whole = Paging{Limit: math.MaxInt}
+
 func (p *Paging) measureText() { p.asText = true }
 
 // Brief returns the budget for a list whose start says the most. As text it takes a fraction, and still has more rows.
@@ -35,6 +39,9 @@ func (p Paging) Brief(budget int) int {
 
 // Budget returns the bytes that a list may take in a reply that so far is the given value.
 func (p Paging) Budget(reply any) int {
+	if p == Whole {
+		return math.MaxInt
+	}
 	if p.Limit > 0 {
 		return LargeBudget
 	}

@@ -53,7 +53,7 @@ var (
 		Name:        "entityKey",
 		Type:        "string",
 		Required:    true,
-		Description: "A key, path, path:line or name",
+		Description: "Key, path[:line] or name",
 	}
 	EntityKeysParam = Param{Name: "entityKeys", Type: "array", Required: true}
 	LimitParam      = Param{Name: "limit", Type: "integer", Min: 1, Max: maxLimit}

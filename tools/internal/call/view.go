@@ -59,6 +59,28 @@ func Reading[Args any](t Tool, answer func(*View, Args) (Answer, error)) *Tool {
 	return &t
 }
 
+// Staged completes a tool that first chooses the state to answer from. stage calls show with that, and with what
+// it has found out; show then answers as a tool made by Reading does.
+func Staged[Args, Scene any](
+	t Tool,
+	stage func(ctx context.Context, engine *Workspace, args Args, show func(*Workspace, Scene) error) error,
+	answer func(*View, Args, Scene) (Answer, error),
+) *Tool {
+	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Reply, err error) {
+		var args Args
+		if err := json.Unmarshal(raw, &args); err != nil {
+			return reply, err
+		}
+		err = stage(ctx, engine, args, func(shown *Workspace, scene Scene) (err error) {
+			inScene := func(q *View, args Args) (Answer, error) { return answer(q, args, scene) }
+			reply, err = Reading(Tool{}, inScene).run(ctx, shown, raw)
+			return err
+		})
+		return reply, err
+	}
+	return &t
+}
+
 // Writing completes a tool that changes the database.
 func Writing[Args any](t Tool, act func(context.Context, *Workspace, Args) (Answer, error)) *Tool {
 	t.Writes = true

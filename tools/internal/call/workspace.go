@@ -37,6 +37,9 @@ func NewWorkspace(opened *sync.Engine, settings Settings) *Workspace {
 	return &Workspace{Engine: opened, settings: settings, unstoredReads: map[string]int{}}
 }
 
+// On returns a workspace with the same settings on another engine, which its caller closes.
+func (w *Workspace) On(engine *sync.Engine) *Workspace { return NewWorkspace(engine, w.settings) }
+
 // Close stores what is left to store, and closes the engine.
 func (w *Workspace) Close() error {
 	w.storeReads(context.Background())

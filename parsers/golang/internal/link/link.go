@@ -98,7 +98,7 @@ func (l *linker) use(use *term.Use) {
 	case len(o.targets) > 0:
 		l.edges(use, o)
 	case o.problem != "":
-		l.emit.Unresolved(use, o.problem)
+		l.emit.Unresolved(use, o.problem).Missing = o.problem != ofSeveralDots
 	}
 	if o.unknownReceiver || !o.proven && o.doubts&cutShort != 0 {
 		l.emit.Possible(use, emit.UnknownReceiver)
@@ -142,7 +142,7 @@ func (l *linker) imports() {
 		switch {
 		case imported.Name == cgo:
 		case p.Problem != "":
-			l.emit.Unresolved(&imported, p.Problem)
+			l.emit.Unresolved(&imported, p.Problem).Missing = true
 		case p.External != "":
 			l.emit.ExternalImport(&imported, p.External)
 		default:

@@ -203,7 +203,7 @@ func (e *evaluator) name(t *term.Term, h *home) operand {
 	case len(outside) == 1:
 		return e.exported(outside[0], t.Name)
 	case len(outside) > 1:
-		return operand{problem: "it is not declared in the package, and several outside packages are imported with a dot"}
+		return operand{problem: ofSeveralDots}
 	case qualifier && h.unnamed != nil:
 		return operand{pkg: h.unnamed}
 	}
@@ -307,3 +307,5 @@ func definitions(found []target) []target {
 	}
 	return slices.DeleteFunc(slices.Clone(found), func(d target) bool { return d.term.Op != ir.TypeDecl })
 }
+
+const ofSeveralDots = "it is not declared in the package, and several outside packages are imported with a dot"

@@ -197,7 +197,7 @@ func (l *linker) reach(use *term.Use, t target) {
 		}
 	case m == nil:
 	case m.Reason != "":
-		l.emit.Unresolved(use, m.Reason)
+		l.emit.Unresolved(use, m.Reason).Missing = m.Missing
 	case m.IsExternal():
 		l.emit.External(use, m.External)
 	case m.Path != "" && !use.Has(term.Receiver) && l.isIndexed(m.Path):
@@ -233,7 +233,7 @@ func (l *linker) load(use term.Use) {
 			case found == nil:
 				l.emit.Edge(&use, ir.Key(target.declaration)).SiteOnly = true
 			case found.Reason != "":
-				l.emit.Unresolved(&use, found.Reason)
+				l.emit.Unresolved(&use, found.Reason).Missing = found.Missing
 			case found.Path == child.Path && child.Reason == "":
 				m, whole = child, true
 			}
@@ -250,7 +250,7 @@ func (l *linker) load(use term.Use) {
 	}
 	switch {
 	case m.Reason != "":
-		l.emit.Unresolved(&use, m.Reason)
+		l.emit.Unresolved(&use, m.Reason).Missing = m.Missing
 	case m.IsExternal():
 		l.emit.ExternalImport(&use, m.External)
 	case m.Path == "": // a namespace package has no file

@@ -212,5 +212,7 @@ func (l *linker) absent(file, reason string) []target {
 			return missing("it may come from " + star.Text + ", which " + file + " imports with *")
 		}
 	}
-	return missing(reason)
+	lacking := missing(reason)
+	lacking[0].module.Missing = true
+	return lacking
 }

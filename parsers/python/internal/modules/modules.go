@@ -23,6 +23,8 @@ type Module struct {
 	// Declared says that the external package is the standard library, or is listed as a dependency.
 	Declared bool
 	Reason   string
+	// Missing says that the workspace should have it, and does not.
+	Missing bool
 }
 
 // PackageFile makes its folder a package, and is loaded before any module in it.
@@ -84,7 +86,7 @@ func Child(host parsers.Host, parent *Module, name string) *Module {
 	if parent.Dirs == nil {
 		return &Module{Reason: parent.Path + " is no package, so it has no module " + name}
 	}
-	return &Module{Reason: "there is no module " + name + " in the folder " + parent.Dirs[0]}
+	return &Module{Reason: "there is no module " + name + " in the folder " + parent.Dirs[0], Missing: true}
 }
 
 // source returns the file of a module, given its path without an extension. A stub counts only when it is alone.

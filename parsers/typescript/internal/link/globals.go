@@ -21,6 +21,9 @@ type globalName struct {
 // someGlobal is the place of a name that the workspace declares globally, but perhaps not for this file.
 var someGlobal = &place{typ: unknown, unproven: true}
 
+// undeclared is taken for a global of the platform, but that is no proof.
+var undeclared = &place{typ: platform.typ, unproven: true}
+
 // global resolves a name that its file neither declares nor imports.
 func (l *linker) global(t *term.Term) *place {
 	if t.N&ir.AsTag != 0 {
@@ -76,6 +79,8 @@ func (l *linker) findGlobal(g globalName) *place {
 		return &place{typ: &typ{kind: packageKind, module: &module{pkg: frameworks.JSPackageOfGlobal(g.name), listed: true}}}
 	case len(all) == 0 && g.meaning&ir.InDoc != 0:
 		return unsure
+	case len(all) == 0 && !frameworks.IsJSGlobal(g.name):
+		return undeclared
 	case len(all) == 0:
 		return platform
 	}

@@ -30,6 +30,7 @@ type module struct {
 	listed   bool      // the package is a runtime's own, or a manifest lists it
 	asset    bool      // a file that is not source code
 	reason   string
+	missing  bool // the workspace lacks the file
 }
 
 type specifier struct {
@@ -58,7 +59,7 @@ func findModule(host parsers.Host, s specifier) *module {
 	if s.text != "" {
 		found = modules.Resolve(host, s.importer, s.text, s.require)
 	}
-	m := &module{name: s.text, pkg: found.Package, reason: found.Reason}
+	m := &module{name: s.text, pkg: found.Package, reason: found.Reason, missing: found.Missing}
 	if m.pkg != "" {
 		name, _, _ := manifest.Split(s.text)
 		m.listed = strings.Contains(m.pkg, ":") || manifest.Lookup(host, path.Dir(s.importer), name).Declared

@@ -18,6 +18,8 @@ type place struct {
 	reason       string
 	// secondary says that the reason is a missing module, which is already reported at its import.
 	secondary bool
+	// missing says that the workspace lacks the module or its export.
+	missing bool
 	// typ is the type of its value, if it has no symbol from which to compute that.
 	typ *typ
 	// unproven says that the name may also mean something that is not among the declarations.
@@ -76,7 +78,7 @@ func (l *linker) resolveImport(t *term.Term) *place {
 	case m.units == nil && m.pkg != "":
 		return inPackage(m, t.Name)
 	case m.units == nil:
-		return &place{reason: fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason), secondary: t.Home == l.path}
+		return &place{reason: fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason), secondary: t.Home == l.path, missing: m.missing}
 	case t.Name != ir.Whole:
 		return l.export(m, t.Name)
 	case t.Has(ir.Require):
@@ -182,7 +184,7 @@ func (l *linker) listedExport(m *module, name string) *place {
 	case elsewhere.missing != "":
 		return &place{reason: fmt.Sprintf("%s does not export %q, unless it comes from %s", m.name, name, elsewhere.missing)}
 	}
-	return &place{reason: fmt.Sprintf("%s does not export %q", m.name, name)}
+	return &place{reason: fmt.Sprintf("%s does not export %q", m.name, name), missing: true}
 }
 
 // within resolves the second half of a qualified name.

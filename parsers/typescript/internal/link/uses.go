@@ -47,7 +47,7 @@ func (l *linker) load(load term.Use) {
 		l.emit.Import(&load, m.units[0].path).TypeOnly = true
 	default:
 		load.User = term.Module
-		l.emit.Unresolved(&load, m.reason)
+		l.emit.Unresolved(&load, m.reason).Missing = m.missing
 	}
 }
 
@@ -129,7 +129,7 @@ func (l *linker) nameUse(use *term.Use, p *place) {
 		l.emit.Possible(use, emit.UnknownScope)
 	case p.reason != "":
 		if !tentative && (!p.secondary || !siteOnly) {
-			l.emit.Unresolved(use, p.reason)
+			l.emit.Unresolved(use, p.reason).Missing = p.missing
 		}
 	case p.pkg != "":
 		if !tentative && !siteOnly && !l.isInPackage(use.Term) {

@@ -30,6 +30,8 @@ type Result struct {
 	Package string
 	// Reason says why the specifier leads nowhere.
 	Reason string
+	// Missing says that it names a file of the workspace, and there is none.
+	Missing bool
 }
 
 // Resolve follows a specifier from the file that holds it. require says that it is the argument of require().
@@ -133,7 +135,7 @@ func (r resolver) relative(target string, folder bool) Result {
 	if name := installed(target); name != "" {
 		return Result{Package: name}
 	}
-	return unresolved("no indexed file matches %s: it is missing, ignored or not built", target)
+	return Result{Reason: "no indexed file matches " + target + ": it is missing, ignored or not built", Missing: true}
 }
 
 func find(files locate.Finder, target string, folder bool) string {

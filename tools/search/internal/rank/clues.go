@@ -282,6 +282,9 @@ func (in *inquiry) sum(q Query) {
 				c.clue = reasons[kind]
 			}
 		}
+		if isFile(c.Profile) { // a declaration is the better answer
+			score *= 0.7
+		}
 		in.Hits = append(in.Hits, Hit{Entity: id, Score: score * priors.of(c.Profile, file), index: c.index})
 	}
 }
