@@ -193,6 +193,17 @@ func (p *Printer) Rest(shown, total int, how string) {
 	}
 }
 
+// Measure returns how many bytes a printer like this one would write.
+func (p *Printer) Measure(write func(*Printer)) int {
+	var out strings.Builder
+	options := p.options
+	options.Out, options.Notes = &out, &out
+	trial := New(options)
+	write(trial)
+	_ = trial.Flush() // a builder takes everything
+	return out.Len()
+}
+
 // Flush ends the last table, and returns the first error of writing.
 func (p *Printer) Flush() error {
 	p.endTable()

@@ -21,7 +21,7 @@ func TestSignaturesBecomeTypedValues(t *testing.T) {
 			signature: "export function find(id: number): Cart; export function find(...all: string[])",
 			want: []kb.Callable{
 				{Parameters: []kb.Parameter{{Name: "id", Type: "number"}}, Result: "Cart"},
-				{Parameters: []kb.Parameter{{Name: "all", Type: "string[]", Optional: true}}},
+				{Parameters: []kb.Parameter{{Name: "all", Type: "string[]", Optional: true, Rest: true}}},
 			},
 		},
 		{path: "a.ts", signature: "constructor(this: T, private size = 1, deep?: boolean, { id })", want: []kb.Callable{{
@@ -51,7 +51,7 @@ func TestSignaturesBecomeTypedValues(t *testing.T) {
 			Parameters: []kb.Parameter{
 				{Name: "a", Type: "int"},
 				{Name: "b", Default: "'x'", Optional: true},
-				{Name: "more", Optional: true},
+				{Name: "more", Optional: true, Rest: true},
 			},
 			Result: "list[str]",
 		}}},
@@ -61,7 +61,7 @@ func TestSignaturesBecomeTypedValues(t *testing.T) {
 			Parameters: []kb.Parameter{
 				{Name: "a", Type: "int"},
 				{Name: "b", Type: "int"},
-				{Name: "tags", Type: "...string", Optional: true},
+				{Name: "tags", Type: "...string", Optional: true, Rest: true},
 			},
 			Result:     "(int, error)",
 			FullyTyped: true,

@@ -17,7 +17,7 @@ import (
 
 var HealthTool = call.Reading(call.Tool{
 	Name:         "kb_health",
-	Description:  "How current the index is, and which files are skipped, partial or failed. With path, why that is or is not indexed.",
+	Description:  "How current the index is, and which files are skipped, partial or failed. With path, why.",
 	AnyWorkspace: true, // it is where a client learns the ids
 	Params:       []call.Param{{Name: "path", Type: "string"}, {Name: "all", Type: "boolean"}, call.OffsetParam},
 }, health)

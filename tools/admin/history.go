@@ -13,7 +13,7 @@ var RecentChangesTool = call.Reading(call.Tool{
 	Name:        "recent_changes",
 	Description: "Entities created, updated, deleted or restored lately, newest first.",
 	Params: []call.Param{
-		{Name: "since", Type: "string", Description: "A time, or a duration such as 2h; default 24h"},
+		{Name: "since", Type: "string", Description: "A time or duration; default 24h"},
 		call.LimitParam,
 		call.OffsetParam,
 	},
@@ -21,7 +21,7 @@ var RecentChangesTool = call.Reading(call.Tool{
 
 var ChangelogTool = call.Reading(call.Tool{
 	Name:        "changelog",
-	Description: "The history of one entity, newest first, under its earlier keys too.",
+	Description: "The history of one entity, newest first.",
 	Params:      []call.Param{call.EntityKeyParam, {Name: "since", Type: "string"}, call.LimitParam, call.OffsetParam},
 }, changelog)
 

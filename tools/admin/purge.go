@@ -17,7 +17,7 @@ var PurgeTool = call.Writing(call.Tool{
 		{
 			Name:        "olderThan",
 			Type:        "string",
-			Description: "A time, or a duration such as 7d; 0s for all; default audit.retentionDays",
+			Description: "A time or duration; 0s for all",
 		},
 		call.WorkspaceParam,
 	},

@@ -14,7 +14,7 @@ var SyncTool = call.Writing(call.Tool{
 	Name:        "sync",
 	Description: "Update the index now. Rarely needed: the server watches the files.",
 	Params: []call.Param{
-		{Name: "scope", Type: "string", Description: "A file or folder; default the whole workspace"},
+		{Name: "scope", Type: "string", Description: "A file or folder"},
 		{Name: "dryRun", Type: "boolean", Description: "Only list what would change"},
 	},
 }, syncNow)

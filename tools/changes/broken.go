@@ -3,7 +3,6 @@ package changes
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -162,8 +161,8 @@ func (e *edit) unresolved(ofAnyAge bool) (all []Broken) {
 		b := Broken{Site: Site{File: u.File}, Name: u.Name, Reason: u.Reason}
 		switch ghost := e.EntityByID(u.Ghost); {
 		case ghost.Deleted && (ofAnyAge || e.actions[ghost.ID] == removed):
-			if u.Reason == kb.UnknownReceiver && e.EntityByID(ghost.ParentID).Deleted {
-				continue // the line that names its owner is the one to mend
+			if u.Possible && !e.mayStillMean(u, ghost) {
+				continue
 			}
 			b.Reason = e.gone(ghost)
 			b.Possible = !e.isSurelyLost(u, ghost)
@@ -177,6 +176,23 @@ func (e *edit) unresolved(ofAnyAge bool) (all []Broken) {
 		}
 	}
 	return all
+}
+
+// mayStillMean reports whether a possible use is worth a look, now that what it led to is gone.
+func (e *edit) mayStillMean(u db.Unresolved, ghost *db.Entity) bool {
+	switch {
+	case u.Name != ghost.Name || e.isUnchecked(u.File, ghost):
+		return false
+	case u.Reason == kb.UnknownMember:
+		return true
+	}
+	// Without its owner, the line that names that is the one to mend. In edited code it may be another receiver's.
+	return !e.EntityByID(ghost.ParentID).Deleted && e.actions[u.User] == ""
+}
+
+// isUnchecked reports whether a file runs as before, whatever a type says.
+func (e *edit) isUnchecked(file string, lost *db.Entity) bool {
+	return e.IsType(lost) && !e.Workspace.Conventions().ChecksCalls(file)
 }
 
 // isSurelyLost reports whether nothing unseen can have taken the place of what a reference led to.
@@ -193,56 +209,6 @@ func (e *edit) hasOutsideBase(class *db.Entity, seen map[int64]bool) bool {
 		isInHead := r.Via == kb.ViaExtends || (r.Line == class.Line && e.EntityByID(r.Dst).Type == kb.Package)
 		return isInHead && !seen[r.Dst] && e.hasOutsideBase(e.EntityByID(r.Dst), seen)
 	})
-}
-
-// orphaned returns the lines that linking passes over, such as the key of an object or a name that could be a global:
-// those that have the name of a declaration, unexplained, in code that used it and no longer does.
-func (e *edit) orphaned() (all []Broken) {
-	for _, id := range slices.Sorted(maps.Keys(e.past.Users)) {
-		lost := e.EntityByID(id)
-		if lost.Type != kb.Symbol || (lost.IsMember() && (!lost.Deleted || e.EntityByID(lost.ParentID).Deleted)) {
-			continue
-		}
-		// Code that was edited may simply have stopped using what is still there.
-		users := slices.DeleteFunc(slices.Clone(e.past.Users[id]), func(user int64) bool {
-			return e.EntityByID(user).Deleted || (!lost.Deleted && e.actions[user] != "")
-		})
-		if len(users) > 0 {
-			all = append(all, e.orphansOf(lost, users)...)
-		}
-	}
-	return all
-}
-
-func (e *edit) orphansOf(lost *db.Entity, users []int64) (all []Broken) {
-	reason := lost.Name + " is no longer imported"
-	if lost.Deleted {
-		reason = e.gone(lost)
-	}
-	reported := e.reportedLines(users, lost.Name)
-	mayInherit := lost.IsMember() && e.hasOutsideBase(e.EntityByID(lost.ParentID), map[int64]bool{})
-	for _, line := range e.finder.Find(references.SubjectOf(e.View, lost)).Lines(references.Possible) {
-		user := e.finder.Around(line.Place)
-		if reported[line.Place] || !slices.Contains(users, user) {
-			continue
-		}
-		// The key of an object may be another type's, and nothing checks it in JavaScript.
-		isDoubtful := lost.IsMember() && (mayInherit || e.actions[user] != "" || !e.Workspace.Conventions().ChecksCalls(line.File))
-		all = append(all, Broken{Site: Site{File: line.File, Line: line.Line}, Name: lost.Name, Reason: reason, Possible: isDoubtful})
-	}
-	return all
-}
-
-func (e *edit) reportedLines(users []int64, name string) map[references.Place]bool {
-	reported := map[references.Place]bool{}
-	for _, u := range e.UnresolvedOf(users) {
-		if slices.Contains(word.Words(u.Name), name) || u.Name == name {
-			for _, line := range u.Lines {
-				reported[references.Place{File: u.File, Line: line}] = true
-			}
-		}
-	}
-	return reported
 }
 
 // nowOutside returns the imports of a removed module that are now taken for those of a package which nothing lists.

@@ -44,17 +44,13 @@ func (e *edit) resignedOf(entity *db.Entity) (r resigned, ok bool) {
 // callers returns the calls whose arguments no longer fit, and the other users that nobody has looked at.
 func (e *edit) callers() (misfits []Broken, untouched []Caller) {
 	untouched = []Caller{}
-	codes := map[string][]string{}
 	for _, entity := range e.entities {
 		callee, ok := e.resignedOf(entity)
 		if !ok {
 			continue
 		}
 		for _, site := range e.usesOf(entity) {
-			if _, known := codes[site.File]; !known {
-				codes[site.File] = strings.SplitAfter(e.finder.Code(site.File), "\n")
-			}
-			arguments, lines, counted := e.argumentsAt(codes[site.File], site, entity)
+			arguments, lines, counted := e.argumentsAt(e.codeOf(site.File), site, entity)
 			switch {
 			case counted && e.misfits(callee, site.File, arguments):
 				misfits = append(misfits, Broken{

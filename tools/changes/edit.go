@@ -29,10 +29,12 @@ type edit struct {
 	entities []*db.Entity
 	// holders has the entities that contain a changed one.
 	holders map[int64]bool
+	codes   map[string][]string
 }
 
 func editSince(q *call.View, run int64) *edit {
 	e := &edit{View: q, past: q.PastAt(run), finder: references.NewFinder(q), actions: map[int64]string{}, holders: map[int64]bool{}}
+	e.codes = map[string][]string{}
 	e.quotes = e.finder.Quoter()
 	ids := slices.Sorted(maps.Keys(e.past.Hashes))
 	q.Preload(ids)
@@ -55,6 +57,14 @@ func editSince(q *call.View, run int64) *edit {
 		return cmp.Or(call.Before(a.Hints.IsProduct(), b.Hints.IsProduct()), strings.Compare(a.File, b.File), a.Line-b.Line)
 	})
 	return e
+}
+
+// codeOf returns the lines of a file, with its strings and comments blanked.
+func (e *edit) codeOf(file string) []string {
+	if _, known := e.codes[file]; !known {
+		e.codes[file] = strings.SplitAfter(e.finder.Code(file), "\n")
+	}
+	return e.codes[file]
 }
 
 // shapes returns that of an entity then and now.

@@ -181,7 +181,7 @@ func placeOf(hunk *gitdiff.TextFragment, lines []string, from int) int {
 			want = append(want, line.Line)
 		}
 	}
-	stated := int(hunk.NewPosition) - min(len(want), 1)
+	stated := min(int(hunk.NewPosition)-min(len(want), 1), len(lines))
 	for distance := range len(lines) + 1 {
 		for _, at := range []int{stated - distance, stated + distance} {
 			if at >= from && at+len(want) <= len(lines) && slices.EqualFunc(lines[at:at+len(want)], want, readsAlike) {

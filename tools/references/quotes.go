@@ -44,8 +44,9 @@ func (r *Quoter) SiteAt(place Place, at int) (Site, bool) {
 // SiteOf reports false for a file that has been ignored since the last run.
 func (r *Quoter) SiteOf(l Line) (Site, bool) {
 	r.open(l.File)
+	quote, wholeBytes := r.quote(l)
 	return Site{
-		File: l.File, Line: l.Line, Text: r.quote(l), In: r.finder.q.EntityByID(r.finder.around(l)).Key,
+		File: l.File, Line: l.Line, Text: quote, wholeBytes: wholeBytes, In: r.finder.q.EntityByID(r.finder.around(l)).Key,
 		Via: l.Via, Certainty: l.Class.String(), Stale: r.changed,
 	}, !r.leftOut
 }
@@ -119,17 +120,17 @@ func (r *Quoter) open(path string) {
 	r.masked = secret.Mask(read.Content, values)
 }
 
-func (r *Quoter) quote(l Line) string {
+func (r *Quoter) quote(l Line) (quote string, wholeBytes int) {
 	if !r.quotable {
-		return ""
+		return "", 0
 	}
 	starts := r.finder.lineStarts(l.File, r.masked)
 	if l.Line < 1 || l.Line >= len(starts) {
-		return ""
+		return "", 0
 	}
 	line := r.masked[starts[l.Line-1]:starts[l.Line]]
 	trimmed := strings.TrimLeft(line, " \t")
-	return clipAround(strings.TrimRight(trimmed, " \t\n"), l.at-(starts[l.Line]-len(trimmed)))
+	return clipAround(strings.TrimRight(trimmed, " \t\n"), l.at-(starts[l.Line]-len(trimmed))), len(line)
 }
 
 // clipAround shortens a long line to the part around an offset, and marks the cuts.

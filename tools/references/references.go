@@ -1,12 +1,10 @@
 package references
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
-	"github.com/bunner-kb/bunner-kb/internal/render"
 	"github.com/bunner-kb/bunner-kb/sync"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 )
@@ -67,6 +65,8 @@ type Site struct {
 	// Of says which of several declarations the line names.
 	Of    string `json:"of,omitempty"`
 	Stale bool   `json:"stale,omitempty"`
+	// wholeBytes is the length of the line in its file.
+	wholeBytes int
 }
 
 func references(q *call.View, args arguments, budget func(reply any) int) (call.Answer, error) {
@@ -128,66 +128,4 @@ func scopeOf(q *call.View, given string) (string, error) {
 		return "", call.Problemf(call.ReasonExcluded, "%s is not searched (%s)", scope, absence.Why)
 	}
 	return scope, nil
-}
-
-// Entry returns its row.
-func (s Site) Entry() render.Entry {
-	entry := render.Entry{File: s.File, Line: s.Line, Key: s.In, Quote: s.Text, Stale: s.Stale}
-	if s.Certainty == Possible.String() && s.Via != "" {
-		entry.Cells = []string{"(" + string(s.Via) + ")"}
-	}
-	return entry
-}
-
-// Text writes a row for each line, much as grep -n does. The entity around it is named where that changes.
-func (r Reply) Text(p *render.Printer) {
-	previous := Site{Certainty: Certain.String()}
-	for _, s := range r.Sites {
-		if s.Certainty != previous.Certainty {
-			p.Heading(s.Certainty + ":")
-		}
-		if p.IsCompact() {
-			p.Entries(s.Entry())
-		} else {
-			p.Line("%s", s.row(p, s.In != previous.In))
-		}
-		previous = s
-	}
-	subject := r.Name
-	if r.Entity != nil {
-		subject = p.Either(r.Entity.Key, p.Name(r.Entity.Key))
-		r.Entity.NoteState(p)
-	}
-	p.Note(
-		"%s: %d certain, %d possible, %d text, %d elsewhere.",
-		subject,
-		r.Certain,
-		r.Possible,
-		r.Counts.Text,
-		r.Elsewhere,
-	)
-	p.Remark(r.Note)
-	for _, other := range slices.Concat(r.Declarations, r.NearMisses) {
-		p.Note("  %s", p.Either(other.Key, p.Name(other.Key)))
-	}
-	p.Rest(len(r.Declarations), r.TotalDeclarations, "search lists the declarations")
-	r.NoteGaps(p)
-	p.Onward(r.NextOffset)
-}
-
-func (s Site) row(p *render.Printer, namesEntity bool) string {
-	row := p.Place(s.File, s.Line)
-	if _, fragment, scoped := kb.SplitKey(s.In); namesEntity && s.In != "" && (fragment != "" || !scoped) {
-		row += " [" + shortName(s.In) + "]"
-	}
-	if s.Certainty == Possible.String() && s.Via != "" {
-		row += fmt.Sprintf(" (%s)", s.Via)
-	}
-	if s.Stale {
-		row += " (stale)"
-	}
-	if s.Text != "" {
-		row += " " + s.Text
-	}
-	return row
 }

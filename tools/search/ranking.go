@@ -230,7 +230,7 @@ func (r *Ranking) wordiestLine(e *db.Entity) spot {
 			return best
 		}
 	}
-	most, number, at := 0, 0, 0
+	var most, number, at int
 	for line := range strings.Lines(r.quotes.Masked(e.File)) {
 		number++
 		if number > last {

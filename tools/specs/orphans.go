@@ -16,7 +16,7 @@ var OrphansTool = call.Reading(call.Tool{
 	Params: []call.Param{
 		call.EntityTypeParam,
 		{Name: "unused", Type: "boolean"},
-		{Name: "group", Type: "string", Enum: call.Names(keptGroups), Description: "With unused, list one of those counts"},
+		{Name: "group", Type: "string", Enum: call.Names(keptGroups), Description: "With unused"},
 		{Name: "scope", Type: "string", Description: "A file or folder"},
 		call.LimitParam, call.OffsetParam,
 	},

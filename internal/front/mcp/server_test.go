@@ -126,7 +126,7 @@ func TestTheToolListIsSmallPlainAndAnnotated(t *testing.T) {
 		t,
 		"minimal",
 		strings.Join(names, " "),
-		"affected_tests context describe impact_analysis references relations search",
+		"affected_tests check_changes context describe impact_analysis references relations search",
 	)
 	kbtest.Equal(t, "the flag outranks the file", len(list("--tools=core").Tools), len(core.Tools))
 }

@@ -58,7 +58,7 @@ func check(t *testing.T, host *hosttest.Host, line string) {
 	} else if part, ok := strings.CutPrefix(outcome, "unresolved "); ok {
 		want = (modules.Result{Reason: part})
 		if strings.Contains(got.Reason, part) {
-			want.Reason = got.Reason
+			want.Reason, want.Missing = got.Reason, strings.HasPrefix(got.Reason, "no indexed file matches")
 		}
 	}
 	if !reflect.DeepEqual(got, want) {
