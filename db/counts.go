@@ -54,7 +54,12 @@ func (r *Reader) Sorts() []FileSort {
 		FROM entity e JOIN file f ON f.id = e.file_id
 		WHERE e.workspace_id = ?1 AND e.entity_type_id IN (?2, ?3) AND NOT e.is_deleted ORDER BY f.path`
 	scan := func(s row) FileSort {
-		return FileSort{Path: s.ColumnText(0), Language: s.ColumnText(1), Hints: kb.Hints(s.ColumnInt64(2)), HasTests: s.ColumnBool(3)}
+		return FileSort{
+			Path:     s.ColumnText(0),
+			Language: s.ColumnText(1),
+			Hints:    kb.Hints(s.ColumnInt64(2)),
+			HasTests: s.ColumnBool(3),
+		}
 	}
 	typeID := func(t kb.EntityType) any { return idOf(kb.EntityTypes, t) }
 	return collect(r.c, query, scan, r.workspace, typeID(kb.Module), typeID(kb.Document), typeID(kb.Test))

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
 
 	_ "modernc.org/sqlite"
 
@@ -158,3 +161,14 @@ func TestADamagedFileIsMovedAsideAndRebuilt(t *testing.T) {
 }
 
 func TestMain(m *testing.M) { kbtest.Main(m) }
+
+func TestOpeningWaitsForAConnectionThatHoldsTheFile(t *testing.T) {
+	tree := kbtest.NewTree(t, "a.ts", "export const a = 1")
+	tree.Run("index")
+	holder, err := sqlite3.Open(tree.DatabasePath())
+	kbtest.Must(t, err)
+	// The last connection to close takes this lock, to write back the log.
+	kbtest.Must(t, holder.Exec(`PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT`))
+	time.AfterFunc(300*time.Millisecond, func() { _ = holder.Close() })
+	has(t, tree.Run("describe", "a"), "symbol:a.ts#a")
+}

@@ -1,13 +1,14 @@
 package db_test
 
 import (
-	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 
 	"github.com/rogpeppe/go-internal/txtar"
 

@@ -125,9 +125,14 @@ func compareEntries(a, b EntryPoint) int {
 }
 
 func (r *Reader) entriesOf(where string, arg any) []EntryPoint {
-	return collect(r.c, `SELECT entity_key, reason, extent FROM entry_point WHERE `+where+` ORDER BY 1, 3`, func(s row) EntryPoint {
-		return EntryPoint{Key: s.ColumnText(0), Reason: s.ColumnText(1), Extent: kb.Extent(s.ColumnText(2))}
-	}, arg)
+	return collect(
+		r.c,
+		`SELECT entity_key, reason, extent FROM entry_point WHERE `+where+` ORDER BY 1, 3`,
+		func(s row) EntryPoint {
+			return EntryPoint{Key: s.ColumnText(0), Reason: s.ColumnText(1), Extent: kb.Extent(s.ColumnText(2))}
+		},
+		arg,
+	)
 }
 
 // Baseline returns the earliest run after which changes are known.
@@ -180,8 +185,11 @@ func (r *Reader) PastAt(run int64) *Past {
 		routes: map[string][]route.Route{}, entries: map[int64][]EntryPoint{},
 	}
 	// The newest come first, so that the oldest value stays.
-	r.c.each(`SELECT entity_id, iif(action = 'restored', '', prev_content_hash) FROM sync_event WHERE run_id > ? ORDER BY id DESC`,
-		func(s row) { p.Hashes[s.ColumnInt64(0)] = s.ColumnText(1) }, run)
+	r.c.each(
+		`SELECT entity_id, iif(action = 'restored', '', prev_content_hash) FROM sync_event WHERE run_id > ? ORDER BY id DESC`,
+		func(s row) { p.Hashes[s.ColumnInt64(0)] = s.ColumnText(1) },
+		run,
+	)
 	r.c.each(`SELECT aspect, entity_id, value, file_id, (SELECT path FROM file WHERE id = file_id)
 		FROM prior WHERE run_id > ? ORDER BY rowid DESC`, func(s row) {
 		switch entity, value := s.ColumnInt64(1), s.ColumnRawText(2); s.ColumnText(0) {
@@ -224,7 +232,10 @@ func (p *Past) Routes() *route.Table {
 
 // EntryPoints returns those of the time and those of now, by their keys.
 func (p *Past) EntryPoints() (then, now []EntryPoint) {
-	then = p.r.entriesOf(`file_id NOT IN (SELECT value FROM json_each(?))`, toJSON(append([]int64{}, slices.Collect(maps.Keys(p.entries))...)))
+	then = p.r.entriesOf(
+		`file_id NOT IN (SELECT value FROM json_each(?))`,
+		toJSON(append([]int64{}, slices.Collect(maps.Keys(p.entries))...)),
+	)
 	for _, points := range p.entries {
 		then = append(then, points...)
 	}

@@ -235,12 +235,16 @@ func (r storedRelation) asGhost() ghost { return ghost{src: r.src, dst: r.dst, n
 func (t *Tx) putUnresolved(file int64, all []UnresolvedDraft, ghosts []ghost) {
 	missingSince := map[string]int64{}
 	if !t.blank[file] {
-		t.c.each(`SELECT entity_id, ghost_id, name, missing_run FROM unresolved WHERE file_id = ? AND coalesce(ghost_id, missing_run)`, func(s row) {
-			if s.ColumnInt64(1) != 0 {
-				ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
-			}
-			missingSince[s.ColumnText(2)] = max(missingSince[s.ColumnText(2)], s.ColumnInt64(3))
-		}, file)
+		t.c.each(
+			`SELECT entity_id, ghost_id, name, missing_run FROM unresolved WHERE file_id = ? AND coalesce(ghost_id, missing_run)`,
+			func(s row) {
+				if s.ColumnInt64(1) != 0 {
+					ghosts = append(ghosts, ghost{src: s.ColumnInt64(0), dst: s.ColumnInt64(1), name: s.ColumnText(2)})
+				}
+				missingSince[s.ColumnText(2)] = max(missingSince[s.ColumnText(2)], s.ColumnInt64(3))
+			},
+			file,
+		)
 		t.c.exec(`DELETE FROM unresolved WHERE file_id = ?`, file)
 	}
 	index := newGhostIndex(ghosts)

@@ -10,14 +10,18 @@ import (
 )
 
 // admission matches the JSON names of the fields by which a reply says that it is short, unsure or out of date.
-var admission = regexp.MustCompile(`\.(stale|staleTargets|possible|possibleFiles|nextOffset|note|moreBeyondDepth|renamedFrom|` +
-	`revalidationRequired|isCut|sqlIsCut|diffIsCut|omittedLines|problem|unknownTargets|reversed|next|missingNeeds|` +
-	`total(Unsure|Unsearched|Unresolved|Declarations|BrokenLinks|Written|Related|Targets|Sources|Errors|Routes|Folders))$|` +
-	`\.(omitted|unsure|unsearched|notIndexed)\.|^(relations|impact_analysis|context)\.text$`)
+var admission = regexp.MustCompile(
+	`\.(stale|staleTargets|possible|possibleFiles|nextOffset|note|moreBeyondDepth|renamedFrom|` +
+		`revalidationRequired|isCut|sqlIsCut|diffIsCut|omittedLines|problem|unknownTargets|reversed|next|missingNeeds|` +
+		`total(Unsure|Unsearched|Unresolved|Declarations|BrokenLinks|Written|Related|Targets|Sources|Errors|Routes|Folders))$|` +
+		`\.(omitted|unsure|unsearched|notIndexed)\.|^(relations|impact_analysis|context)\.text$`,
+)
 
 // repeated matches those that another field says too, and one that only looks like an admission.
-var repeated = regexp.MustCompile(`^(describe\.sources|facts|facts\.entity|search\.matches\.entity|evidence|evidence\.relation)\.stale$|` +
-	`^kb_health\.workspaces`)
+var repeated = regexp.MustCompile(
+	`^(describe\.sources|facts|facts\.entity|search\.matches\.entity|evidence|evidence\.relation)\.stale$|` +
+		`^kb_health\.workspaces`,
+)
 
 // keepsAdmissions changes each admission of a reply in turn, and wants its text to change too.
 //

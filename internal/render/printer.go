@@ -168,7 +168,13 @@ func (p *Printer) Parameter(name string) string { return p.options.Dashes + name
 // More says how to get the rest of a list of some length, if it was cut.
 func (p *Printer) More(nextOffset, total int) {
 	if nextOffset > 0 {
-		p.Note("There are %d in all: pass %s %d, or a higher %s.", total, p.Parameter("offset"), nextOffset, p.Parameter("limit"))
+		p.Note(
+			"There are %d in all: pass %s %d, or a higher %s.",
+			total,
+			p.Parameter("offset"),
+			nextOffset,
+			p.Parameter("limit"),
+		)
 	}
 }
 

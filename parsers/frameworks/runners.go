@@ -89,7 +89,8 @@ func packageTestCommand(text string) string {
 		manager = name
 	}
 	for _, name := range slices.Sorted(maps.Keys(manifest.Scripts)) {
-		if (name == "test" || strings.HasPrefix(name, "test:")) && !strings.Contains(manifest.Scripts[name], "no test specified") {
+		if (name == "test" || strings.HasPrefix(name, "test:")) &&
+			!strings.Contains(manifest.Scripts[name], "no test specified") {
 			return manager + " run " + name
 		}
 	}

@@ -87,7 +87,11 @@ func (f function) result() string {
 // parameters returns one parameter for each of the names that share a type, or one without a name.
 func (f function) parameters(field *ast.Field) []kb.Parameter {
 	written := f.text(field.Type)
-	parameter := kb.Parameter{Type: written, Optional: strings.HasPrefix(written, "..."), Rest: strings.HasPrefix(written, "...")}
+	parameter := kb.Parameter{
+		Type:     written,
+		Optional: strings.HasPrefix(written, "..."),
+		Rest:     strings.HasPrefix(written, "..."),
+	}
 	if len(field.Names) == 0 {
 		return []kb.Parameter{parameter}
 	}

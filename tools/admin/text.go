@@ -48,7 +48,11 @@ func (r HealthReply) Text(p *render.Printer) {
 		f.Row(p)
 	}
 	if r.Files.ByExtension > 0 {
-		p.Note("%s skipped by extension, such as images: pass %s to list them.", render.Count(r.Files.ByExtension, "file"), p.Parameter("all"))
+		p.Note(
+			"%s skipped by extension, such as images: pass %s to list them.",
+			render.Count(r.Files.ByExtension, "file"),
+			p.Parameter("all"),
+		)
 	}
 	p.Remark(r.Note)
 	p.Onward(r.NextOffset)

@@ -44,8 +44,19 @@ func (e *edit) rules() []graph.RuleLink {
 	for _, entity := range roots { // what the deleted code answered to is no longer in the graph
 		for _, rule := range e.past.Answered[entity.ID] {
 			link := e.EntityByID(rule)
-			if entity.Deleted && !link.Deleted && !slices.ContainsFunc(all, func(r graph.RuleLink) bool { return r.Key == link.Key }) {
-				all = append(all, graph.RuleLink{Key: link.Key, Summary: link.Summary, File: link.File, Line: link.Line, Code: entity.Key, Strength: kb.Contract})
+			if entity.Deleted && !link.Deleted &&
+				!slices.ContainsFunc(all, func(r graph.RuleLink) bool { return r.Key == link.Key }) {
+				all = append(
+					all,
+					graph.RuleLink{
+						Key:      link.Key,
+						Summary:  link.Summary,
+						File:     link.File,
+						Line:     link.Line,
+						Code:     entity.Key,
+						Strength: kb.Contract,
+					},
+				)
 			}
 		}
 	}
@@ -84,7 +95,10 @@ func (e *edit) placesNaming(entity *db.Entity) (places []references.Place) {
 		return places
 	}
 	// A plain word is everywhere in prose, and a name that lives on may mean its new place.
-	livesOn := slices.ContainsFunc(e.EntitiesNamed(entity.Name), func(x db.Entity) bool { return !x.Deleted && x.Type == kb.Symbol })
+	livesOn := slices.ContainsFunc(
+		e.EntitiesNamed(entity.Name),
+		func(x db.Entity) bool { return !x.Deleted && x.Type == kb.Symbol },
+	)
 	isPlain := entity.Hints.NameWords() < 2 || livesOn
 	for _, line := range e.finder.Find(references.SubjectOf(e.View, entity)).Lines(references.Text) {
 		if !isPlain || slices.Contains(e.past.Users[entity.ID], e.finder.Around(line.Place)) {

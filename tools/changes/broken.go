@@ -100,7 +100,10 @@ func (e *edit) syntaxErrors(paths []string) (all []Broken) {
 		file, _ := e.File(path)
 		hasLost := slices.ContainsFunc(e.entities, func(x *db.Entity) bool { return x.File == path && x.Deleted })
 		if file.Status == kb.Partial && hasLost {
-			all = append(all, Broken{Site: Site{File: path}, Name: path, Reason: "it does not parse: " + file.Reason, Possible: true})
+			all = append(
+				all,
+				Broken{Site: Site{File: path}, Name: path, Reason: "it does not parse: " + file.Reason, Possible: true},
+			)
 		}
 	}
 	return all
@@ -114,8 +117,14 @@ func (e *edit) breakage() ([]Broken, []Caller) {
 // completed keeps one for each line and name, the sure ones first, and quotes it.
 func (e *edit) completed(all []Broken) []Broken {
 	byPlace := func(a, b Broken) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) }
-	slices.SortStableFunc(all, func(a, b Broken) int { return cmp.Or(byPlace(a, b), call.Before(!a.Possible, !b.Possible)) })
-	all = slices.CompactFunc(all, func(a, b Broken) bool { return byPlace(a, b) == 0 && (b.Possible || a.Possible || a.Name == b.Name) })
+	slices.SortStableFunc(
+		all,
+		func(a, b Broken) int { return cmp.Or(byPlace(a, b), call.Before(!a.Possible, !b.Possible)) },
+	)
+	all = slices.CompactFunc(
+		all,
+		func(a, b Broken) bool { return byPlace(a, b) == 0 && (b.Possible || a.Possible || a.Name == b.Name) },
+	)
 	for i := range all {
 		all[i].Site = e.siteAt(all[i].File, all[i].Line)
 	}

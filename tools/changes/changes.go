@@ -92,7 +92,7 @@ func stage(ctx context.Context, engine *call.Workspace, args arguments, show fun
 	if args.Diff != "" && args.Since != "" {
 		return call.Problemf(call.ReasonArguments, "check_changes: give diff or since, not both")
 	}
-	if err := engine.CatchUp(ctx, sync.ReadThrough); err != nil {
+	if err := catchUp(ctx, engine); err != nil {
 		return err
 	}
 	var s scene
@@ -116,6 +116,24 @@ func stage(ctx context.Context, engine *call.Workspace, args arguments, show fun
 	})
 }
 
+// catchUp also lets a server work off its events, which tell of files that have just been taken in.
+func catchUp(ctx context.Context, engine *call.Workspace) error {
+	const patience = 2 * time.Second
+	err := engine.CatchUp(ctx, sync.ReadThrough)
+	for timeout := time.After(patience); err == nil && !engine.ServesSince().IsZero(); {
+		var lag sync.Lag
+		if lag, err = engine.Lag(ctx); !lag.Behind() || lag.Warning != "" {
+			break
+		}
+		select {
+		case <-time.After(patience / 100):
+		case <-timeout:
+			return nil
+		}
+	}
+	return err
+}
+
 func sceneSince(q *call.View, since string) (s scene, err error) {
 	s.since = q.Workspace.ServesSince()
 	if since != "" || s.since.IsZero() {
@@ -135,7 +153,7 @@ func sceneSince(q *call.View, since string) (s scene, err error) {
 // isNewer allows for the clock of a file system, which is a little behind.
 func isNewer(f db.File, since time.Time) bool {
 	const tick = 5 * time.Millisecond
-	return f.Stat.CtimeNs >= since.Add(-tick).UnixNano()
+	return f.CtimeNs >= since.Add(-tick).UnixNano()
 }
 
 func check(q *call.View, s scene) (Reply, error) {
@@ -176,7 +194,7 @@ func otherFiles(q *call.View, s scene, since string) (paths []string) {
 	}
 	at, _ := time.Parse(time.RFC3339, since) // it has just been written
 	for _, f := range q.FilesUnder("") {
-		if f.Cause == kb.NoParser && f.Stat.CtimeNs > at.UnixNano() {
+		if f.Cause == kb.NoParser && f.CtimeNs > at.UnixNano() {
 			paths = append(paths, f.Path)
 		}
 	}
@@ -214,8 +232,9 @@ func cut[T any](p *pager, name string, all []T) (part []T) {
 	if name == "broken" {
 		share = max(share, p.room/2)
 	}
-	part = call.First(share, all)
-	p.room -= len(call.Encode(part))
+	p.Offset = 0
+	part, _, _ = call.PageOf(p.Paging, p.Brief(share), all)
+	p.room -= min(share, len(call.Encode(part)))
 	p.waiting--
 	return part
 }

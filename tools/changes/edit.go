@@ -33,7 +33,13 @@ type edit struct {
 }
 
 func editSince(q *call.View, run int64) *edit {
-	e := &edit{View: q, past: q.PastAt(run), finder: references.NewFinder(q), actions: map[int64]string{}, holders: map[int64]bool{}}
+	e := &edit{
+		View:    q,
+		past:    q.PastAt(run),
+		finder:  references.NewFinder(q),
+		actions: map[int64]string{},
+		holders: map[int64]bool{},
+	}
 	e.codes = map[string][]string{}
 	e.quotes = e.finder.Quoter()
 	ids := slices.Sorted(maps.Keys(e.past.Hashes))

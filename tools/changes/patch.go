@@ -25,12 +25,17 @@ type patch struct {
 }
 
 func readPatch(q *call.View, diff string) (*patch, error) {
-	files, _, err := gitdiff.Parse(strings.NewReader(strings.TrimSuffix(strings.ReplaceAll(diff, "\r\n", "\n"), "\n") + "\n"))
+	files, _, err := gitdiff.Parse(
+		strings.NewReader(strings.TrimSuffix(strings.ReplaceAll(diff, "\r\n", "\n"), "\n") + "\n"),
+	)
 	if err != nil {
 		return nil, call.Problemf(call.ReasonArguments, "the diff cannot be read: %v", err)
 	}
 	if len(files) == 0 && strings.TrimSpace(diff) != "" {
-		return nil, call.Problemf(call.ReasonArguments, "this is no unified diff: it names no file; pass what git diff prints, without colour")
+		return nil, call.Problemf(
+			call.ReasonArguments,
+			"this is no unified diff: it names no file; pass what git diff prints, without colour",
+		)
 	}
 	p := &patch{earlier: sync.Versions{}, touched: map[string][]int{}}
 	locate := locator(q, files)
@@ -102,7 +107,12 @@ func (p *patch) undo(q *call.View, f *gitdiff.File, locate func(string) (string,
 	}
 	earlier, touched, err := reversed(present, f.TextFragments)
 	if err != nil {
-		return call.Problemf(call.ReasonConflict, "%s is not as the diff leaves it (%v); apply the diff first, or make it anew", now, err)
+		return call.Problemf(
+			call.ReasonConflict,
+			"%s is not as the diff leaves it (%v); apply the diff first, or make it anew",
+			now,
+			err,
+		)
 	}
 	p.earlier[was] = &earlier
 	p.touched[now] = append(p.touched[now], touched...)

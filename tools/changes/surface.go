@@ -126,7 +126,10 @@ func (e *edit) routes() []RouteChange {
 	then, now := byAddress(cmp.Or(e.past.Routes(), table)), byAddress(table)
 	all := []RouteChange{}
 	note := func(address, action string, served route.Served) {
-		all = append(all, RouteChange{Route: address, Action: action, Handler: served.Handler(), File: served.File, Line: served.Line})
+		all = append(
+			all,
+			RouteChange{Route: address, Action: action, Handler: served.Handler(), File: served.File, Line: served.Line},
+		)
 	}
 	for _, address := range slices.Sorted(maps.Keys(then)) {
 		if _, stays := now[address]; !stays {
@@ -165,7 +168,10 @@ func (e *edit) unserved() (all []Broken) {
 			continue
 		}
 		for _, line := range u.Lines {
-			all = append(all, Broken{Site: Site{File: u.File, Line: line}, Name: u.Name, Reason: "no route serves it any longer", Possible: true})
+			all = append(
+				all,
+				Broken{Site: Site{File: u.File, Line: line}, Name: u.Name, Reason: "no route serves it any longer", Possible: true},
+			)
 		}
 	}
 	return all

@@ -73,7 +73,11 @@ func sectionsBy[T render.Listed](list string, all []T, titleOf func(T) string) (
 func (r Reply) Sections(name func(key string) string) []Section {
 	all := slices.Concat(
 		sectionsBy("broken", r.Broken, Broken.Cause),
-		sectionsBy("callers", r.Callers, func(c Caller) string { return "Not touched, though the signature of " + name(c.Of) + " changed" }),
+		sectionsBy(
+			"callers",
+			r.Callers,
+			func(c Caller) string { return "Not touched, though the signature of " + name(c.Of) + " changed" },
+		),
 		[]Section{
 			sectionOf("changed", "Changed", r.Changed),
 			sectionOf("api", "API", r.API),

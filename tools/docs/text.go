@@ -56,7 +56,13 @@ func (o outcome) writeEdit(p *render.Printer) {
 }
 
 func (o outcome) writeBrokenLinks(p *render.Printer) {
-	render.Part(p, "Broken links", o.BrokenLinks, o.TotalBrokenLinks, p.Either("check", "inconsistency_report")+" lists them")
+	render.Part(
+		p,
+		"Broken links",
+		o.BrokenLinks,
+		o.TotalBrokenLinks,
+		p.Either("check", "inconsistency_report")+" lists them",
+	)
 }
 
 func (o outcome) writeNextStep(p *render.Printer) {

@@ -139,7 +139,7 @@ func contextTargets(
 	}
 	const most = 3
 	for _, hit := range found.Hits[:min(len(found.Hits), most)] {
-		if e := q.EntityByID(hit.Entity); hit.Score >= 0.6*found.Hits[0].Score && !q.IsGone(e) && e.File != "" &&
+		if e := q.EntityByID(hit.Entity); hit.Score >= 0.5*found.Hits[0].Score && !q.IsGone(e) && e.File != "" &&
 			!slices.ContainsFunc(
 				targets,
 				func(other *db.Entity) bool { return other.ParentID == e.ID || other.ID == e.ParentID },

@@ -62,6 +62,9 @@ func excerptsOf(
 		for _, size := range sizes[i+1:] {
 			later += min(size, fair)
 		}
+		if i == 0 && sizes[0] <= budget*4/5 { // a cut in it would cost the reader a second call
+			later = 0
+		}
 		if x, ok := x.within(min(budget, max(budget-later, leastShare)), foci[i]); ok {
 			shown, budget = append(shown, x), budget-len(call.Encode(x))-1
 		} else {
@@ -128,7 +131,10 @@ func (x excerpt) within(budget, focus int) (excerpt, bool) {
 		budget -= len(call.Encode(lines[i])) - len(`""`)
 		return true
 	}
-	from := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, strconv.Itoa(focus)+"\t") }))
+	from := max(
+		0,
+		slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, strconv.Itoa(focus)+"\t") }),
+	)
 	to := from
 	for before := -1; before != to-from; { // two lines after it for each one before
 		before = to - from

@@ -71,7 +71,11 @@ func listOfOutline(q *call.View, args describeArgs) (call.Answer, error) {
 	}
 	files := q.IndexedUnder(folder)
 	if !inside || len(files) == 0 {
-		return nil, call.Problemf(call.ReasonArguments, "list is for a folder or a package, and %s is neither", args.EntityKey)
+		return nil, call.Problemf(
+			call.ReasonArguments,
+			"list is for a folder or a package, and %s is neither",
+			args.EntityKey,
+		)
 	}
 	all := outlineOf(q, folder, files)
 	var r listReply

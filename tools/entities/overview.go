@@ -162,7 +162,10 @@ func (s survey) languages() (languages []languageItem, testFiles int, code []str
 
 // entities returns those with a prefix of their keys, the product's first.
 func (s survey) entities(prefix string) []db.Entity {
-	all := slices.DeleteFunc(s.EntitiesWithPrefix(prefix), func(e db.Entity) bool { return !s.has[e.File] || s.IsGone(&e) })
+	all := slices.DeleteFunc(
+		s.EntitiesWithPrefix(prefix),
+		func(e db.Entity) bool { return !s.has[e.File] || s.IsGone(&e) },
+	)
 	slices.SortStableFunc(all, func(a, b db.Entity) int { return call.Before(a.Hints.IsProduct(), b.Hints.IsProduct()) })
 	return all
 }
@@ -190,7 +193,7 @@ func (s survey) entryPoints(packages []db.Entity) (files []string) {
 	return slices.Compact(files)
 }
 
-// routes returns those of the product, the shortest first, since they show its parts best.
+// routes returns those of the product, the shortest first, since they show its parts best. Computed ones come last.
 func (s survey) routes() (routes []routeItem) {
 	for _, served := range s.Routes().All {
 		if served.Scope == "" && s.has[served.File] {
@@ -199,7 +202,10 @@ func (s survey) routes() (routes []routeItem) {
 			})
 		}
 	}
-	slices.SortStableFunc(routes, func(a, b routeItem) int { return byDepth(a.Route, b.Route) })
+	isWhole := func(r routeItem) bool { return !strings.Contains(r.Route, "{") }
+	slices.SortStableFunc(routes, func(a, b routeItem) int {
+		return cmp.Or(call.Before(isWhole(a), isWhole(b)), byDepth(a.Route, b.Route))
+	})
 	return routes
 }
 

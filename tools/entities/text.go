@@ -141,7 +141,11 @@ func (r ContextReply) Text(p *render.Printer) {
 		p.Entries(render.Entry{File: target.File, Line: target.Line, Key: target.Key, Stale: target.Stale})
 		p.Lines(target.Source)
 		if target.OmittedLines != "" {
-			p.Line("(lines %s did not fit: ask about path:line, or raise %s)", target.OmittedLines, p.Either("--max-bytes", "maxBytes"))
+			p.Line(
+				"(lines %s did not fit: ask about path:line, or raise %s)",
+				target.OmittedLines,
+				p.Either("--max-bytes", "maxBytes"),
+			)
 		}
 	}
 	render.Part(p, "Uses", r.Uses, len(r.Uses)+r.Omitted.Uses, p.Either("raise --max-bytes", "relations lists them"))

@@ -8,7 +8,9 @@ import (
 var EvidenceTool = call.Reading(call.Tool{
 	Name:        "evidence",
 	Description: "Why a relation exists: the reference as written, and its lines.",
-	Params:      []call.Param{{Name: "relationId", Type: "integer", Required: true, Description: "From relations; as text, with relationType"}},
+	Params: []call.Param{
+		{Name: "relationId", Type: "integer", Required: true, Description: "From relations; as text, with relationType"},
+	},
 }, evidence)
 
 type evidenceReply struct {

@@ -15,7 +15,13 @@ var ImpactTool = call.Reading(call.Tool{
 	Name:        "impact_analysis",
 	Description: "What breaks if this changes? Its users and theirs, nearest first, and the rules that it answers to.",
 	Minimal:     true,
-	Params:      []call.Param{call.EntityKeyParam, call.DepthParam(3), call.LimitParam, call.OffsetParam, listPossibleParam},
+	Params: []call.Param{
+		call.EntityKeyParam,
+		call.DepthParam(3),
+		call.LimitParam,
+		call.OffsetParam,
+		listPossibleParam,
+	},
 }, impact)
 
 type impactArgs struct {
@@ -87,7 +93,12 @@ func impact(q *call.View, args impactArgs) (call.Answer, error) {
 		order.sortAround(i)
 		return affectedItemOf(q, hits[i]), !isGone(i)
 	}
-	reply.Affected, _, reply.NextOffset = call.PageUnchecked(args.Paging, args.Brief(args.Budget(reply)), len(hits), render)
+	reply.Affected, _, reply.NextOffset = call.PageUnchecked(
+		args.Paging,
+		args.Brief(args.Budget(reply)),
+		len(hits),
+		render,
+	)
 	return reply, nil
 }
 

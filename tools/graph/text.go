@@ -221,7 +221,11 @@ func (r AffectedReply) noteDoubts(p *render.Printer) {
 	for _, doubt := range r.Unsure {
 		p.Note("Unsure about %s: %s", p.Place(doubt.File, doubt.Line), doubt.Reason)
 		if doubt.TotalTestFiles > 0 && p.IsCompact() {
-			p.Note(" %s may get there, such as %s", render.Count(doubt.TotalTestFiles, "test file"), strings.Join(doubt.TestFiles, ", "))
+			p.Note(
+				" %s may get there, such as %s",
+				render.Count(doubt.TotalTestFiles, "test file"),
+				strings.Join(doubt.TestFiles, ", "),
+			)
 		}
 	}
 	p.Rest(len(r.Unsure), r.TotalUnsure, "ask about fewer targets to see each that is unsure")

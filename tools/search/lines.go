@@ -32,7 +32,10 @@ type pattern struct {
 
 func exactPattern(sought string) pattern {
 	sought = strings.ReplaceAll(sought, "\r\n", "\n") // as in the text of a file
-	return pattern{words: word.Name{Text: word.Inner(sought)}, find: func(text string) int { return strings.Index(text, sought) }}
+	return pattern{
+		words: word.Name{Text: word.Inner(sought)},
+		find:  func(text string) int { return strings.Index(text, sought) },
+	}
 }
 
 func phrasePattern(phrase string) pattern {
@@ -162,7 +165,12 @@ func searchLines(q *call.View, args Args) (call.Answer, error) {
 		m.Entity.Summary = text.Clip(m.Entity.Summary, 60)
 		return m, ok
 	}
-	reply.Matches, reply.TotalMatches, reply.NextOffset = call.PageUnchecked(args.Paging, args.Budget(reply), len(spots), matchOf)
+	reply.Matches, reply.TotalMatches, reply.NextOffset = call.PageUnchecked(
+		args.Paging,
+		args.Budget(reply),
+		len(spots),
+		matchOf,
+	)
 	if len(spots) == 0 {
 		reply.Note = "No line matches. Files that are ignored, excluded or seem to hold secrets are not read."
 	}

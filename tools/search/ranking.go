@@ -39,7 +39,13 @@ func Rank(q *call.View, args Args) (*Ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &Ranking{q: q, finder: finder, quotes: finder.Quoter(), words: text.Words(args.Query), spots: map[int64]spot{}}
+	found := &Ranking{
+		q:      q,
+		finder: finder,
+		quotes: finder.Quoter(),
+		words:  text.Words(args.Query),
+		spots:  map[int64]spot{},
+	}
 	query := rank.Query{Text: args.Query, Has: textFinder(q)}
 	if query.Accept, err = filterOf(q, args, finder); err != nil {
 		return nil, err

@@ -113,7 +113,8 @@ func search(q *call.View, args Args) (call.Answer, error) {
 		return nil, err
 	}
 	reply := Reply{Note: found.Note, Vectors: found.vectors, Gaps: found.finder.Gaps()}
-	if found.lexical != nil && !rank.IsReport(args.Query) && (len(found.Hits) == 0 || len(found.lexical.Missing) > 0 && args.Offset == 0) {
+	if found.lexical != nil && !rank.IsReport(args.Query) &&
+		(len(found.Hits) == 0 || len(found.lexical.Missing) > 0 && args.Offset == 0) {
 		reply.DidYouMean = spellingsOf(q, args.Query, found.lexical.Missing)
 	}
 	notes := review.OpenBoard(q)

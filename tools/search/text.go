@@ -67,7 +67,12 @@ func (r Reply) Text(p *render.Printer) {
 	}
 	r.WriteNotes(p)
 	if unseen := r.NotIndexed; unseen != nil {
-		p.Note("No match. %d files are skipped and %d failed; %s lists them.", unseen.Skipped, unseen.Failed, p.Either("status", "kb_health"))
+		p.Note(
+			"No match. %d files are skipped and %d failed; %s lists them.",
+			unseen.Skipped,
+			unseen.Failed,
+			p.Either("status", "kb_health"),
+		)
 		if p.IsCompact() {
 			render.List(p, unseen.Files)
 			p.Note("%s %d are parsed only in part; mode exact reads every line.", unseen.Note, unseen.Partial)

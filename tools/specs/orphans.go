@@ -61,7 +61,7 @@ func findOrphans(q *call.View, args orphansArgs) (call.Answer, error) {
 	finder := references.NewFinder(q)
 	isCode := args.EntityType == "" || args.EntityType == kb.Symbol || args.EntityType == kb.Module
 	switch {
-	case args.Group != "" && !(args.Unused && isCode):
+	case args.Group != "" && (!args.Unused || !isCode):
 		return nil, call.Problemf(call.ReasonArguments, "group needs unused, and is for symbols and modules")
 	case args.Unused && isCode:
 		groups := newUsage(q, finder).sort(args.EntityType, inScope)

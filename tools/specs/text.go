@@ -109,7 +109,13 @@ func (r CoverageReply) Text(p *render.Printer) {
 		entry.Cells = []string{fmt.Sprintf("%s (%s)", p.Name(link.TargetKey), link.Via)}
 		related = append(related, entry)
 	}
-	render.Part(p, "Mentions and resemblances, which are no coverage", related, r.TotalRelated, "relations lists those of a rule")
+	render.Part(
+		p,
+		"Mentions and resemblances, which are no coverage",
+		related,
+		r.TotalRelated,
+		"relations lists those of a rule",
+	)
 	p.More(r.NextOffset, r.TotalRules)
 }
 

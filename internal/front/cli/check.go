@@ -110,7 +110,13 @@ func (a *app) check(ctx context.Context, scope string, flags checkFlags) error {
 			return nil
 		}
 		fresh := baseline.New(findings)
-		outcome := report.Check{Root: workspace.Root(), Version: version(), Kinds: kinds, Findings: fresh, Accepted: len(findings) - len(fresh)}
+		outcome := report.Check{
+			Root:     workspace.Root(),
+			Version:  version(),
+			Kinds:    kinds,
+			Findings: fresh,
+			Accepted: len(findings) - len(fresh),
+		}
 		if err := outcome.Write(os.Stdout, flags.format); err != nil {
 			return err
 		}

@@ -217,7 +217,10 @@ func (a *app) open(options sync.Options) (*tools.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tools.NewWorkspace(engine, tools.Settings{Autonomy: a.autonomy, Embeddings: a.embeddings, TextReplies: a.textReplies}), nil
+	return tools.NewWorkspace(
+		engine,
+		tools.Settings{Autonomy: a.autonomy, Embeddings: a.embeddings, TextReplies: a.textReplies},
+	), nil
 }
 
 // withWorkspace opens the workspace that the flags name, after adjust has changed the options.

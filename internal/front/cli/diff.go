@@ -89,7 +89,15 @@ func printChanges(root, format string, reply tools.Reply) (err error) {
 	case "text":
 		err = printText(render.New(printerOptions(root)), reply)
 	case "sarif":
-		err = report.Check{Root: root, Version: version(), Kinds: []string{changes.BrokenKind}, Findings: sure}.Write(os.Stdout, format)
+		err = report.Check{
+			Root:     root,
+			Version:  version(),
+			Kinds:    []string{changes.BrokenKind},
+			Findings: sure,
+		}.Write(
+			os.Stdout,
+			format,
+		)
 	default:
 		_, err = fmt.Print(report.Markdown(found))
 	}

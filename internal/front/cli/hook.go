@@ -29,7 +29,10 @@ func (a *app) hookCommand() *cobra.Command {
 		Short: "Tell an agent what its last edit broke",
 		Long: "Read a client's event on stdin, and print what that edit broke in the form that the client passes to its agent.\n" +
 			"It prints nothing if nothing broke, and always exits 0. 'bunner-kb init --hooks' installs it.\n" +
-			"The clients are " + strings.Join(hook.Clients(), ", ") + ".",
+			"The clients are " + strings.Join(
+			hook.Clients(),
+			", ",
+		) + ".",
 		Example:   `  echo '{"tool_input":{"file_path":"src/cart.ts"}}' | bunner-kb hook claude`,
 		ValidArgs: hook.Clients(),
 		RunE: a.runs(slog.LevelError, func(ctx context.Context, args []string) error {

@@ -51,9 +51,11 @@ func (a *app) initCommand() *cobra.Command {
 			return carryOut(request, dryRun)
 		}),
 	}
-	command.Flags().BoolVar(&request.Note, "agents-md", false, "also add a short note on how to use it to AGENTS.md, and where else a client reads")
+	command.Flags().
+		BoolVar(&request.Note, "agents-md", false, "also add a short note on how to use it to AGENTS.md, and where else a client reads")
 	command.Flags().BoolVar(&request.Hooks, "hooks", false, "also add a hook that tells the agent what each edit broke")
-	command.Flags().BoolVar(&fullPath, "full-path", false, "write this program's full path, for an app that lacks the PATH of your shell")
+	command.Flags().
+		BoolVar(&fullPath, "full-path", false, "write this program's full path, for an app that lacks the PATH of your shell")
 	command.Flags().
 		BoolVar(&withConfig, "write-config", false, "also write a commented bunner.kb.jsonc, with its JSON Schema")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only show the change")
@@ -119,8 +121,14 @@ func carryOut(request setup.Request, dryRun bool) error {
 	for _, sentence := range setup.Advice(request) {
 		fmt.Fprintln(os.Stderr, sentence)
 	}
-	if _, err := exec.LookPath("bunner-kb"); err != nil && !request.Remove && len(request.Clients) > 0 && request.Program == "" {
-		fmt.Fprintln(os.Stderr, "bunner-kb is not on your PATH, where the clients will look for it; --full-path writes where it is.")
+	if _, err := exec.LookPath(
+		"bunner-kb",
+	); err != nil && !request.Remove && len(request.Clients) > 0 &&
+		request.Program == "" {
+		fmt.Fprintln(
+			os.Stderr,
+			"bunner-kb is not on your PATH, where the clients will look for it; --full-path writes where it is.",
+		)
 	}
 	return nil
 }

@@ -199,8 +199,11 @@ func questions() []question {
 			short:   "Show the state of the index, or why a path is or is not in it",
 			example: "bunner-kb status\nbunner-kb status dist/index.js",
 			args:    cobra.MaximumNArgs(1),
-			options: append(paged(0)[1:], option{flag: "all", parameter: "all", usage: "also list the files that are skipped by extension", value: false}),
-			ask:     func(q *asking) tools.Reply { return q.call("kb_health", "path", q.subject()) },
+			options: append(
+				paged(0)[1:],
+				option{flag: "all", parameter: "all", usage: "also list the files that are skipped by extension", value: false},
+			),
+			ask: func(q *asking) tools.Reply { return q.call("kb_health", "path", q.subject()) },
 		},
 		graphQuestion(),
 	}

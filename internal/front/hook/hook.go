@@ -65,7 +65,10 @@ func Read(input string) (Event, error) {
 		return Event{}, fmt.Errorf("the event is no JSON: %w", err)
 	}
 	tool := cmp.Or(top.Get("tool_name").Text(), top.Get("toolName").Text())
-	e := Event{Folder: cmp.Or(append(top.Get("workspace_roots").Texts(), "")...), IsEdit: tool == "" || editingTool().MatchString(tool)}
+	e := Event{
+		Folder: cmp.Or(append(top.Get("workspace_roots").Texts(), "")...),
+		IsEdit: tool == "" || editingTool().MatchString(tool),
+	}
 	e.Folder = cmp.Or(top.Get("cwd").Text(), e.Folder)
 	for _, member := range top.Members() {
 		if slices.Contains([]string{"tool_input", "toolArgs", "tool_info"}, member.Key) {

@@ -38,7 +38,9 @@ var afterChange = []step{
 }
 
 var instructions = slices.Concat([]step{
-	{text: "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files."},
+	{
+		text: "bunner-kb is a knowledge graph of this workspace: code, tests, specs and docs. Ask it before you grep or read whole files.",
+	},
 	{
 		tool: "search",
 		text: `describe "." gives an overview. search takes a name, a question, an error message or a whole bug report; its modes exact and regex replace grep.`,
@@ -53,7 +55,10 @@ var instructions = slices.Concat([]step{
 	{tool: "review_bundle", text: "To answer a review: review_bundle, edit, review_revision, review_close."},
 	{text: "Reading replies:"},
 	{text: "- stale, pending or scanning: the index is catching up. Ask again before you trust an empty answer."},
-	{tool: "kb_health", text: "- kb_health says what is not indexed. If the database is not healthy, stop and tell the user."},
+	{
+		tool: "kb_health",
+		text: "- kb_health says what is not indexed. If the database is not healthy, stop and tell the user.",
+	},
 	{text: "- What did not resolve is marked unresolved or possible; suggestions are guesses."},
 	{text: "- A list that was cut says so: pass its offset."},
 })

@@ -9,13 +9,20 @@ import (
 )
 
 func shop(t *testing.T) kbtest.Tree {
-	return kbtest.NewTree(t,
-		"src/tax.ts", "export function tax() {}\n",
-		"src/a/index.ts", "import { tax } from '../tax'\nexport function total() {\n  tax()\n  tax()\n}\n",
-		"src/b/index.ts", "import { tax } from '../tax'\nexport function total() { tax() }\nexport class Bill { sum() { tax() } }\n",
-		"src/a.test.ts", "import { tax } from './tax'\ntest('adds up', () => { tax() })\ntest('works', () => { tax() })\n",
-		"src/b.test.ts", "test('works', () => {})\n",
-		"logo.png", "",
+	return kbtest.NewTree(
+		t,
+		"src/tax.ts",
+		"export function tax() {}\n",
+		"src/a/index.ts",
+		"import { tax } from '../tax'\nexport function total() {\n  tax()\n  tax()\n}\n",
+		"src/b/index.ts",
+		"import { tax } from '../tax'\nexport function total() { tax() }\nexport class Bill { sum() { tax() } }\n",
+		"src/a.test.ts",
+		"import { tax } from './tax'\ntest('adds up', () => { tax() })\ntest('works', () => { tax() })\n",
+		"src/b.test.ts",
+		"test('works', () => {})\n",
+		"logo.png",
+		"",
 	)
 }
 
@@ -59,7 +66,8 @@ func TestChangesAreCheckedSinceTheServerStarted(t *testing.T) {
 	c := connect(t, tree.Command("serve", "--replies", "text"), "2025-06-18")
 	tree.Write("src/tax.ts", "export function vat() {}\n") // the first scan may or may not have begun
 	reply, _ := call(t, c, "check_changes", `{}`)
-	if !strings.HasPrefix(reply, "9 references to mend.") || strings.Contains(reply, "edited before") {
+	if !strings.HasPrefix(reply, "9 references to mend.") || strings.Contains(reply, "edited before") ||
+		strings.Contains(reply, "pending") {
 		t.Errorf("check_changes says:\n%s", reply)
 	}
 }

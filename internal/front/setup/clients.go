@@ -64,13 +64,23 @@ var clients = []client{
 		hookFile: ".gemini/settings.json", hook: groupedHook("AfterTool", "write_file|replace"),
 		advice: "Gemini CLI starts the server only in a folder that you trust.",
 	},
-	{name: "opencode", file: "opencode.json", otherFile: "opencode.jsonc", signs: []string{".opencode"}, server: opencodeServer},
+	{
+		name:      "opencode",
+		file:      "opencode.json",
+		otherFile: "opencode.jsonc",
+		signs:     []string{".opencode"},
+		server:    opencodeServer,
+	},
 	{
 		name: "kiro", file: ".kiro/settings/mcp.json", signs: []string{".kiro"},
 		server:   jsonServer("mcpServers", ""),
 		hookFile: ".kiro/hooks/bunner-kb.json",
 		hook: func(command string) slot {
-			entry := fmt.Sprintf(`{ "name": %q, "trigger": "PostFileSave", "action": { "type": "command", "command": %s } }`, serverName, quoted(command))
+			entry := fmt.Sprintf(
+				`{ "name": %q, "trigger": "PostFileSave", "action": { "type": "command", "command": %s } }`,
+				serverName,
+				quoted(command),
+			)
 			return hookSlot(command, entry, `"version": "v1"`, "hooks")
 		},
 	},
@@ -161,7 +171,9 @@ func opencodeServer(program string) editor {
 	return func(text string, remove bool) (string, error) {
 		s := slot{path: []string{"mcp"}}
 		tree, _ := jsontree.ParseLoose(text) // the slot reports a fault
-		if servers := tree.Get("mcp").Get("servers"); servers.Kind() == jsontree.Object && tree.Get("mcp").Get(serverName) == nil {
+		if servers := tree.Get("mcp").
+			Get("servers"); servers.Kind() == jsontree.Object &&
+			tree.Get("mcp").Get(serverName) == nil {
 			s.path = append(s.path, "servers")
 		}
 		command := append([]string{cmp.Or(program, serverName)}, serveArguments()...)

@@ -97,7 +97,10 @@ type slot struct {
 
 func (s slot) isOurs(member *jsontree.Value) bool {
 	if s.inList {
-		return slices.ContainsFunc(member.Leaves(), func(v *jsontree.Value) bool { return hookCommand().MatchString(v.Text()) })
+		return slices.ContainsFunc(
+			member.Leaves(),
+			func(v *jsontree.Value) bool { return hookCommand().MatchString(v.Text()) },
+		)
 	}
 	return member.Key == serverName
 }
@@ -146,7 +149,9 @@ func (s slot) edit(text string, remove bool) (string, error) {
 	switch isThere := at >= 0 && len(values) > len(s.path); {
 	case isThere && remove:
 		ours := last.members[at]
-		if group := ours.Get("hooks").Items(); len(group) > 1 && slices.ContainsFunc(group, s.isOurs) { // the user's are in it too
+		if group := ours.Get("hooks").
+			Items(); len(group) > 1 &&
+			slices.ContainsFunc(group, s.isOurs) { // the user's are in it too
 			return objectOf(ours.Get("hooks")).without(text, slices.IndexFunc(group, s.isOurs)), nil
 		}
 		return s.without(text, values, ours), nil
@@ -185,7 +190,10 @@ func (s slot) without(text string, values []*jsontree.Value, ours *jsontree.Valu
 		hasMore := strings.TrimSpace(text[holder.open+1:ours.Start]+text[ours.End:holder.close]) != ""
 		hasCommentAfterKey := strings.Contains(text[values[i].Start:holder.open], "/")
 		if hasMore || hasCommentAfterKey || i == 0 {
-			text = holder.without(text, slices.IndexFunc(holder.members, func(m *jsontree.Value) bool { return m.Start == ours.Start }))
+			text = holder.without(
+				text,
+				slices.IndexFunc(holder.members, func(m *jsontree.Value) bool { return m.Start == ours.Start }),
+			)
 			break
 		}
 		ours = values[i]

@@ -35,7 +35,10 @@ func noteFiles(r Request) []string {
 		}
 	}
 	settings, _ := jsontree.ParseLoose(textOf(r.Root, ".gemini/settings.json")) // its own editor reports a fault
-	readsIt := slices.ContainsFunc(settings.Get("context").Get("fileName").Leaves(), func(v *jsontree.Value) bool { return v.Text() == agentsFile })
+	readsIt := slices.ContainsFunc(
+		settings.Get("context").Get("fileName").Leaves(),
+		func(v *jsontree.Value) bool { return v.Text() == agentsFile },
+	)
 	if slices.Contains(r.Clients, "gemini") && !readsIt && !importsIt(geminiFile) {
 		files = append(files, geminiFile)
 	}

@@ -73,7 +73,9 @@ func Drafts(file *parsers.File, decoded text.Decoded, out *parsers.Output, role 
 			return nil, err
 		}
 		draft.Hash = d.contentHash(decoded.Text, e, &draft)
-		if inner[e.Key] != nil || e.Type == kb.Module {
+		if e.Type == kb.Module { // a method of Go lies in it, though not in its own parent
+			draft.OwnHash = ownHash(file.Text, e.Spans, spansBeside(e, out.Entities), out.Comments)
+		} else if inner[e.Key] != nil {
 			draft.OwnHash = ownHash(file.Text, e.Spans, inner[e.Key], out.Comments)
 		}
 		var nameWords int
@@ -168,6 +170,15 @@ func (d *drafter) contentHash(source string, e *parsers.Entity, draft *db.Draft)
 		d.add(source[span.Start:span.End])
 	}
 	return d.sum()
+}
+
+func spansBeside(e *parsers.Entity, all []*parsers.Entity) (spans []parsers.Span) {
+	for _, other := range all {
+		if other != e {
+			spans = append(spans, other.Spans...)
+		}
+	}
+	return spans
 }
 
 // ownHash is a checksum of what some spans have outside of inner ones and comments. Space between those does not count.

@@ -71,5 +71,12 @@ func (f Finding) Entry() render.Entry {
 
 // Entry returns its row.
 func (s Site) Entry() render.Entry {
-	return render.Entry{File: s.File, Line: s.Line, Lines: s.Lines, Key: s.EntityKey, Cells: []string{s.Name, s.Reason}, Stale: s.Stale}
+	return render.Entry{
+		File:  s.File,
+		Line:  s.Line,
+		Lines: s.Lines,
+		Key:   s.EntityKey,
+		Cells: []string{s.Name, s.Reason},
+		Stale: s.Stale,
+	}
 }

@@ -71,7 +71,7 @@ func (w *walker) operation(n *node, context *term.Term) *term.Term {
 		w.expr(n.List, nil)
 		return w.some
 	case syntax.Await:
-		return w.derive(ir.Await, "", w.expr(n.Expr, context))
+		return w.derive(ir.Await, w.expr(n.Expr, context))
 	case syntax.Yield:
 		return w.yield(n)
 	case syntax.Binary:

@@ -52,13 +52,13 @@ func (w *walker) lowerFunction(n *node, context, this *term.Term, f *function) *
 		t.Kids[ir.Result] = w.resultType(n)
 		f.expected = t.Kids[ir.Result]
 	} else if context != nil {
-		f.expected = w.derive(ir.ResultOf, "", context)
+		f.expected = w.derive(ir.ResultOf, context)
 	}
 	if f.expected != nil && n.Has(syntax.Generator) {
-		f.yields = w.derive(ir.Element, "", f.expected)
-		f.expected = w.derive(ir.Delegate, "", f.expected)
+		f.yields = w.derive(ir.Element, f.expected)
+		f.expected = w.derive(ir.Delegate, f.expected)
 	} else if f.expected != nil && n.Has(syntax.Async) {
-		f.expected = w.derive(ir.Await, "", f.expected)
+		f.expected = w.derive(ir.Await, f.expected)
 	}
 	if n.Expr != nil {
 		w.functionBody(n.Expr)
@@ -104,8 +104,8 @@ func (w *walker) yield(n *node) *term.Term {
 	}
 	if n.Has(syntax.Star) {
 		t := w.expr(n.Expr, nil)
-		f.yielded = w.alternative(f.yielded, w.derive(ir.Element, "", t))
-		return w.derive(ir.Delegate, "", t)
+		f.yielded = w.alternative(f.yielded, w.derive(ir.Element, t))
+		return w.derive(ir.Delegate, t)
 	}
 	f.yielded = w.alternative(f.yielded, w.expr(n.Expr, f.yields))
 	return w.unknown
@@ -120,7 +120,7 @@ func (w *walker) inferredResult(n *node, f *function) *term.Term {
 	case n.Has(syntax.Generator):
 		return w.term(ir.TypeRef, w.named(ir.Global, "Generator"), w.oneOf(f.yielded), result)
 	case n.Has(syntax.Async):
-		return w.term(ir.TypeRef, w.promise, w.derive(ir.Await, "", result))
+		return w.term(ir.TypeRef, w.promise, w.derive(ir.Await, result))
 	}
 	return result
 }
@@ -207,7 +207,7 @@ func (w *walker) functionExpression(n *node, context *term.Term) *term.Term {
 	}
 	this := w.unknown
 	if context != nil {
-		this = w.derive(ir.ThisOf, "", context)
+		this = w.derive(ir.ThisOf, context)
 	}
 	return w.functionWithThis(n, context, this)
 }

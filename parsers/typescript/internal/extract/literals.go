@@ -70,10 +70,10 @@ func (w *walker) objectMember(m *node, context *term.Term, o *owner) *term.Term 
 	if informative(context) {
 		context = w.sets(m.Name, prop.Name, context)
 	}
-	switch {
-	case m.Kind == syntax.Method:
+	switch m.Kind {
+	case syntax.Method:
 		w.method(prop, m, context, o.this)
-	case m.Kind == syntax.Shorthand:
+	case syntax.Shorthand:
 		w.shared = m.Name
 		prop.Kids[0] = w.expr(m.Name, nil)
 		w.expr(m.Expr, nil)
@@ -148,7 +148,7 @@ func (w *walker) arrayLiteral(n *node, context *term.Term) *term.Term {
 		}
 		tuple.Kids = append(tuple.Kids, t)
 		if t.Op == ir.Spread {
-			t = w.derive(ir.Element, "", t.Kids[0])
+			t = w.derive(ir.Element, t.Kids[0])
 		}
 		distinct = w.alternative(distinct, t)
 	}

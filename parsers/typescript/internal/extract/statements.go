@@ -88,11 +88,11 @@ func (w *walker) expressionStatement(n *node, c *container) {
 }
 
 func (w *walker) forEach(n *node) {
-	element := w.derive(ir.Element, "", w.expr(n.List, nil))
+	element := w.derive(ir.Element, w.expr(n.List, nil))
 	if n.Op == syntax.KwIn {
 		element = w.text
 	} else if n.Has(syntax.Async) {
-		element = w.derive(ir.Await, "", element)
+		element = w.derive(ir.Await, element)
 	}
 	mark := w.open()
 	if n.Name.Is(syntax.Variables) {

@@ -113,11 +113,11 @@ func inert(t *term.Term) bool { return t.Op == ir.Opaque || t.Op == ir.Primitive
 
 // derive applies an operator to a type.
 // An unknown or opaque type is returned as it is, since the result would be the same.
-func (t *terms) derive(op term.Op, name string, from *term.Term) *term.Term {
+func (t *terms) derive(op term.Op, from *term.Term) *term.Term {
 	if from.Op == ir.Unknown || from.Op == ir.Opaque {
 		return from
 	}
-	return t.named(op, name, from)
+	return t.named(op, "", from)
 }
 
 func (t *terms) literal(kind, text string) *term.Term {

@@ -78,7 +78,11 @@ func (l *linker) resolveImport(t *term.Term) *place {
 	case m.units == nil && m.pkg != "":
 		return inPackage(m, t.Name)
 	case m.units == nil:
-		return &place{reason: fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason), secondary: t.Home == l.path, missing: m.missing}
+		return &place{
+			reason:    fmt.Sprintf("it is imported from %q: %s", t.Text, m.reason),
+			secondary: t.Home == l.path,
+			missing:   m.missing,
+		}
 	case t.Name != ir.Whole:
 		return l.export(m, t.Name)
 	case t.Has(ir.Require):

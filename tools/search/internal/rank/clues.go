@@ -137,7 +137,8 @@ func (in *inquiry) filesAt(stem string) (files []string, shared int) {
 			n++
 		}
 		// A library has files of the same names, so a longer path must agree in a folder too.
-		isBuilt := n == 1 && len(written) > 1 && slices.Contains([]string{"dist", "build", "lib", "out"}, written[len(written)-2])
+		isBuilt := n == 1 && len(written) > 1 &&
+			slices.Contains([]string{"dist", "build", "lib", "out"}, written[len(written)-2])
 		if n < shared || (n == 1 && len(own) > 1 && len(written) > 1 && !isBuilt) {
 			continue
 		}

@@ -26,12 +26,16 @@ var (
 	boilerplate = text.Pattern(`(?s:<!--.*?-->)|(?m)^(?:#{2,6} .*|\*\*[^*\n]+\*\*:?|- \[[ xX]\] .*|` +
 		`[-*| ]*[\w .()-]{1,30}(?::|==| ) *(?:v?\d+\.\d[\w.+-]*|None)[ |]*)$`)
 	// pathInText has a path, and after it the number of a line and the name of a function where a frame gives them.
-	pathInText = text.Pattern(`([\w@.+\\/-]*\w\.[a-z]{1,6})\b(?:"?, line (\d+)|:(\d+)|#L(\d+)|\((\d+),\d+\))?(?:[:,]? in ([\w.]+))?`)
+	pathInText = text.Pattern(
+		`([\w@.+\\/-]*\w\.[a-z]{1,6})\b(?:"?, line (\d+)|:(\d+)|#L(\d+)|\((\d+),\d+\))?(?:[:,]? in ([\w.]+))?`,
+	)
 	// frameInLine is a frame that names its function first, as those of JavaScript and Java do.
 	frameInLine = text.Pattern(`\bat (?:async |new )?([\w$.<>]+)(?: \[as \w+\])? ?\(\S+:\d+`)
 	nameInText  = text.Pattern(`[\pL_$][\pL\pN_$]*(?:(?:\.|::)[\pL_$][\pL\pN_$]*)*\(?`)
-	errorInLine = text.Pattern(`(?m)^.{0,80}?(?:Error|Exception|Warning|WARNING|ERROR|error|panic|fatal)\b[^:\n]{0,20}: +(\S.*)$`)
-	address     = text.Pattern(`https?://\S+`)
+	errorInLine = text.Pattern(
+		`(?m)^.{0,80}?(?:Error|Exception|Warning|WARNING|ERROR|error|panic|fatal)\b[^:\n]{0,20}: +(\S.*)$`,
+	)
+	address = text.Pattern(`https?://\S+`)
 )
 
 // MessagesIn returns the parts of a query that a program may have printed.
