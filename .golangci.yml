@@ -156,6 +156,7 @@ linters:
             - github.com/bunner-kb/bunner-kb/tools/references$
             - github.com/bunner-kb/bunner-kb/tools/changes$
             - github.com/bunner-kb/bunner-kb/tools/design$
+            - github.com/bunner-kb/bunner-kb/tools/docs$
             - github.com/bunner-kb/bunner-kb/tools/graph$
             - github.com/bunner-kb/bunner-kb/tools/search$
         tools-admin:

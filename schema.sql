@@ -28,7 +28,7 @@ INSERT INTO entity_type VALUES
   (8, 'decision'), (9, 'invariant'), (10, 'derived'), (11, 'document'), (12, 'section'), (13, 'query'), (14, 'table');
 INSERT INTO fact_type VALUES
   (1, 'summary'), (2, 'signature'), (3, 'rule_definition'), (4, 'diagnostic_mapping'), (5, 'dependency'),
-  (6, 'test_assertion'), (7, 'behavior');
+  (6, 'test_assertion'), (7, 'behavior'), (8, 'constraint'), (9, 'convention');
 INSERT INTO relation_type VALUES
   (1, 'depends_on'), (2, 'implements'), (3, 'tests'), (4, 'triggers'), (5, 'relates_to'), (6, 'derives_from'),
   (7, 'renamed_to');
@@ -43,7 +43,7 @@ INSERT INTO via_verb VALUES
   ('title', 'cites'), ('diagnostic', 'has'), ('constant', 'holds'), ('name', 'resembles'), ('link', 'links'),
   ('declares', 'declares'), ('covers', 'covers'), ('supersedes', 'supersedes'), ('read', 'reads'), ('write', 'writes'),
   ('alter', 'alters'), ('references', 'references'), ('request', 'requests'), ('load', 'loads'),
-  ('register', 'joins');
+  ('register', 'joins'), ('proposal', 'awaits'), ('scenario', 'checks'), ('step', 'runs');
 
 ------------------------------------------------------------------------------------------------
 -- The graph
@@ -89,6 +89,7 @@ CREATE TABLE entity (
   created_at     TEXT NOT NULL,
   updated_at     TEXT NOT NULL,
   own_hash       INTEGER,                    -- of one that contains others: a checksum of its code outside of those
+  code_hash      INTEGER,                    -- of one that may cite a rule: a checksum of its code without layout and comments
   UNIQUE (entity_key, workspace_id)
 );
 CREATE INDEX entity_file ON entity (file_id, hints, entity_type_id, is_deleted);  -- all that ranking reads
@@ -128,6 +129,7 @@ CREATE TABLE own_fact (
   lines        TEXT NOT NULL,  -- JSON array: the first and last line
   UNIQUE (entity_id, fact_type_id, fact_key)
 );
+CREATE INDEX own_fact_policy ON own_fact (entity_id) WHERE fact_type_id >= 8;
 
 -- A relation belongs to the file that owns its source entity. Its row is also its evidence.
 CREATE TABLE relation (
@@ -275,7 +277,7 @@ CREATE INDEX prior_run ON prior (run_id);
 CREATE TABLE validation (
   workspace_id TEXT NOT NULL REFERENCES workspace,
   rule_name    TEXT NOT NULL,
-  code_hash    TEXT NOT NULL,  -- entity.content_hash
+  code_hash    TEXT NOT NULL,  -- entity.code_hash, or where that is NULL its content_hash
   rule_hash    TEXT NOT NULL,
   created_at   TEXT NOT NULL,
   PRIMARY KEY (workspace_id, rule_name, code_hash)

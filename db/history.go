@@ -200,11 +200,16 @@ const coveringLinks = `FROM entity e CROSS JOIN relation r ON r.dst_entity_id = 
 	WHERE e.workspace_id = ?1 AND e.entity_key > 'rule:' AND e.entity_key < 'rule;' AND NOT e.is_deleted AND e.details ->> 'hash' IS NOT NULL
 		AND r.relation_type_id IN (2, 3) AND r.strength_type_id <= 2`
 
+// codeVersion names the version of the entity s. Format 1 knew only its content hash, whose rows are taken over.
+const codeVersion = `coalesce(CAST(s.code_hash AS TEXT), s.content_hash)`
+
 // recordValidations notes the present text of each rule for the versions of code that are new to it. Rows
 // are keyed by content, so a flag survives a move of the code, and goes when either side is changed back.
 func (t *Tx) recordValidations() {
 	t.c.exec(
-		`INSERT OR IGNORE INTO validation SELECT ?1, e.name, s.content_hash, e.details ->> 'hash', ?2 `+coveringLinks,
+		`INSERT OR IGNORE INTO validation SELECT ?1, e.name, `+codeVersion+`, coalesce(
+			(SELECT rule_hash FROM validation WHERE (workspace_id, rule_name, code_hash) = (?1, e.name, s.content_hash)),
+			e.details ->> 'hash'), ?2 `+coveringLinks,
 		t.workspace,
 		t.now,
 	)
@@ -213,7 +218,7 @@ func (t *Tx) recordValidations() {
 // forgetValidations drops the old rows of versions that no code is at.
 func (t *Tx) forgetValidations(before time.Time) {
 	t.c.exec(
-		`DELETE FROM validation WHERE created_at < ?2 AND (rule_name, code_hash) NOT IN (SELECT e.name, s.content_hash `+coveringLinks+`)`,
+		`DELETE FROM validation WHERE created_at < ?2 AND (rule_name, code_hash) NOT IN (SELECT e.name, `+codeVersion+` `+coveringLinks+`)`,
 		t.workspace,
 		Timestamp(before),
 	)
@@ -222,7 +227,7 @@ func (t *Tx) forgetValidations(before time.Time) {
 // RuleChangedSince reports whether a rule's text has changed since some code linked to it last did.
 func (r *Reader) RuleChangedSince(code, rule int64) bool {
 	return r.c.int(`SELECT v.rule_hash <> e.details ->> 'hash' FROM entity s, entity e, validation v
-		WHERE s.id = ? AND e.id = ? AND (v.workspace_id, v.rule_name, v.code_hash) = (e.workspace_id, e.name, s.content_hash)`, code, rule) == 1
+		WHERE s.id = ? AND e.id = ? AND (v.workspace_id, v.rule_name, v.code_hash) = (e.workspace_id, e.name, `+codeVersion+`)`, code, rule) == 1
 }
 
 // merkleBuckets is the fan-out of the tree over the files. A file's branch follows from its

@@ -102,7 +102,8 @@ var copies = []struct{ table, columns, where string }{
 	{
 		table: "entity",
 		columns: `id + :entity, workspace_id, entity_key, entity_type_id, name, parent_id + :entity, file_id + :file, line, summary, meta,
-		kind, traits, details, content_hash, hints, is_deleted, last_seen_run + :sync_run, created_at, updated_at, own_hash`,
+		kind, traits, details, content_hash, hints, is_deleted, last_seen_run + :sync_run, created_at, updated_at, own_hash,
+		code_hash`,
 		where: `workspace_id = :w`,
 	},
 	{

@@ -81,7 +81,8 @@ func TestAMigrationKeepsEveryRowAndColumn(t *testing.T) {
 	}
 	migrated(t, path)
 	for _, query := range queries {
-		kbtest.Equal(t, query, kbtest.SQL(t, path, query), before[query])
+		after := strings.TrimSuffix(kbtest.SQL(t, path, query), "\n8|constraint\n9|convention") // the new types of fact
+		kbtest.Equal(t, query, after, before[query])
 	}
 	kbtest.Equal(
 		t,

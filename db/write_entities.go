@@ -22,7 +22,9 @@ type Draft struct {
 	// Hash covers everything but positions, so a draft with the stored hash needs only those updated.
 	Hash string
 	// OwnHash covers its code outside the entities that it contains. It is 0 if there are none.
-	OwnHash    uint32
+	OwnHash uint32
+	// CodeHash leaves out layout and comments. It is 0 unless the entity may cite a rule.
+	CodeHash   uint32
 	SourceKind kb.SourceKind
 	Sources    []Span
 	Facts      []FactDraft
@@ -180,6 +182,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 		t.now,
 		t.now,
 		idOrNull(int64(d.OwnHash)),
+		idOrNull(int64(d.CodeHash)),
 	)
 	for _, fact := range d.Facts {
 		t.insertFact(id, file.ID, fact)
@@ -213,7 +216,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 		t.c.exec(
 			`UPDATE entity SET entity_type_id = ?1, name = ?2, file_id = ?3, summary = ?4, content_hash = ?5, is_deleted = 0,
 			meta = iif(meta -> 'aliases' IS NULL, ?6, json_set(coalesce(?6, '{}'), '$.aliases', meta -> 'aliases')),
-			updated_at = iif(?7, ?8, updated_at), kind = ?10, traits = ?11, details = ?12, own_hash = ?13 WHERE id = ?9`,
+			updated_at = iif(?7, ?8, updated_at), kind = ?10, traits = ?11, details = ?12, own_hash = ?13, code_hash = ?14 WHERE id = ?9`,
 			idOf(kb.EntityTypes, d.Type),
 			d.Name,
 			idOrNull(file.ID),
@@ -227,6 +230,7 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 			int(d.Traits),
 			d.detailsJSON(),
 			idOrNull(int64(d.OwnHash)),
+			idOrNull(int64(d.CodeHash)),
 		)
 		t.putWords(old.id, d.Words, true)
 	}

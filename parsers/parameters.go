@@ -13,3 +13,19 @@ func (r *Registry) SignatureParser(path string) kb.SignatureParser {
 	}
 	return nil
 }
+
+// Commenter is a Parser that knows how its languages write a comment.
+type Commenter interface {
+	// Comment returns some words as a comment of one line.
+	Comment(path, words string) string
+}
+
+// Comment returns some words as a comment in the language of a file, or nothing if that is not known.
+func (r *Registry) Comment(path, words string) string {
+	for _, p := range r.parsers {
+		if commenter, ok := p.(Commenter); ok && p.CanHandle(path) {
+			return commenter.Comment(path, words)
+		}
+	}
+	return ""
+}

@@ -218,6 +218,8 @@ type Entity struct {
 	Meta any
 	// Content, if set, is hashed in place of the text of the spans, so that a change of layout is no change.
 	Content string
+	// Cites says that it may be linked to a rule, so that it matters whether its code has changed or only its layout.
+	Cites bool
 	// Spans has one element for each declaration, and at least one.
 	Spans []Span
 	// Anchor is the offset whose line stands for the entity, usually its name's. Zero means the first span's start.

@@ -6,3 +6,8 @@ import "github.com/bunner-kb/bunner-kb/internal/kb"
 func (v *View) SignatureParser(path string) kb.SignatureParser {
 	return v.setup.scanner.Parsers.SignatureParser(path)
 }
+
+// Comment returns some words as a comment in the language of a file, or nothing if that is not known.
+func (v *View) Comment(path, words string) string {
+	return v.setup.scanner.Parsers.Comment(path, words)
+}

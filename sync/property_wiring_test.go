@@ -58,12 +58,16 @@ var wiringKinds = []kind{
 func init() { vocabulary["address"] = []string{"/a", "/b", "/a/b", "/a/1"} }
 
 func TestTheLiveGraphOfApplicationsEqualsAFreshIndex(t *testing.T) {
+	keepsEqualToAFreshIndex(t, wiringKinds)
+}
+
+func keepsEqualToAFreshIndex(t *testing.T, kinds []kind) {
 	for seed := range *seeds {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
 			h := &history{dice{rand.New(rand.NewPCG(uint64(seed), 2))}, kbtest.New(t), map[string]string{}, map[string]kind{}}
 			create := func() []string {
-				k := wiringKinds[h.IntN(len(wiringKinds))]
+				k := kinds[h.IntN(len(kinds))]
 				return h.put(h.fill(k.path), h.content(k), k)
 			}
 			for range 50 {

@@ -119,7 +119,7 @@ func TestGeneratingLeavesEveryOtherByte(t *testing.T) {
 	const before = "\uFEFF# Mine  \n\n```\n<!-- design:begin nothing -->\n```\r\r\n<!--design:begin  pay/pay.go#Close -->\r\n"
 	const between, after = "<!-- design:end -->\n\ttabs\t\n\n<!-- design:begin table:orders -->\n", "<!-- design:end -->\r\nno line end"
 	w := designed(t, before+"old\n"+between+after)
-	result, err := design.Generate(context.Background(), w.Tools, nil, nil, false)
+	result, err := design.Generate(context.Background(), w.Tools, nil, design.Options{})
 	kbtest.Must(t, err)
 	kbtest.Equal(t, "findings", len(result.Findings), 0)
 	now, err := os.ReadFile(w.Path("design.md"))
@@ -143,7 +143,7 @@ func TestADocumentThatCannotBeRefreshedIsLeftAsItIs(t *testing.T) {
 		"caf\xe9\n\n<!-- design:covers src -->\n":                 "is not UTF-8",
 	} {
 		w.Write("design.md", document)
-		result, err := design.Generate(context.Background(), w.Tools, nil, nil, false)
+		result, err := design.Generate(context.Background(), w.Tools, nil, design.Options{})
 		if len(result.Findings) == 0 || !strings.Contains(result.Findings[0].Message, complaint) {
 			kbtest.Fails(t, err, complaint)
 		}

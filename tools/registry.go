@@ -51,6 +51,7 @@ func All() []*Tool {
 		docs.WriteTool,
 		docs.SplitTool,
 		docs.DeleteTool,
+		specs.LinkTool,
 		review.NoteAddTool,
 		review.NoteListTool,
 		review.NoteUpdateTool,

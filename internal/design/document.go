@@ -13,7 +13,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
-var marker = text.Pattern(`^\s*<!--\s*design:(begin|end|covers|ignore)\b\s*((?s).*?)\s*-->\s*$`)
+var marker = text.Pattern(`^\s*<!--\s*design:(begin|end|covers|ignore|form)\b\s*((?s).*?)\s*-->\s*$`)
 
 var misspelt = text.Pattern(`^\s*<!--\s*(design:\w+)`)
 
@@ -30,6 +30,8 @@ type Document struct {
 	Regions []Region
 	// Covers lists the files and folders whose source files must each have a region.
 	Covers []Note
+	// IsAnswered says that its sections have the form of file, question and answer.
+	IsAnswered bool
 	// Mistakes are errors in the markers. A document that has any cannot be refreshed.
 	Mistakes []Note
 
@@ -77,7 +79,7 @@ func Read(data []byte) (d *Document, err error) {
 		if odd := misspelt().FindStringSubmatch(c.Text); m == nil && odd != nil {
 			d.Mistakes = append(
 				d.Mistakes,
-				Note{Text: odd[1] + " is none of design:begin, end, covers and ignore", Line: lines.at(c.At)},
+				Note{Text: odd[1] + " is none of design:begin, end, covers, ignore and form", Line: lines.at(c.At)},
 			)
 		}
 		if m == nil {
@@ -90,6 +92,10 @@ func Read(data []byte) (d *Document, err error) {
 			d.ignored = append(d.ignored, strings.Fields(note.Text)...)
 		case verb != "end" && note.Text == "":
 			d.Mistakes = append(d.Mistakes, Note{Text: "design:" + verb + " names nothing", Line: note.Line})
+		case verb == "form" && note.Text != answers:
+			d.Mistakes = append(d.Mistakes, Note{Text: "the only design:form is " + answers, Line: note.Line})
+		case verb == "form":
+			d.IsAnswered = true
 		case verb == "covers":
 			d.Covers = append(d.Covers, note)
 		case c.At > 0 && source[c.At-1] != '\n' || after < len(source) && source[after-1] != '\n':

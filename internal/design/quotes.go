@@ -20,16 +20,20 @@ type Quote struct {
 	// Declared says that the quote has the form of a declaration or a call, so that even a plain word in Name must
 	// exist in the code.
 	Declared bool
+	// Exported says that it begins with the word export.
+	Exported bool
 	// Table is set for a CREATE TABLE.
 	Table *sqltext.Table
 
 	signature *quotedSignature
+	// value is what follows the name of a constant or a variable.
+	value string
 }
 
 const (
 	identifier = `[\pL_$#][\pL\pN_$]*`
 	modifiers  = `(?:(?:export|default|declare|abstract|public|private|protected|static|async)\s+)*`
-	keywords   = `(?:(def|function\*?|class|interface|enum|type|func)\s+(?:\(\s*(?:\w+\s+)?\*?(\w+)(?:\[[^\]]*\])?\s*\)\s*)?)?`
+	keywords   = `(?:(def|function\*?|class|interface|enum|type|func|const|let|var)\s+(?:\(\s*(?:\w+\s+)?\*?(\w+)(?:\[[^\]]*\])?\s*\)\s*)?)?`
 )
 
 var (
@@ -38,7 +42,11 @@ var (
 	// Otherwise it may be a call.
 	typedMethod = text.Pattern(`^\(\s*\w+\??:\s*[A-Za-z]|^\([^()]*\):\s*[A-Za-z]`)
 	codeShape   = text.Pattern(`\p{Ll}\p{Lu}|[\pL\pN]_[\pL\pN]|^\p{Lu}.*\p{Ll}`)
-	createTable = text.Pattern(`(?i)\bcreate\s+table\b`)
+	arrowStart  = text.Pattern(`^\s*=\s*(?:async\s*)?\(`)
+	routeShape  = text.Pattern(`^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S*$`)
+	// typeAndLiteral has the type and the value of a constant, where each is simple enough to compare as text.
+	typeAndLiteral = text.Pattern(`^\s*(?::\s*([\w.\[\]]+)\s*)?(?:=\s*(-?[\d_.]+|'[^'…]*'|"[^"…]*"|true|false)\s*)?(?:;|$|//|=)`)
+	createTable    = text.Pattern(`(?i)\bcreate\s+table\b`)
 )
 
 // LooksLikeCode tells a name such as Cart, addItem or add_item from a plain word.
@@ -54,7 +62,7 @@ func (d *Document) Quotes() (all []Quote) {
 		if rest != "" && !q.Declared {
 			q.Name = ""
 		}
-		if q.Name != "" || !strings.ContainsAny(span.Text, " \t\n") {
+		if q.Name != "" || IsRoute(span.Text) || !strings.ContainsAny(span.Text, " \t\n") {
 			all = append(all, q)
 		}
 	}
@@ -89,6 +97,14 @@ func quoteOf(written string) (q Quote, rest string) {
 	q.Name = m[3]
 	if receiver != "" {
 		q.Name = receiver + "." + q.Name
+	}
+	if slices.Contains([]string{"const", "let", "var"}, keyword) { // without export it may be a local of an example
+		q.Exported = strings.HasPrefix(strings.TrimSpace(written), "export ")
+		q.Declared, q.value = q.Exported, rest
+		if m := arrowStart().FindString(rest); m != "" && strings.Contains(rest, "=>") {
+			q.signature = splitSignature(rest[len(m)-1 : strings.LastIndex(rest, "=>")])
+		}
+		return q, rest
 	}
 	isType := slices.Contains([]string{"class", "interface", "enum", "type"}, keyword)
 	if !isType {
@@ -129,4 +145,19 @@ func quotesOfBlock(block string, firstLine int) (all []Quote) {
 		}
 	}
 	return all
+}
+
+// IsRoute reports whether a quote is a method with a path.
+func IsRoute(quoted string) bool { return routeShape().MatchString(quoted) }
+
+// ContradictsValue reports whether a constant is declared with another simple type or literal than the quote has.
+func (q Quote) ContradictsValue(declared string) bool {
+	_, rest := quoteOf(declared)
+	mine, theirs := typeAndLiteral().FindStringSubmatch(q.value), typeAndLiteral().FindStringSubmatch(rest)
+	if !q.Exported || mine == nil || theirs == nil {
+		return false
+	}
+	plain := strings.NewReplacer(`"`, "'", "_", "").Replace
+	differs := func(i int) bool { return mine[i] != "" && theirs[i] != "" && plain(mine[i]) != plain(theirs[i]) }
+	return differs(1) || differs(2)
 }

@@ -53,6 +53,18 @@ func Section(file, content string) string {
 	)
 }
 
+// AnsweredSection is a Section in the form of file, question and answer. Only the answer is a region.
+func AnsweredSection(file, content string) string {
+	const form = "\n## File: %s\n\n### Question\n\n<!-- Say here what this file must do. -->\n\n### Answer\n\n" +
+		"<!-- design:begin %s -->\n\n%s\n<!-- design:end -->\n"
+	return fmt.Sprintf(form, page.CodeSpan(file), inMarker(file), content)
+}
+
+// AnsweredForm is the marker that has a document's new sections take that form.
+const AnsweredForm = "\n<!-- design:form " + answers + " -->\n"
+
+const answers = "answers"
+
 // Cover returns the marker that asks for a region for every source file at a path.
 func Cover(path string) string { return "\n<!-- design:covers " + inMarker(path) + " -->\n" }
 

@@ -98,3 +98,6 @@ var KeyPrefixes = []string{
 	"query",
 	"table",
 }
+
+// ChangeKey returns the key of an open change to some specs.
+func ChangeKey(name string) string { return "decision:change/" + name }

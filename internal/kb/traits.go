@@ -6,9 +6,16 @@ type Kind string
 
 // The kinds that mean the same in every parser that has them.
 const (
-	KindClass  Kind = "class"
-	KindTable  Kind = "table"  // as opposed to a view
-	KindSelect Kind = "select" // a query that only reads
+	KindClass Kind = "class"
+	KindTable Kind = "table" // as opposed to a view
+	// These are the specs and rules of formats other than Markdown, and an open change to some rules.
+	KindFeature   Kind = "feature"
+	KindScenario  Kind = "scenario"
+	KindAPI       Kind = "api"
+	KindOperation Kind = "operation"
+	KindItems     Kind = "items" // a spec with a file for each rule
+	KindChange    Kind = "change"
+	KindSelect    Kind = "select" // a query that only reads
 )
 
 // Traits are what the stages after parsing need to know of an entity, whatever its language.
@@ -45,6 +52,9 @@ const (
 // Has reports whether any of some traits is set.
 func (t Traits) Has(traits Traits) bool { return t&traits != 0 }
 
+// Informative is the status of a rule that asks for nothing, such as a heading among items.
+const Informative = "informative"
+
 // Details are the typed attributes that only a few types of entity have.
 type Details struct {
 	// Status is that of a spec, a rule or a decision, as written.
@@ -54,6 +64,9 @@ type Details struct {
 	// Revision and Needs are those of an OpenFastTrace item.
 	Revision string   `json:"revision,omitempty"`
 	Needs    []string `json:"needs,omitempty"`
+	// Route is the method and the path of an operation, and Base the path that its server puts before that.
+	Route string `json:"route,omitempty"`
+	Base  string `json:"base,omitempty"`
 	// Class says how many joins a query has.
 	Class string `json:"class,omitempty"`
 	// Was is the former name of a table.
@@ -62,7 +75,7 @@ type Details struct {
 
 // IsZero reports whether no attribute is set.
 func (d Details) IsZero() bool {
-	return d.Status == "" && d.Hash == "" && d.Revision == "" && len(d.Needs) == 0 && d.Class == "" && d.Was == ""
+	return d.Status == "" && d.Hash == "" && d.Revision == "" && len(d.Needs) == 0 && d.Class == "" && d.Was == "" && d.Route == ""
 }
 
 // Extent says how much of an entity is an entry point, and so is used from outside the graph.
@@ -76,3 +89,9 @@ const (
 	// Whole is the entity with all that it exports, and the members of that.
 	Whole Extent = "whole"
 )
+
+// Policy is the payload of a fact that says what must or should be done.
+type Policy struct {
+	// Names are what the statement writes as code or as a path.
+	Names []string `json:"names,omitempty"`
+}

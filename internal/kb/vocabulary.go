@@ -41,10 +41,13 @@ const (
 	Dependency        FactType = "dependency"
 	TestAssertion     FactType = "test_assertion"
 	Behavior          FactType = "behavior"
+	// Constraint and Advice are what a policy says must be done, and should be.
+	Constraint FactType = "constraint"
+	Advice     FactType = "convention"
 )
 
 // FactTypes lists the fact types in the order of their ids.
-var FactTypes = []FactType{Summary, Signature, RuleDefinition, DiagnosticMapping, Dependency, TestAssertion, Behavior}
+var FactTypes = []FactType{Summary, Signature, RuleDefinition, DiagnosticMapping, Dependency, TestAssertion, Behavior, Constraint, Advice}
 
 // RelationType says how two entities are connected. The values are rows of the relation_type table.
 type RelationType string
@@ -118,6 +121,15 @@ const (
 	ViaDeclares   Via = "declares"
 	ViaCovers     Via = "covers"
 	ViaSupersedes Via = "supersedes"
+	// ViaTask is a link that a task of a spec makes, by naming a rule or a file.
+	ViaTask Via = "task"
+	// ViaCandidate leads to each of several rules that one ID may mean.
+	ViaCandidate Via = "candidate"
+	// ViaProposal leads from a rule to an open change that would modify, rename or remove it.
+	ViaProposal Via = "proposal"
+	// ViaScenario leads from a scenario as a test to itself as a rule, and ViaStep to the code that defines one of its steps.
+	ViaScenario Via = "scenario"
+	ViaStep     Via = "step"
 )
 
 // The finer kinds of the use of a table.

@@ -2,6 +2,7 @@ package route
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ type Request struct {
 	Name string `json:"name,omitempty"`
 	// Loose marks a string that only looks like an address, as opposed to the argument of a client.
 	Loose bool `json:"loose,omitempty"`
+	// Describes marks an operation of an API's description, whose address may lie under Base.
+	Describes bool   `json:"describes,omitempty"`
+	Base      string `json:"base,omitempty"`
 }
 
 var addressLike = text.Pattern(`^(\x00|https?://[^/ ]+)?/[\w\x00][^\s?]*(\?.*)?$`)
@@ -47,6 +51,9 @@ func (r Request) IsComputed() bool {
 // Serving returns the routes that fit a request best. Of those that fit equally well, it takes the nearest to the file
 // that asks, since a workspace may hold several servers. With no file, every route is in scope.
 func (t *Table) Serving(request Request, file string) (best []Served) {
+	if request.Describes {
+		return t.described(request, file)
+	}
 	asked, isOwn := splitAddress(request.Address)
 	if !isOwn {
 		return nil
@@ -73,6 +80,21 @@ func (t *Table) Serving(request Request, file string) (best []Served) {
 		}
 	}
 	return best
+}
+
+// described tries an operation under its base, without it, and under any prefix. A route that catches all serves none.
+func (t *Table) described(operation Request, file string) []Served {
+	for _, prefix := range []string{strings.TrimSuffix(operation.Base, "/"), "", "{}"} {
+		found := t.Serving(Request{Method: operation.Method, Address: prefix + operation.Address}, file)
+		found = slices.DeleteFunc(found, func(s Served) bool {
+			return strings.HasSuffix(s.Address, "*") && !strings.Contains(path.Base(operation.Address), ":") ||
+				s.Address == "/*" || strings.HasPrefix(path.Base(s.Address), ":") && !strings.Contains(path.Base(operation.Address), ":")
+		})
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
 }
 
 func (t *Table) candidates(request Request, asked []segment) []int {

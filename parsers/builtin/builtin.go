@@ -3,9 +3,12 @@ package builtin
 
 import (
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/doorstop"
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+	"github.com/bunner-kb/bunner-kb/parsers/gherkin"
 	"github.com/bunner-kb/bunner-kb/parsers/golang"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown"
+	"github.com/bunner-kb/bunner-kb/parsers/openapi"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
 	"github.com/bunner-kb/bunner-kb/parsers/python"
@@ -28,7 +31,10 @@ func Registry() *parsers.Registry {
 		python.New(),
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
+		openapi.New(),
+		doorstop.New(),
 		plain.New(),
+		gherkin.New(),
 		template.New(),
 		sql.New(),
 	)

@@ -160,3 +160,8 @@ func IsJSTestFile(file string) bool {
 func sharesAny(a, b []string) bool {
 	return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
 }
+
+// IsJSStep reports whether a function of this name defines a step of Cucumber.
+func IsJSStep(name string) bool {
+	return name == "Given" || name == "When" || name == "Then" || name == "defineStep"
+}

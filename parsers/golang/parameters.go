@@ -102,3 +102,5 @@ func (f function) parameters(field *ast.Field) []kb.Parameter {
 	}
 	return group
 }
+
+func (sourceParser) Comment(_, words string) string { return "// " + words }

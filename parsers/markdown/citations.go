@@ -31,7 +31,7 @@ type place struct {
 
 // Annotate stores the tags, IDs and codes that may link a source file to a spec. Linking decides which of them do.
 func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
-	if len(out.Entities) == 0 || out.Entities[0].Type != kb.Module {
+	if len(out.Entities) == 0 || out.Entities[0].Type != kb.Module || out.Kind == kb.SourceSpec {
 		return
 	}
 	c := &code{reader: reader{file: file, out: out, ids: p.ids}}
@@ -50,6 +50,8 @@ func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
 			) // a member of an enum that is named after its code
 		}
 		if e.Type == kb.Test {
+			eachNumber(page.Word{Text: e.Name}, func(id page.Word) { c.cite(refNumber, e, page.Word{Text: id.Text, At: e.Anchor}) })
+			c.scopesIn(e.Key, page.Word{Text: e.Name, At: e.Spans[0].Start})
 			c.ids.each(
 				page.Word{Text: e.Name},
 				func(id page.Word) { c.cite(refTitle, e, page.Word{Text: id.Text, At: e.Anchor}) },
@@ -59,11 +61,13 @@ func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
 	if out.Kind != kb.SourceTest {
 		c.resemblances()
 	}
+	c.cite(refNamed, out.Entities[0], page.Word{})
 	c.finish(specParserName)
 }
 
 func (c *code) cite(kind refKind, e *parsers.Entity, name page.Word) *reference {
 	c.refer(kind, e.Key, name)
+	e.Cites = e.Cites || slices.Contains([]refKind{refTag, refLooseTag, refTitle, refNumber, refEmits, refConstant}, kind)
 	ref := &c.refs[len(c.refs)-1]
 	ref.test, ref.skipped = c.out.Kind == kb.SourceTest || e.Type == kb.Test, e.Traits.Has(kb.NeverRuns)
 	return ref
@@ -147,22 +151,28 @@ func (c *code) comment(i int) {
 			c.tag(subject(), comment.Text[m[2]:m[3]], page.Word{Text: c.file.Text[at.Start+m[1] : end], At: at.Start + m[1]})
 		}
 	}
-	if strings.Contains(comment.Text, "->") && strings.Contains(comment.Text, "~") {
-		for _, m := range tracedTag().FindAllStringSubmatchIndex(comment.Text, -1) {
-			for _, id := range tracedPattern().FindAllString(comment.Text[m[4]:m[5]], -1) {
-				c.tagged(subject(), page.Word{Text: id, At: at.Start + m[0]}).test = strings.HasSuffix(
-					comment.Text[m[2]:m[3]],
-					"test",
-				)
-			}
-		}
-	}
+	eachTracedTag(comment, func(artifact string, id page.Word) {
+		c.tagged(subject(), id).test = strings.HasSuffix(artifact, "test")
+	})
+	eachNumber(comment, func(id page.Word) { c.cite(refNumber, subject(), id) })
+	c.scopesIn(c.out.Entities[0].Key, comment)
 	c.ids.each(comment, func(id page.Word) { c.cite(refMention, subject(), id) })
 	eachToken(comment, func(token page.Word) {
 		if isShouted(token.Text) && strings.ContainsAny(token.Text, "0123456789") {
 			c.cite(refHandles, subject(), token)
 		}
 	})
+}
+
+func eachTracedTag(comment page.Word, visit func(artifact string, id page.Word)) {
+	if !strings.Contains(comment.Text, "->") || !strings.Contains(comment.Text, "~") {
+		return
+	}
+	for _, m := range tracedTag().FindAllStringSubmatchIndex(comment.Text, -1) {
+		for _, id := range tracedPattern().FindAllString(comment.Text[m[4]:m[5]], -1) {
+			visit(comment.Text[m[2]:m[3]], page.Word{Text: id, At: comment.At + m[0]})
+		}
+	}
 }
 
 // listEnd returns where a comment ends, counting the few line comments after it that carry on a list.

@@ -69,4 +69,5 @@ func (c *code) literal(at parsers.Span) {
 		}
 	})
 	c.ids.each(whole, func(id page.Word) { c.cite(refMention, c.innermost(at.Start).entity, id) })
+	c.scopesIn(c.out.Entities[0].Key, whole)
 }

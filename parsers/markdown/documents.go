@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/parsers/internal/ruleindex"
+
 	"github.com/bunner-kb/bunner-kb/internal/design"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -18,7 +20,7 @@ import (
 // The most bytes kept of each kind of text.
 const (
 	maxLead       = 300
-	maxDefinition = 2000
+	maxDefinition = ruleindex.LongestDefinition
 	maxFrontItems = 30
 )
 
@@ -60,6 +62,13 @@ func (p documentParser) Extract(file *parsers.File, out *parsers.Output) error {
 	r.document()
 	r.sections()
 	r.records()
+	r.policies()
+	r.change()
+	r.tasks()
+	r.tagsInComments()
+	if out.Partial != "" || includesMore().MatchString(file.Text) {
+		wordlist.Add(out, openEntry, "yes")
+	}
 	for _, link := range r.page.Links {
 		r.refer(refLink, r.sectionAt(link.At), link)
 	}
@@ -70,6 +79,7 @@ func (p documentParser) Extract(file *parsers.File, out *parsers.Output) error {
 	}
 	for _, line := range r.page.Lines {
 		r.ids.each(line.Word, func(id page.Word) { r.refer(refMention, r.sectionAt(id.At), id) })
+		r.scopesIn(r.sectionAt(line.At), line.Word)
 	}
 	// Even with no references, linking finds the document's package.
 	out.SetReferences(documentParserName, encodeReferences(r.refs))
@@ -177,6 +187,7 @@ func (r *reader) sections() {
 			Facts:   r.lead(h.Start, ownEnd),
 		})
 		wordlist.Add(r.out, anchorEntry+strings.ToLower(h.Anchor), key)
+		wordlist.Add(r.out, looseAnchorEntry+loosely(h.Anchor), key)
 	}
 	for _, anchor := range r.page.Anchors {
 		wordlist.Add(r.out, anchorEntry+strings.ToLower(anchor.Text), r.sectionAt(anchor.At))
@@ -194,4 +205,11 @@ func (r *reader) sectionAt(at int) string {
 		return kb.DocumentKey(r.file.Path, r.page.Headings[i].Anchor)
 	}
 	return kb.DocumentKey(r.file.Path, "")
+}
+
+// tagsInComments reads the tags of OpenFastTrace, by which a manual says that it covers a rule.
+func (r *reader) tagsInComments() {
+	for _, comment := range r.page.Comments {
+		eachTracedTag(comment, func(_ string, id page.Word) { r.refer(refTag, r.sectionAt(id.At), id) })
+	}
 }

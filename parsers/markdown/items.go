@@ -31,6 +31,8 @@ var (
 type item struct {
 	// scope is the prefix of the ID in the item's key, such as the package that a decision belongs to.
 	id, scope string
+	// within is the ID of the requirement of a criterion.
+	within string
 	// form is how the item is written: heading, list, traced, file or a kind of table. An ID that comes twice in the same
 	// form is a duplicate. In another form, the second occurrence adds detail to the first.
 	form        string

@@ -2,8 +2,11 @@ package markdown
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/internal/ruleindex"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -19,30 +22,43 @@ type linker struct {
 	host parsers.Host
 	path string
 	refs []reference
+	// at is the one that is being linked.
+	at reference
+	// named holds those of the references that name a feature, once they are needed.
+	named []reference
 
 	edges  []parsers.Edge
 	faults []parsers.Unresolved
 }
 
-func (resolver) Link(path string, data []byte, host parsers.Host, out *parsers.Links) error {
+func (resolver) Link(file string, data []byte, host parsers.Host, out *parsers.Links) error {
 	refs, err := decodeReferences(data)
 	if err != nil {
-		return fmt.Errorf("read the references of %s: %w", path, err)
+		return fmt.Errorf("read the references of %s: %w", file, err)
 	}
-	if page.IsMarkdown(path) {
-		out.Container = packagejson.Container(host, path)
+	if page.IsMarkdown(file) {
+		out.Container = packagejson.Container(host, file)
 	}
-	l := &linker{host: host, path: path, refs: refs}
-	for _, ref := range refs {
-		l.link(ref)
+	l := &linker{host: host, path: file, refs: refs}
+	for _, l.at = range refs {
+		l.link(l.at)
+	}
+	if openSpecPlaceOf(file).isArchived || (page.IsMarkdown(file) && ruleindex.IsFixture(file)) { // nobody mends history, or the input of a test
+		l.faults = nil
 	}
 	// Drop a mention or a match of names where the same two entities also have a stronger link.
 	firm := map[[2]string]bool{}
 	for _, e := range l.edges {
-		firm[[2]string{e.Src, e.Dst}] = firm[[2]string{e.Src, e.Dst}] || e.Strength == kb.Contract ||
-			e.Strength == kb.Implementation
+		isFirm := e.Strength == kb.Contract || e.Strength == kb.Implementation || e.Via == kb.ViaTask
+		firm[[2]string{e.Src, e.Dst}] = firm[[2]string{e.Src, e.Dst}] || isFirm
+		if e.Via == kb.ViaTag {
+			firm[[2]string{e.Src, path.Base(e.Dst)}] = true
+		}
 	}
 	out.Edges = append(out.Edges, slices.DeleteFunc(l.edges, func(e parsers.Edge) bool {
+		if e.Via == kb.ViaCandidate {
+			return firm[[2]string{e.Src, path.Base(e.Dst)}]
+		}
 		return (e.Via == kb.ViaMention || e.Via == kb.ViaName) && firm[[2]string{e.Src, e.Dst}]
 	})...)
 	out.Unresolved = append(out.Unresolved, l.faults...)
@@ -95,7 +111,21 @@ func (l *linker) link(ref reference) {
 		}
 		if dst, _ := l.byID(ref.src, ref.name); dst != "" {
 			l.mention(ref, dst)
+		} else {
+			l.candidates(ref, ref.name)
 		}
+	case refTask:
+		if dst, _ := l.byID(ref.src, ref.name); dst != "" {
+			l.edge(ref, dst, kb.RelatesTo, kb.Reference, kb.ViaTask)
+		}
+	case refNamed:
+		l.namings(ref)
+	case refRefines:
+		l.edge(ref, ref.name, kb.DerivesFrom, kb.Contract, kb.ViaCovers)
+	case refLive:
+		l.awaitChanges(ref)
+	case refProposes:
+		l.edge(ref, ref.name, kb.DependsOn, kb.Contract, kb.ViaDeclares)
 	case refCross, refDepends, refSupersedes, refCovers:
 		l.declared(ref)
 	case refDeclares:
@@ -104,7 +134,7 @@ func (l *linker) link(ref reference) {
 		l.edge(ref, ref.name, kb.Triggers, kb.Contract, kb.ViaDiagnostic)
 	case refProblem:
 		l.fault(reference{src: ref.src, name: "table row", line: ref.line}, kb.UnreadableSpec, ref.name)
-	case refTag, refLooseTag, refTitle:
+	case refTag, refLooseTag, refTitle, refNumber:
 		l.tag(ref)
 	case refEmits, refConstant, refHandles:
 		l.diagnostic(ref)
@@ -113,58 +143,6 @@ func (l *linker) link(ref reference) {
 			l.edge(ref, dst, kb.Implements, kb.Convention, kb.ViaName)
 		}
 	}
-}
-
-// byID returns the key of the one entity that has an ID, or the reason why there is none. If several specs have a rule
-// with that ID, the spec is chosen by a prefix as in SPEC/ID, by holding the source, or by a tag in the same file.
-func (l *linker) byID(src, id string) (key, reason string) {
-	for _, prefix := range []string{"spec:", "rule:", "doc:", "decision:", "invariant:"} {
-		id = strings.TrimPrefix(id, prefix)
-	}
-	spec, own, qualified := strings.Cut(id, "/")
-	if qualified {
-		id = own
-	}
-	name, _ := indexForm(id)
-	keys := wordlist.LookUp(l.host, idIndex+name)
-	if qualified {
-		keys = slices.DeleteFunc(keys, func(key string) bool { return specOf(key) != spec })
-	}
-	if slices.Contains(keys, "rule:"+name+"/"+name) { // a file that is one requirement
-		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "spec:"+name })
-	}
-	if len(keys) > 1 {
-		near := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
-			if folder, _, own := strings.Cut(strings.TrimPrefix(key, "decision:"), "/"); own && specOf(key) == "" {
-				return !strings.Contains("/"+l.path, "/"+folder+"/") // a package's decision applies only inside that package
-			}
-			return specOf(key) == "" || specOf(key) != specOf(src) &&
-				!slices.ContainsFunc(l.refs, func(ref reference) bool { return ref.kind == refTag && ref.name == specOf(key) })
-		})
-		if len(near) != 1 {
-			return "", fmt.Sprintf(
-				"it is the ID of %d things (%s); lead it with its spec's, as in SPEC/ID",
-				len(keys),
-				strings.Join(keys[:min(len(keys), 5)], ", "),
-			)
-		}
-		keys = near
-	}
-	if len(keys) == 0 {
-		return "", noSuchID
-	}
-	return keys[0], ""
-}
-
-const noSuchID = "no spec, rule, decision or invariant has this ID"
-
-// specOf returns the ID of the spec that a key is or belongs to, or nothing.
-func specOf(key string) string {
-	if prefix, rest, _ := strings.Cut(key, ":"); prefix == "spec" || prefix == "rule" {
-		id, _, _ := strings.Cut(rest, "/")
-		return id
-	}
-	return ""
 }
 
 // target returns what a spec's field or a tag names: by an ID, by a path, or by a link.
@@ -225,11 +203,28 @@ func (l *linker) tag(ref reference) {
 	case dst != "":
 		l.pin(l.cover(ref, dst, kb.Contract, kb.ViaTag), id, pin)
 	case reason == "":
+	case l.proposed(ref, id):
+	case ref.kind == refTag:
+		l.candidates(ref, id)
+		l.fault(ref, kb.UnknownTag, reason)
+	case reason != noSuchID:
+		l.candidates(ref, id)
 	// A test's title may hold "UTF-8" or a ticket's number, so an unknown ID is a fault only if its series is known.
-	case ref.kind == refTag,
-		ref.kind == refTitle && (reason != noSuchID || len(l.host.Providers(prefixIndex+prefixOf(id))) > 0):
+	case ref.kind == refTitle && len(l.host.Providers(prefixIndex+prefixOf(id))) > 0:
 		l.fault(ref, kb.UnknownTag, reason)
 	}
+}
+
+// proposed links a tag to a requirement that only an open change has so far, and reports whether there is one.
+func (l *linker) proposed(ref reference, id string) bool {
+	deltas := l.deltasOf(strings.TrimPrefix(id, "rule:"))
+	if len(deltas) == 0 || len(l.keysOf(id)) > 0 {
+		return false
+	}
+	for _, d := range deltas {
+		l.cover(ref, d.section, kb.Contract, kb.ViaTag)
+	}
+	return true
 }
 
 // pin marks an edge as pinned or outdated, by comparing the hash or revision in the reference

@@ -3,7 +3,11 @@ package markdown
 import (
 	"net/url"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -42,15 +46,21 @@ func (l *linker) destination(written string) (key, reason string) {
 		switch {
 		case relpath.Outside(file), found == "" && fromRoot && !page.IsMarkdown(file): // most likely a route of a website
 			return "", ""
+		case found == "" && l.isOfSite() && (fromRoot || !page.IsMarkdown(file)): // its generator has other rules
+			return "", ""
 		case found == "":
 			return "", "there is no file " + file
 		}
 		file = found
 	}
+	// A code host shows the README of a folder below its files.
+	if readme := path.Join(file, "README.md"); anchor != "" && l.host.Exists(readme) {
+		file = readme
+	}
 	key = l.entityOf(file)
 	// In a file with no headings of its own, such as source code, the anchor may mean anything.
 	anchor = strings.ToLower(unescape(anchor))
-	if anchor == "" || anchor == "top" || !strings.HasPrefix(key, "doc:") || lineAnchor().MatchString(anchor) {
+	if anchor == "" || anchor == "top" || anchor == "readme" || !strings.HasPrefix(key, "doc:") || lineAnchor().MatchString(anchor) {
 		return key, ""
 	}
 	if sections := wordlist.Read(l.host, file, anchorEntry+strings.TrimPrefix(anchor, "user-content-")); len(
@@ -58,7 +68,41 @@ func (l *linker) destination(written string) (key, reason string) {
 	) > 0 {
 		return sections[0], ""
 	}
+	if l.host.Entry(file, openEntry) != nil {
+		return key, ""
+	}
+	if l.isOfSite() {
+		if sections := wordlist.Read(l.host, file, looseAnchorEntry+loosely(anchor)); len(sections) > 0 {
+			return sections[0], ""
+		}
+	}
 	return "", file + " has no heading or anchor #" + anchor
+}
+
+// includesMore matches what has a generator put more into a page: an include, a template, or an imported component.
+var includesMore = text.Pattern(`\{%-?\s*(include|for)|\{\{[#<%] *\w|<!--\s*@include|--8<--|\{!.+!\}|(?m)^::: \w+\.|^import .* from `)
+
+var repeatNumber = text.Pattern(`[-_][0-9]$`)
+
+// loosely leaves of an anchor what all generators agree on.
+func loosely(anchor string) string {
+	return strings.TrimLeft(strings.Join(text.Words(repeatNumber().ReplaceAllString(anchor, "")), ""), "0123456789")
+}
+
+// isOfSite reports whether a generator makes a site of the folder that this file is in.
+func (l *linker) isOfSite() bool {
+	return parsers.Memo(l.host, "site "+path.Dir(l.path), func() bool {
+		for folder := path.Dir(l.path); ; folder = path.Dir(folder) {
+			// A README beside the settings is read on the code host.
+			isPage := folder != path.Dir(l.path) || folder != "."
+			if isPage && slices.ContainsFunc(frameworks.SiteSettings, func(name string) bool { return l.host.Exists(path.Join(folder, name)) }) {
+				return true
+			}
+			if folder == "." {
+				return false
+			}
+		}
+	})
 }
 
 var lineAnchor = text.Pattern(`^l[0-9]+(-l[0-9]+)?$`)

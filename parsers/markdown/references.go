@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"github.com/bunner-kb/bunner-kb/internal/wire"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/ruleindex"
 )
 
 // refKind says how a reference was written, and so what it may lead to.
@@ -25,6 +26,13 @@ const (
 	refConstant                  // what may be a diagnostic code, as the whole value of an entity
 	refHandles                   // what may be a diagnostic code, where it is only compared or mentioned
 	refResembles                 // the words of a name or a path, run together
+	refScope                     // the name of a feature, which says whose IDs the lines nearby cite
+	refNumber                    // a requirement by its number alone, in a comment or a test's title
+	refTask                      // a rule that a task is for
+	refNamed                     // not written: the file asks which tasks and items name it
+	refRefines                   // the key of the requirement of a criterion
+	refLive                      // not written: a requirement asks which open changes are about it
+	refProposes                  // the key of the change that a section is part of
 )
 
 // A reference is stored by Extract, for Link.
@@ -68,7 +76,8 @@ func decodeReferences(data []byte) (refs []reference, err error) {
 // The prefixes of the names that files provide.
 // The comment of each says which words the file's entry of that name lists.
 const (
-	idIndex        = "id "        // the keys of what has this ID
+	idIndex        = ruleindex.ID
+	deltaIndex     = "delta "     // by SPEC/ID: for each open change about it, the operation, its section and the change
 	prefixIndex    = "id prefix " // no entry: some ID has this prefix
 	codeIndex      = "code "      // the IDs of the rules with this diagnostic code
 	resemblesIndex = "resembles " // the keys of the specs with this name
@@ -78,7 +87,9 @@ const (
 
 // Entries that are asked of a known file.
 const (
-	anchorEntry = "anchor " // the key of the section that an anchor leads to
-	pinEntry    = "pin "    // by a rule's key: the hash of its text, and its revision
-	mainEntry   = "main"    // the key of the spec or decision that the file is
+	anchorEntry      = "anchor "       // the key of the section that an anchor leads to
+	looseAnchorEntry = "loose anchor " // the same, by its letters and digits alone
+	openEntry        = "open"          // it is there if the file may have headings that cannot be seen
+	pinEntry         = ruleindex.Pin
+	mainEntry        = ruleindex.Main
 )

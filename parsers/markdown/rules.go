@@ -2,12 +2,12 @@ package markdown
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/internal/ruleindex"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -130,12 +130,11 @@ func (s *spec) rule(it item) {
 	if keyword != "" {
 		words = keyword + ": " + words
 	}
-	sum := sha256.Sum256([]byte(words + s.particulars(it)))
 	meta := ruleMeta{
 		Kind:     "rule",
 		Status:   it.status(),
 		Keyword:  keyword,
-		Hash:     hex.EncodeToString(sum[:4]),
+		Hash:     ruleindex.Hash(words + s.particulars(it)),
 		Revision: revision,
 	}
 	if needs := page.Find(it.fields, "needs").Text(); needs != "" {
@@ -157,8 +156,19 @@ func (s *spec) rule(it item) {
 	if strings.HasPrefix(it.form, "table") {
 		e.Facts[0].JSON = columnValues(it.fields)
 	}
+	requirement := s.rules[it.within]
+	if requirement != nil {
+		e.Parent = requirement.Key
+	}
 	if !s.add(s.declared, e) {
 		return
+	}
+	if requirement != nil {
+		s.refer(refRefines, e.Key, page.Word{Text: requirement.Key, At: it.span.Start})
+	}
+	if openSpecPlaceOf(s.file.Path).isLive {
+		s.refer(refLive, e.Key, page.Word{Text: s.id + "/" + name, At: it.span.Start})
+		s.scenarios(e)
 	}
 	s.rules[name] = e
 	s.inOrder = append(s.inOrder, e)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/ruleindex"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -32,11 +32,7 @@ func (specParser) With(s parsers.Settings) parsers.Parser {
 }
 
 func matchesAny(globs []string, file string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob = kb.NormalPath(path.Clean(strings.ReplaceAll(glob, `\`, "/")))
-		return glob == "." || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file) ||
-			doublestar.MatchUnvalidated(glob, path.Base(file))
-	})
+	return slices.ContainsFunc(globs, func(glob string) bool { return page.Matches(glob, file) })
 }
 
 func (p specParser) CanHandle(file string) bool {
@@ -50,7 +46,8 @@ var (
 	featureSpec = text.Pattern(`(^|/)specs/[^/]+/(spec|requirements)\.md$`)
 	// workNotes are files that list requirements or tickets without declaring them.
 	workNotes = text.Pattern(
-		`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template|notes|minutes|meeting`,
+		`(?i)^(change-?log|changes|history|news|release.*|tasks?|plan|todo|roadmap|checklists?)$|template|notes|minutes|meeting|` +
+			`(^|[-_ ])(report|summary|analysis|review|audit|results?|checklist|research|quickstart|runbook)$`,
 	)
 	// requirementID matches an ID whose prefix, such as REQ or FR, marks it as a requirement's.
 	requirementID = text.Pattern(`(^|[-_])(N?FR|REQ|RQ|R|SR|SRS|BR|RULE)[-_]`)
@@ -61,11 +58,26 @@ func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
 	if err != nil {
 		return err
 	}
+	place := openSpecPlaceOf(file.Path)
+	isNamed := len(p.settings.SpecInclude) > 0 || strings.Contains(strings.ToLower(path.Base(file.Path)), ".spec.") ||
+		page.Means(page.Find(r.page.Front, "type", "kind").Text(), "spec", "specification", "requirement", "requirements")
+	isOfFeature := place.isLive || featureSpec().MatchString(file.Path)
+	isNote := (place.isInside && !place.isLive) || (featureNote().MatchString(file.Path) && !isOfFeature) ||
+		(strings.Contains("/"+file.Path, "/templates/") && !isOfFeature)
+	if place.isArchived || place.change != "" || (!isNamed && (isNote || ruleindex.IsFixture(file.Path))) {
+		return nil
+	}
 	items, rows := r.ruleTables()
 	items = slices.DeleteFunc(
 		slices.Concat(items, r.tracedItems(), r.ledItems()),
 		func(it item) bool { return recordType(it.id) != "" },
 	)
+	if place.isLive && slices.ContainsFunc(items, func(it item) bool { return it.named }) {
+		items = slices.DeleteFunc(items, func(it item) bool { return !it.named })
+	}
+	if stem(file.Path) == "requirements" {
+		items = r.withCriteria(items)
+	}
 	firstItem := len(file.Text)
 	for _, it := range items {
 		firstItem = min(firstItem, it.span.Start)
@@ -83,9 +95,7 @@ func (p specParser) Extract(file *parsers.File, out *parsers.Output) error {
 		whole.fields = append(whole.fields, fields...)
 		items = []item{whole}
 	}
-	declared := len(p.settings.SpecInclude) > 0 || featureSpec().MatchString(file.Path) ||
-		strings.Contains(strings.ToLower(path.Base(file.Path)), ".spec.") ||
-		page.Means(page.Find(r.page.Front, "type", "kind").Text(), "spec", "specification", "requirement", "requirements")
+	declared := isNamed || isOfFeature
 	switch {
 	case declared && id == "" && len(items) == 0:
 		out.Partial = cmp.Or(out.Partial, kb.NothingRecognised)
@@ -120,7 +130,6 @@ func (r *reader) looksLikeSpec(id string, items []item) bool {
 var (
 	plainFile   = text.Pattern(`(?i)^(spec|specification|requirements|readme|index)$`)
 	plainFolder = text.Pattern(`(?i)^(\.|docs?|specs?|requirements)$`)
-	notInID     = text.Pattern(`[^\pL\pN_.-]+`)
 )
 
 // derivedID makes the ID of a spec that states none: its file's name or, for a generic name
@@ -131,5 +140,5 @@ func derivedID(file string) string {
 	if plainFile().MatchString(name) && !plainFolder().MatchString(folder) {
 		name = folder
 	}
-	return cmp.Or(notInID().ReplaceAllString(name, "-"), "spec")
+	return cmp.Or(ruleindex.AsID(name), "spec")
 }

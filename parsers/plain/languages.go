@@ -135,3 +135,11 @@ func (s syntax) beginsLineComment(text string, at int) bool {
 	}
 	return false
 }
+
+func (parser) Comment(file, words string) string {
+	l, _ := languageOf(file)
+	if len(l.line) > 0 {
+		return l.line[0] + " " + words
+	}
+	return l.open + " " + words + " " + l.close
+}

@@ -61,7 +61,7 @@ func Module(file *parsers.File, out *parsers.Output, language string) {
 	if frameworks.IsTestPath(file.Path) {
 		out.Kind = kb.SourceTest
 	}
-	e := declare.Module(file, declare.ModuleMeta{Language: language, UsesUnknown: true})
+	e := declare.Module(file, declare.ModuleMeta{Language: language, UsesUnknown: language != "gherkin"})
 	lead, at := leadingComment(file, out.Comments)
 	if lead != "" {
 		e.Facts = []parsers.Fact{declare.DocFact("module", lead, at)}

@@ -54,3 +54,5 @@ func parseDef(header string) (kb.Callable, bool) {
 	}
 	return callable, true
 }
+
+func (moduleParser) Comment(_, words string) string { return "# " + words }

@@ -149,3 +149,5 @@ func callableOf(tree *syntax.Tree, function *syntax.Node) kb.Callable {
 	}
 	return callable
 }
+
+func (moduleParser) Comment(_, words string) string { return "// " + words }

@@ -85,13 +85,17 @@ func reviewDesign(q *call.View, file string, data []byte) (*designReview, error)
 			)
 		}
 	}
+	section := design.Section
+	if d.IsAnswered {
+		section = design.AnsweredSection
+	}
 	for _, cover := range d.Covers {
 		modules, err := uncovered(q, cover.Text, described)
 		if err != nil {
 			note(&r.broken, cover.Line, cover.Text, err.Error())
 		}
 		for _, e := range modules {
-			r.sections += design.Section(e.File, regionContent(q, e))
+			r.sections += section(e.File, regionContent(q, e))
 			note(&r.stale, cover.Line, e.File, e.File+" has no region")
 		}
 	}
@@ -174,13 +178,21 @@ func Verify(ctx context.Context, engine *call.Workspace, documents []string) (re
 	return result, err
 }
 
+// Options say what generating adds to a document.
+type Options struct {
+	// Covers are some more paths that it comes to cover.
+	Covers []string
+	// Answers gives its new sections the form of file, question and answer.
+	Answers bool
+	DryRun  bool
+}
+
 // Generate refreshes some documents, or else all that have a marker, or else creates one.
-// They come to cover some more paths.
 func Generate(
 	ctx context.Context,
 	engine *call.Workspace,
-	documents, covers []string,
-	dryRun bool,
+	documents []string,
+	options Options,
 ) (result Result, err error) {
 	if result.Documents, err = designPaths(engine, documents); err != nil {
 		return result, err
@@ -196,7 +208,7 @@ func Generate(
 		if result.Documents == nil {
 			result.Documents = []string{DefaultDocument}
 		}
-		if len(result.Documents) > 1 && covers != nil {
+		if len(result.Documents) > 1 && (options.Covers != nil || options.Answers) {
 			return fmt.Errorf("name the one document that is to cover more: %s", strings.Join(result.Documents, ", "))
 		}
 		for _, file := range result.Documents {
@@ -204,7 +216,7 @@ func Generate(
 			if err != nil {
 				return err
 			}
-			r, err := prepareDesign(q, file, before, covers)
+			r, err := prepareDesign(q, file, before, options)
 			if err != nil {
 				return err
 			}
@@ -224,7 +236,7 @@ func Generate(
 		}
 		return nil
 	})
-	if err != nil || dryRun || result.Changes == nil {
+	if err != nil || options.DryRun || result.Changes == nil {
 		return result, err
 	}
 	if err := e.Apply(result.Changes...); err != nil {
@@ -236,7 +248,8 @@ func Generate(
 }
 
 // prepareDesign reviews a document, which may not exist yet, with markers added for the paths that it is to cover.
-func prepareDesign(q *call.View, file string, data []byte, covers []string) (*designReview, error) {
+func prepareDesign(q *call.View, file string, data []byte, options Options) (*designReview, error) {
+	covers := options.Covers
 	if _, err := workfile.Text(file, data); err != nil {
 		return nil, err
 	}
@@ -251,6 +264,9 @@ func prepareDesign(q *call.View, file string, data []byte, covers []string) (*de
 		return nil, fmt.Errorf("read %s: %w", file, err)
 	}
 	markers := ""
+	if options.Answers && !d.IsAnswered {
+		markers = design.AnsweredForm
+	}
 	for _, given := range covers {
 		covered, err := call.PathIn(q.Workspace, given)
 		if err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/route"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/design"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -39,6 +41,7 @@ var quotedPath = text.Pattern(`^[\pL\pN_.][\pL\pN_./-]*[\pL\pN_]\.\w+$|^\w\.\w+$
 // fault says what is wrong with a quote, or nothing.
 func (c *quoteChecker) fault(quote design.Quote) string {
 	prefix, rest, _ := strings.Cut(quote.Text, ":")
+	file, name, isInFile := strings.Cut(quote.Text, "#")
 	switch {
 	case quote.Table != nil:
 		return c.tableFault(quote.Table)
@@ -46,6 +49,10 @@ func (c *quoteChecker) fault(quote design.Quote) string {
 		if e, ok := c.Entity(quote.Text); !ok || e.Deleted {
 			return "the code has no " + quote.Text
 		}
+	case design.IsRoute(quote.Text):
+		return c.routeFault(quote.Text)
+	case isInFile && name != "" && quotedPath().MatchString(file) && c.sourceFiles[path.Ext(file)] != nil:
+		return c.memberFault(file, name)
 	case quotedPath().MatchString(quote.Text) && c.sourceFiles[path.Ext(quote.Text)] != nil:
 		if !c.hasFile(quote.Text) && (quote.Name == "" || !c.mentions(quote.Text)) {
 			return "there is no file " + quote.Text
@@ -55,6 +62,45 @@ func (c *quoteChecker) fault(quote design.Quote) string {
 	}
 	return ""
 }
+
+// routeFault takes every route on trust in a workspace where none is known.
+func (c *quoteChecker) routeFault(quoted string) string {
+	method, address, _ := strings.Cut(quoted, " ")
+	address, _, _ = strings.Cut(parameterInBraces().ReplaceAllString(address, ":$1"), "?")
+	request := route.Request{Method: method, Address: address, Describes: true}
+	if len(c.Routes().All) > 0 && len(c.Routes().Serving(request, "")) == 0 {
+		return "no route serves " + quoted
+	}
+	return ""
+}
+
+var parameterInBraces = text.Pattern(`[{<](\w+)[^{}<>/]*[}>]`)
+
+// memberFault checks PATH#Name, where the path may be only the end of one.
+func (c *quoteChecker) memberFault(file, name string) string {
+	if !c.hasFile(file) {
+		return "there is no file " + file
+	}
+	name, _, _ = strings.Cut(name, "(")
+	if lineAnchor().MatchString(name) {
+		return ""
+	}
+	for _, path := range append(c.FilesEndingIn(file), path.Clean(file), path.Join(path.Dir(c.document), file)) {
+		stored, ok := c.File(path)
+		if !ok {
+			continue
+		}
+		declared := c.EntitiesOfFile(stored.ID)
+		isIt := func(e db.Entity) bool { return !e.Deleted && (e.Name == name || strings.HasSuffix(e.Key, "#"+name)) }
+		hasNoParser := len(declared) == 1 && c.mentions(name)
+		if hasNoParser || slices.ContainsFunc(declared, isIt) {
+			return ""
+		}
+	}
+	return file + " has no " + name
+}
+
+var lineAnchor = text.Pattern(`^L\d+(-L?\d+)?$`)
 
 func (c *quoteChecker) hasFile(given string) bool {
 	for _, candidate := range []string{given, path.Join(path.Dir(c.document), given)} {
@@ -94,10 +140,17 @@ func (c *quoteChecker) nameFault(quote design.Quote) string {
 		}
 	}
 	if len(found) == 0 {
+		if quote.Exported && !c.mentions("as "+name) {
+			return "the code exports no " + name
+		}
 		if (quote.Declared || design.LooksLikeCode(name)) && !c.mentions(name) {
 			return "the code has no " + name
 		}
 		return ""
+	}
+	isExported := func(e db.Entity) bool { return e.Hints&kb.IsExported != 0 }
+	if quote.Exported && !slices.ContainsFunc(found, isExported) {
+		return fmt.Sprintf("%s is not exported at %s:%d", name, found[0].File, found[0].Line)
 	}
 	var faults []string
 	for _, e := range found {
@@ -149,7 +202,7 @@ func (c *quoteChecker) signatureFault(quote design.Quote, e *db.Entity) string {
 			e = &member
 		}
 	}
-	if declared, _ := c.SignatureAndDoc(e); quote.Contradicts(declared, c.SignatureParser(e.File)) {
+	if declared, _ := c.SignatureAndDoc(e); quote.Contradicts(declared, c.SignatureParser(e.File)) || quote.ContradictsValue(declared) {
 		return fmt.Sprintf("%s is declared otherwise at %s:%d: %s", text.Clip(quote.Text, 150), e.File, e.Line, declared)
 	}
 	return ""

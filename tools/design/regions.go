@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/route"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/design"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -46,10 +48,10 @@ func designTarget(q *call.View, given string) (*db.Entity, error) {
 // regionContent returns what the region of an entity should hold.
 func regionContent(q *call.View, e *db.Entity) string {
 	if e.Type != kb.Module {
-		return design.Content("", []design.Item{designItem(q, e)})
+		return design.Content("", append([]design.Item{designItem(q, e)}, routeItems(q, e)...))
 	}
 	_, doc := q.SignatureAndDoc(e)
-	items := designItems(q, e)
+	items := append(designItems(q, e), routeItems(q, e)...)
 	if len(items) > 0 && items[0].Doc == doc { // a file's first comment may be that of its first declaration
 		doc = ""
 	}
@@ -57,6 +59,22 @@ func regionContent(q *call.View, e *db.Entity) string {
 		doc += " (Part of this file could not be read.)"
 	}
 	return design.Content(cmp.Or(doc, map[bool]string{true: "It declares nothing."}[items == nil]), items)
+}
+
+// routeItems returns the routes that a file or a declaration registers, each with its whole address.
+func routeItems(q *call.View, e *db.Entity) (items []design.Item) {
+	for _, s := range q.Routes().All {
+		isOwn := s.File == e.File && (e.Type == kb.Module || s.Owner == e.Key || strings.HasPrefix(s.Owner, e.Key+"."))
+		if !isOwn || s.Method == route.Mount {
+			continue
+		}
+		item := design.Item{Signature: s.Method + " " + s.Address}
+		if _, handler, ok := strings.Cut(s.Handler(), "#"); ok && len(s.Targets) > 0 {
+			item.Doc = "served by `" + handler + "`"
+		}
+		items = append(items, item)
+	}
+	return items
 }
 
 func designItems(q *call.View, parent *db.Entity) (items []design.Item) {
@@ -108,7 +126,7 @@ func uncovered(q *call.View, given string, described map[int64]bool) (modules []
 	for _, f := range files {
 		e, ok := q.Entity(kb.ModuleKey(f.Path))
 		if ok && !e.Deleted && !described[e.ID] && (f.Path == path || e.Hints&(kb.InTest|kb.InGenerated) == 0) &&
-			designItems(q, &e) != nil {
+			(designItems(q, &e) != nil || routeItems(q, &e) != nil) {
 			modules = append(modules, &e)
 			described[e.ID] = true
 		}

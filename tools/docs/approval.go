@@ -27,6 +27,7 @@ const (
 var gates = map[string][4]string{
 	"create": {statusNeedsPerson, statusDone, statusDone, statusDone},
 	"update": {statusNeedsPerson, statusDone, statusDone, statusDone},
+	"link":   {statusNeedsPerson, statusDone, statusDone, statusDone},
 	"split":  {statusNeedsPerson, statusNeedsPerson, statusDone, statusDone},
 	"delete": {statusNeedsPerson, statusNeedsPerson, statusNeedsConfirm, statusNeedsConfirm},
 }
@@ -125,7 +126,7 @@ func carryOut(e *call.Editor, p *Proposal, more ...workfile.Change) (outcome, er
 	var written []string
 	for _, c := range p.Changes {
 		written = append(written, c.Path)
-		if c.Path == p.Path && c.After != nil {
+		if c.Path == p.Path && c.After != nil && markdown.IsMarkdown(c.Path) {
 			o.Hash = wholeHash(c.After)
 			if p.Unseen {
 				o.Hash = cutHash(c.After)
@@ -150,8 +151,7 @@ func Proposals(engine *call.Workspace, id string) (all []*Proposal, err error) {
 			continue
 		}
 		data, err := files.Read(p.file())
-		if err == nil && json.Unmarshal(data, p) == nil && p.ID == p.id() &&
-			!slices.ContainsFunc(p.Changes, func(c workfile.Change) bool { return !markdown.IsMarkdown(c.Path) }) {
+		if err == nil && json.Unmarshal(data, p) == nil && p.ID == p.id() && !slices.ContainsFunc(p.Changes, goesTooFar) {
 			all = append(all, p)
 		} else if id != "" {
 			return nil, fmt.Errorf("%s has been altered or is damaged; remove it, and have the edit proposed again", p.file())

@@ -42,6 +42,8 @@ type ContextReply struct {
 	Users   []neighbour      `json:"users"`
 	Tests   []neighbour      `json:"tests"`
 	Rules   []graph.RuleLink `json:"rules"`
+	// Policies are the statements of documents such as AGENTS.md that name a target.
+	Policies []policy `json:"policies,omitempty"`
 	review.OpenNotes
 	references.Doubts
 	MoreBeyondDepth bool    `json:"moreBeyondDepth,omitempty"`
@@ -57,6 +59,7 @@ type omitted struct {
 	Users        int       `json:"users,omitempty"`
 	Tests        int       `json:"tests,omitempty"`
 	Rules        int       `json:"rules,omitempty"`
+	Policies     int       `json:"policies,omitempty"`
 }
 
 type leftOut struct {

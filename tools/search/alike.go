@@ -7,19 +7,20 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools/search/internal/rank"
 )
 
-// ProductCodeLike returns the functions and classes of the product that best match some prose.
-func ProductCodeLike(q *call.View, prose string) (found []*db.Entity) {
-	const notProduct = kb.InTest | kb.InExample | kb.InGenerated | kb.IsType
-	const most = 30
-	isProduct := func(_ int64, e db.Profile, _ int64) bool {
-		return e.Type() == kb.Symbol && e.Hints&notProduct == 0 && !e.Deleted
-	}
-	hits := rank.Search(q.Reader, rank.Query{Text: prose, Accept: isProduct}).Hits
-	for _, hit := range hits[:min(len(hits), most)] {
-		e := q.EntityByID(hit.Entity)
-		if !q.IsType(e) && !q.IsGone(e) {
-			found = append(found, e)
-		}
-	}
-	return found
+// Likeness says how much a file resembles some prose.
+type Likeness = rank.Likeness
+
+// WordsOf weighs the words of some prose.
+func WordsOf(prose string) map[string]float64 { return rank.WordsOf(prose) }
+
+// ProductCodeLike returns the files of the product whose code best matches some weighted words.
+func ProductCodeLike(q *call.View, words map[string]float64) []*Likeness {
+	return rank.Alike(q.Reader, words, func(e db.Profile) bool {
+		return (e.Type() == kb.Symbol || e.Type() == kb.Module) && e.Hints.IsProduct() && e.Hints&kb.IsType == 0
+	})
+}
+
+// TestsLike does the same for tests.
+func TestsLike(q *call.View, words map[string]float64) []*Likeness {
+	return rank.Alike(q.Reader, words, func(e db.Profile) bool { return e.Type() == kb.Test })
 }

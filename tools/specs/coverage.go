@@ -3,6 +3,7 @@ package specs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -13,9 +14,9 @@ import (
 
 var CoverageTool = auditing(call.Tool{
 	Name:        "coverage_map",
-	Description: "Which code implements a spec or rule, what tests it, and what is missing?",
+	Description: "Which code and tests has a spec or rule, and what is missing?",
 	Params: []call.Param{
-		{Name: "specKey", Type: "string", Required: true, Description: "A spec or rule: key, ID or path"},
+		{Name: "specKey", Type: "string", Description: "None for totals"},
 		call.LimitParam,
 		call.OffsetParam,
 	},
@@ -58,6 +59,8 @@ type ruleCoverage struct {
 	Pin          string   `json:"pin,omitempty"`
 	CoveredBy    []string `json:"coveredBy,omitempty"`
 	MissingNeeds []string `json:"missingNeeds,omitempty"`
+	// ProposedBy has the open changes that would modify, rename or remove it.
+	ProposedBy []string `json:"proposedBy,omitempty"`
 	// The totals are set when a list is cut; relations lists the rest.
 	TotalImplementations int  `json:"totalImplementations,omitempty"`
 	TotalTests           int  `json:"totalTests,omitempty"`
@@ -87,17 +90,19 @@ type gap struct {
 	// Tag is the comment that would link code or a test to it.
 	Tag         string       `json:"tag"`
 	Suggestions []suggestion `json:"suggestions,omitempty"`
+	// NothingResembles says that the search for suggestions found none.
+	NothingResembles bool `json:"nothingResembles,omitempty"`
 }
 
 func coverageMap(a *auditor, args coverageArgs) (call.Answer, error) {
+	if args.SpecKey == "" {
+		return a.totals(args.Paging)
+	}
 	t, err := a.findSpec(args.SpecKey)
 	if err != nil {
 		return nil, err
 	}
-	rules := []*db.Entity{t.Entity}
-	if t.Type == kb.Spec {
-		rules = a.rulesIn(t.Entity)
-	}
+	rules := a.rulesOf(t.Entity)
 	reply := CoverageReply{Spec: a.TargetRef(t), Counts: map[string]int{}, TotalRules: len(rules)}
 	reply.coveragePart = coveragePart{
 		Rules:           []ruleCoverage{},
@@ -170,6 +175,13 @@ func (a *auditor) findSpec(given string) (call.Target, error) {
 			return call.Target{Entity: &child}, nil
 		}
 	}
+	if file, _ := a.File(t.File); call.IsWholeFile(t.Entity) { // it may be one item of a spec
+		for _, e := range a.EntitiesOfFile(file.ID) {
+			if e.Type == kb.Rule && !e.Deleted {
+				return call.Target{Entity: &e}, nil
+			}
+		}
+	}
 	if file, _ := a.File(t.File); file.Reason == kb.NothingRecognised {
 		return t, call.Problemf(call.ReasonUnknown, "%s: %s", t.File, file.Reason)
 	}
@@ -181,19 +193,37 @@ func (a *auditor) findSpec(given string) (call.Target, error) {
 	)
 }
 
-func (a *auditor) rulesIn(spec *db.Entity) (rules []*db.Entity) {
-	for _, child := range a.Children(spec.ID) {
+// rulesIn returns those of a spec, each followed by its criteria.
+func (a *auditor) rulesIn(whole *db.Entity) (rules []*db.Entity) {
+	children := a.Children(whole.ID)
+	if whole.Kind == kb.KindItems {
+		slices.SortFunc(children, func(x, y db.Entity) int { return strings.Compare(x.Key, y.Key) })
+	}
+	for _, child := range children {
 		if child.Type == kb.Rule && !a.IsGone(&child) {
-			rules = append(rules, &child)
+			rules = append(append(rules, &child), a.rulesIn(&child)...)
 		}
 	}
 	return rules
+}
+
+// specOf returns the spec that a rule is in, or else the entity itself.
+func (a *auditor) specOf(e *db.Entity) *db.Entity {
+	for e.Type == kb.Rule {
+		e = a.EntityByID(e.ParentID)
+	}
+	return e
 }
 
 // coverWhole adds what is about a spec or a rule as a whole.
 func (a *auditor) coverWhole(reply *CoverageReply, whole *db.Entity, rules, withoutCode []*db.Entity) error {
 	c, err := a.coverageOf(whole)
 	hints := c.hints
+	for _, rule := range rules {
+		if rule.ID != whole.ID {
+			hints = slices.Concat(hints, a.coverages[rule.ID].hints)
+		}
+	}
 	if whole.Type == kb.Spec {
 		part := a.coveragePart(whole, call.ReplyBudget, false)
 		part.Rules = nil
@@ -201,9 +231,6 @@ func (a *auditor) coverWhole(reply *CoverageReply, whole *db.Entity, rules, with
 			part.Gaps = nil
 		}
 		reply.add(part)
-		for _, rule := range rules {
-			hints = slices.Concat(hints, a.coverages[rule.ID].hints)
-		}
 		reply.Suggestions = a.suggestFiles(withoutCode)
 	}
 	reply.Related = call.First(call.ReplyBudget/10, a.coveringLinks(hints))
@@ -250,6 +277,9 @@ func (a *auditor) coveragePart(rule *db.Entity, room int, alone bool) (part cove
 		shown.CoveredBy = append(shown.CoveredBy, item.Key)
 	}
 	shown.CoveredBy = call.First(budget, shown.CoveredBy)
+	for _, change := range c.proposals {
+		shown.ProposedBy = append(shown.ProposedBy, change.Key)
+	}
 	list := func(relations []db.Relation, total *int) []coveringLink {
 		links := a.coveringLinks(relations)
 		slices.SortStableFunc(links, func(left, right coveringLink) int {
@@ -265,35 +295,9 @@ func (a *auditor) coveragePart(rule *db.Entity, room int, alone bool) (part cove
 		return links
 	}
 	part.Implementations, part.Tests = list(c.code, &shown.TotalImplementations), list(c.tests, &shown.TotalTests)
-	if end := c.reachedBy; end != nil {
-		test := a.EntityByID(end.ID)
-		r := end.Relation()
-		part.Tests = append(part.Tests, coveringLink{
-			EntityKey:    test.Key,
-			RelationType: kb.Tests,
-			Strength:     kb.Implementation,
-			Via:          r.Via,
-			TargetKey:    a.EntityByID(end.Previous().ID).Key,
-			File:         test.File,
-			Line:         graph.LineOfUse(a.View, end),
-			Reaches:      graph.PathTo(a.View, end),
-			RuleKey:      rule.Key,
-			Stale:        a.IsStale(test.File),
-		})
-	}
-	switch summary := text.Clip(rule.Summary, 200); {
-	case c.lacksCode():
-		part.Gaps = []gap{
-			{
-				Type:        "no_implementation",
-				EntityKey:   rule.Key,
-				Summary:     summary,
-				Tag:         a.tagFor(rule, false),
-				Suggestions: a.suggestCode(rule, alone),
-			},
-		}
-	case c.lacksTest():
-		part.Gaps = []gap{{Type: "no_test", EntityKey: rule.Key, Summary: summary, Tag: a.tagFor(rule, true)}}
+	part.Tests = append(part.Tests, a.reachingTest(rule)...)
+	if c.lacksCode() || c.lacksTest() {
+		part.Gaps = []gap{a.gapOf(rule, c.lacksTest(), alone)}
 	}
 	if part.Gaps != nil {
 		shown.Summary = ""
@@ -302,37 +306,41 @@ func (a *auditor) coveragePart(rule *db.Entity, room int, alone bool) (part cove
 	return part
 }
 
-// citation returns how a tag names a spec or a rule: by its ID, led by its spec's where another has the same.
-func (a *auditor) citation(rule *db.Entity) string {
-	id := rule.Name
-	if revision := rule.Details().Revision; revision != "" {
-		id += "~" + revision
+// reachingTest returns the one test, if any, that gets to a rule's code without naming the rule.
+func (a *auditor) reachingTest(rule *db.Entity) []coveringLink {
+	end := a.coverages[rule.ID].reachedBy
+	if end == nil {
+		return nil
 	}
-	for _, other := range a.EntitiesNamed(rule.Name) {
-		if other.Type == kb.Rule && rule.Type == kb.Rule && other.ID != rule.ID && other.Name == rule.Name && !other.Deleted {
-			return a.EntityByID(rule.ParentID).Name + "/" + id
-		}
-	}
-	return id
+	test := a.EntityByID(end.ID)
+	return []coveringLink{{
+		EntityKey:    test.Key,
+		RelationType: kb.Tests,
+		Strength:     kb.Implementation,
+		Via:          end.Relation().Via,
+		TargetKey:    a.EntityByID(end.Previous().ID).Key,
+		File:         test.File,
+		Line:         graph.LineOfUse(a.View, end),
+		Reaches:      graph.PathTo(a.View, end),
+		RuleKey:      rule.Key,
+		Stale:        a.IsStale(test.File),
+	}}
 }
 
-// pinningTag returns the tag that accepts a rule's present text.
-func (a *auditor) pinningTag(rule *db.Entity) string {
-	return "@implements " + a.citation(rule) + "@" + rule.Details().Hash
-}
-
-func (a *auditor) tagFor(rule *db.Entity, test bool) string {
-	switch traced := rule.Details().Revision != ""; {
-	case traced && test:
-		return "[utest->" + a.citation(rule) + "]"
-	case traced:
-		return "[impl->" + a.citation(rule) + "]"
-	case test:
-		return "@tests " + a.citation(rule)
-	case rule.Type == kb.Spec:
-		return "@spec " + a.citation(rule)
+func (a *auditor) gapOf(rule *db.Entity, ofTest, alone bool) gap {
+	g := gap{Type: "no_implementation", EntityKey: rule.Key, Summary: text.Clip(rule.Summary, 200), Tag: a.tagFor(rule, ofTest)}
+	most := 2
+	if alone {
+		most = 8
 	}
-	return "@implements " + a.citation(rule)
+	if ofTest {
+		g.Type, g.Suggestions = "no_test", a.suggestTests(rule)
+	} else {
+		g.Suggestions = a.suggestCode(rule)
+	}
+	g.Suggestions = g.Suggestions[:min(len(g.Suggestions), most)]
+	g.NothingResembles = len(g.Suggestions) == 0
+	return g
 }
 
 // Next returns the offset of the following page.

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/config"
+	"github.com/bunner-kb/bunner-kb/internal/page"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/tools/graph"
@@ -47,7 +50,18 @@ func unreadableSpecs(a *auditor) ([]call.Finding, error) {
 			all = append(all, call.Finding{File: file.Path, Line: 1, Message: strings.TrimPrefix(file.Reason, "line 1: ")})
 		}
 	}
-	return all, err
+	return append(all, a.emptyIncludes()...), err
+}
+
+// emptyIncludes reports the patterns of specs.include that match no Markdown file, which would let every check pass.
+func (a *auditor) emptyIncludes() (all []call.Finding) {
+	for _, glob := range a.Workspace.Config().Specs.Include {
+		if !slices.ContainsFunc(a.MarkdownFiles(), func(f db.File) bool { return page.Matches(glob, f.Path) }) {
+			message := fmt.Sprintf("specs.include: %q matches no Markdown file that is indexed", glob)
+			all = append(all, call.Finding{File: config.FileName, Line: 1, Message: message, Subject: glob})
+		}
+	}
+	return all
 }
 
 // duplicateIDs reports each declaration of an ID but the first. The rules of a repeated spec are not reported again.
@@ -55,19 +69,22 @@ func duplicateIDs(a *auditor) (all []call.Finding, _ error) {
 	firstOf := map[string]db.Source{}
 	specFiles := map[int64]int{}
 	for _, e := range a.governors() {
+		if e.Kind == kb.KindItems || e.Kind == kb.KindChange { // each of its files declares it
+			continue
+		}
 		for _, s := range a.Sources(e.ID) {
 			name := string(e.Type) + " " + e.Name
 			scoped := name
 			// Where each feature has a folder with a spec.md, or each package its decisions, they count from one again.
 			if base := strings.ToLower(path.Base(s.Path)); e.Type == kb.Decision || base == "spec.md" ||
-				base == "requirements.md" {
+				base == "requirements.md" || e.Kind == kb.KindScenario || e.Kind == kb.KindOperation {
 				scoped = e.Key
 			}
 			earlier, seen := firstOf[scoped]
 			specFiles[e.ID]++
 			if !seen {
 				firstOf[scoped] = s
-			} else if e.Type != kb.Rule || specFiles[e.ParentID] == 1 || earlier.Path == s.Path {
+			} else if e.Type != kb.Rule || specFiles[a.specOf(&e).ID] <= 1 || earlier.Path == s.Path {
 				all = append(all, call.Finding{
 					EntityKey: e.Key,
 					File:      s.Path,

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/config"
+
 	"github.com/bunner-kb/bunner-kb/tools/changes"
 
 	"github.com/bunner-kb/bunner-kb/db"
@@ -18,7 +20,7 @@ import (
 
 var InconsistencyTool = auditing(call.Tool{
 	Name:        "inconsistency_report",
-	Description: "Rules without code, code without tests, broken references and links, cycles and more. Name a kind to page it.",
+	Description: "Rules without code, code without tests, broken references and links, cycles and more.",
 	Params: []call.Param{
 		{Name: "scope", Type: "string", Description: "A folder, file, package or spec"},
 		{Name: "kind", Type: "string"}, call.LimitParam, call.OffsetParam,
@@ -76,6 +78,8 @@ func FindingKinds() []FindingKind {
 			Description: "A rule is implemented, but no test names it or gets to its code",
 			find:        ruleGaps(false),
 		},
+		{Name: "operation_without_route", Description: "No route serves an operation of an OpenAPI file", find: unservedOperations},
+		{Name: "route_without_operation", Description: "No operation describes a route of such an API", find: undescribedRoutes},
 		{Name: "code_without_test", Description: "No test gets to an exported symbol", find: untestedCode},
 		{Name: "cycle", Description: "Modules, packages or specs depend on each other in a circle", find: dependencyCycles},
 		{
@@ -189,7 +193,9 @@ func (a *auditor) findings(kinds []string, scope string) (found [][]call.Finding
 		if err != nil {
 			return nil, err
 		}
-		all = slices.DeleteFunc(all, func(f call.Finding) bool { return !inScope(f) || a.Check(f.File) == sync.Gone })
+		all = slices.DeleteFunc(all, func(f call.Finding) bool {
+			return !inScope(f) || (f.File != config.FileName && a.Check(f.File) == sync.Gone)
+		})
 		for i := range all {
 			all[i].Kind = name
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/page"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
@@ -17,23 +19,27 @@ const (
 	statusTested   = "tested"
 	statusReached  = "implemented_and_reached"
 	statusUntested = "implemented_untested"
+	statusTestOnly = "test_only"
 	statusUnlinked = "no_link"
 	statusRetired  = "retired"
 )
 
-var statusOrder = []string{statusTested, statusReached, statusUntested, statusUnlinked}
+// Statuses lists them, the best first. The last two ask for nothing.
+var Statuses = []string{statusTested, statusReached, statusUntested, statusTestOnly, statusUnlinked, kb.Informative, statusRetired}
 
 // auditor holds specs against the code during one call, and remembers what it has worked out about each rule.
 type auditor struct {
 	*call.View
 	coverages map[int64]*coverage
-	likely    map[int64][]*db.Entity
+	suggester
+	// behindSteps holds, by the definition of a step, the product's code that it runs.
+	behindSteps map[int64][]int64
 	// citable holds the IDs that a tag can name.
 	citable []string
 }
 
 func newAuditor(view *call.View) *auditor {
-	return &auditor{View: view, coverages: map[int64]*coverage{}, likely: map[int64][]*db.Entity{}}
+	return &auditor{View: view, coverages: map[int64]*coverage{}, suggester: newSuggester(), behindSteps: map[int64][]int64{}}
 }
 
 // auditing completes a tool that needs an auditor.
@@ -47,6 +53,7 @@ type coverage struct {
 	code, tests     []db.Relation
 	hints           []db.Relation // resemblances and mentions
 	coveredBy       []*db.Entity  // the items that refine it
+	proposals       []*db.Entity  // the open changes that are about it
 	reachedBy       *db.Visit     // the nearest test that gets to its code
 	implemented     bool
 	missingArtifact []string
@@ -79,7 +86,7 @@ func (a *auditor) retirement(e *db.Entity) string {
 	if status := e.Details().Status; slices.Contains(retiredStatuses, status) {
 		return "is " + status
 	}
-	if spec := a.EntityByID(e.ParentID); e.Type == kb.Rule && spec.Type == kb.Spec {
+	if spec := a.EntityByID(e.ParentID); e.Type == kb.Rule && (spec.Type == kb.Spec || spec.Type == kb.Rule) {
 		if why := a.retirement(spec); why != "" {
 			return "belongs to " + spec.Key + ", which " + why
 		}
@@ -161,7 +168,7 @@ func (a *auditor) coverageOf(rule *db.Entity) (*coverage, error) {
 	a.coverages[rule.ID] = c
 	for _, r := range a.linksTo(rule.ID) {
 		switch src := a.EntityByID(r.Src); {
-		case r.Via == kb.ViaCovers && a.retirement(src) == "":
+		case r.Via == kb.ViaCovers && a.retirement(src) == "" && src.Details().Status != kb.Informative:
 			c.coveredBy = append(c.coveredBy, src)
 		case graph.Covers(r) && r.Type == kb.Implements:
 			c.code = append(c.code, r)
@@ -171,54 +178,68 @@ func (a *auditor) coverageOf(rule *db.Entity) (*coverage, error) {
 			c.hints = append(c.hints, r)
 		}
 	}
+	a.addOwnLinks(rule, c)
 	err := a.judge(rule, c)
 	return c, err
 }
 
 func (a *auditor) judge(rule *db.Entity, c *coverage) (err error) {
-	status := statusUnlinked
-	c.implemented = len(c.code) > 0
+	details := rule.Details()
 	switch {
 	case a.retirement(rule) != "":
 		c.status = statusRetired
 		return nil
-	case len(c.tests) > 0:
-		status = statusTested
-	case c.implemented:
-		if c.reachedBy, err = a.nearestTest(c.code); c.reachedBy != nil {
-			status = statusReached
-		} else {
-			status = statusUntested
-		}
+	case details.Status == kb.Informative && rule.Type == kb.Rule:
+		c.status = kb.Informative
+		return nil
 	}
-	// What is refined by other items is met as far as the least of them is.
-	least := 0
-	allImplemented := true
+	isTraced := details.Revision != ""
+	c.needsCode = !isTraced || slices.ContainsFunc(details.Needs, func(need string) bool { return !isTest(need) })
+	c.needsTest = !isTraced || slices.ContainsFunc(details.Needs, isTest)
+	c.implemented = len(c.code) > 0
 	artifacts := map[string]bool{"impl": c.implemented}
+	// What is refined by other items is met as far as the least of them is.
+	least, allImplemented := 0, true
 	for _, item := range c.coveredBy {
 		inner, err := a.coverageOf(item)
 		if err != nil {
 			return err
 		}
 		artifact, _, _ := strings.Cut(item.Name, "~")
-		least = max(least, slices.Index(statusOrder, inner.status))
+		least = max(least, slices.Index(Statuses, inner.status))
 		allImplemented = allImplemented && inner.implemented
 		artifacts[artifact] = true
 	}
+	c.implemented = c.implemented || (len(c.coveredBy) > 0 && allImplemented)
+	c.status, err = a.statusByOwnLinks(c)
 	if len(c.coveredBy) > 0 {
-		status = statusOrder[min(least, slices.Index(statusOrder, status))]
-		c.implemented = c.implemented || allImplemented
+		c.status = Statuses[min(least, slices.Index(Statuses, c.status))]
 	}
-	needs, traced := rule.Details().Needs, rule.Details().Revision != ""
-	c.status = status
-	c.needsCode = !traced || len(needs) > 0
-	c.needsTest = !traced || slices.ContainsFunc(needs, func(need string) bool { return strings.HasSuffix(need, "test") })
-	for _, need := range needs {
-		if !artifacts[need] && (!strings.HasSuffix(need, "test") || len(c.tests) == 0) {
+	isInDocument := slices.ContainsFunc(c.code, func(r db.Relation) bool { return page.IsMarkdown(a.EntityByID(r.Src).File) })
+	for _, need := range details.Needs {
+		isMet := artifacts[need] || (isTest(need) && len(c.tests) > 0) || (!isTest(need) && isInDocument)
+		if !isMet {
 			c.missingArtifact = append(c.missingArtifact, need)
 		}
 	}
 	return err
+}
+
+func isTest(artifact string) bool { return strings.HasSuffix(artifact, "test") }
+
+func (a *auditor) statusByOwnLinks(c *coverage) (status string, err error) {
+	switch {
+	case len(c.tests) > 0 && (c.implemented || !c.needsCode):
+		return statusTested, nil
+	case len(c.tests) > 0:
+		return statusTestOnly, nil
+	case len(c.code) == 0:
+		return statusUnlinked, nil
+	}
+	if c.reachedBy, err = a.nearestTest(c.code); c.reachedBy != nil {
+		return statusReached, err
+	}
+	return statusUntested, err
 }
 
 // nearestTest returns the end of the shortest way by which a test surely runs some of the code, or nil.

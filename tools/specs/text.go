@@ -76,6 +76,9 @@ func (r *RuleRow) writeLinks(p *render.Printer) {
 	if len(r.Rule.CoveredBy) > 0 {
 		p.Line("Covered by %s", strings.Join(r.Rule.CoveredBy, ", "))
 	}
+	if len(r.Rule.ProposedBy) > 0 {
+		p.Line("An open change is about it: %s", strings.Join(r.Rule.ProposedBy, ", "))
+	}
 	if len(r.Rule.MissingNeeds) > 0 {
 		p.Line("It still needs %s", strings.Join(r.Rule.MissingNeeds, ", "))
 	}
@@ -90,6 +93,7 @@ func (r CoverageReply) Text(p *render.Printer) {
 	isSpec := r.Spec.Type == kb.Spec
 	if isSpec {
 		p.Entries(r.Spec.Entry())
+		p.Line("%s", CountsInWords(r.TotalRules, r.Counts))
 		whole.writeLinks(p)
 	}
 	for i, row := range rows {
@@ -100,9 +104,15 @@ func (r CoverageReply) Text(p *render.Printer) {
 		p.Line("%s", row.Summary())
 		row.writeLinks(p)
 		for _, s := range row.Gap.Suggestions {
-			p.Row(p.Place(s.File, s.Line), p.Name(s.EntityKey), "a guess; if it is right, add "+row.Gap.Tag)
+			p.Entries(s.Entry())
+		}
+		if row.Gap.NothingResembles {
+			p.Line("Nothing resembles it. Its tag is %s", row.Gap.Tag)
+		} else if row.Gap.Tag != "" {
+			p.Line("%s writes its tag: %s", p.Either("bunner-kb link", "link"), row.Gap.Tag)
 		}
 	}
+	render.Section(p, "Files that resemble its rules without code", r.Suggestions)
 	var related []render.Entry
 	for _, link := range r.Related {
 		entry := link.Entry()
@@ -151,4 +161,42 @@ func (r orphansReply) Text(p *render.Printer) {
 	p.Remark(r.SeeAlso)
 	r.NoteGaps(p)
 	p.Onward(r.NextOffset)
+}
+
+// Entry returns its row.
+func (s suggestion) Entry() render.Entry {
+	return render.Entry{File: s.File, Line: s.Line, Key: s.EntityKey, Cells: []string{"a guess (" + s.Confidence + "): " + s.Reason}}
+}
+
+// CountsInWords says how many rules have each status.
+func CountsInWords(total int, counts map[string]int) string {
+	var parts []string
+	for _, status := range Statuses {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], render.Words(status)))
+		}
+	}
+	return strings.TrimSuffix(render.Count(total, "rule")+": "+strings.Join(parts, ", "), ": ")
+}
+
+// Entry returns its row.
+func (s specTotals) Entry() render.Entry {
+	words := CountsInWords(s.TotalRules, s.Counts)
+	if s.Mentions > 0 {
+		words += "; " + render.Count(s.Mentions, "mention")
+	}
+	entry := s.EntityRef.Entry()
+	entry.Cells = []string{words}
+	return entry
+}
+
+// Text writes a row for each spec.
+func (r TotalsReply) Text(p *render.Printer) {
+	render.List(p, r.Specs)
+	p.Line("In %s, %s.", render.Count(r.TotalSpecs, "spec"), CountsInWords(r.TotalRules, r.Counts))
+	if r.Criteria > 0 {
+		p.Line("Of the rules, %d are criteria of the other %d.", r.Criteria, r.TotalRules-r.Criteria)
+	}
+	p.Remark(r.Note)
+	p.More(r.NextOffset, r.TotalSpecs)
 }

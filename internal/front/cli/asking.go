@@ -25,6 +25,8 @@ type question struct {
 	args                cobra.PositionalArgs
 	options             []option
 	ask                 func(*asking) tools.Reply
+	// export, if set, answers in place of the tool where the option format asks for anything but text.
+	export func(q *asking, format string) error
 }
 
 // option is a flag that gives a tool's parameter. Its value is the default, and says its type.
@@ -155,6 +157,9 @@ func (a *app) questionCommand(q question) *cobra.Command {
 			clearProgress()
 			if err != nil {
 				return err
+			}
+			if format := run.word("format"); q.export != nil && format != "" && format != "text" {
+				return q.export(run, format)
 			}
 			if asJSON {
 				return printJSON(q.ask(run))

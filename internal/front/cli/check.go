@@ -20,9 +20,9 @@ import (
 )
 
 type checkFlags struct {
-	kinds            []string
-	format, baseline string
-	asJSON, update   bool
+	kinds               []string
+	format, baseline    string
+	asJSON, update, pin bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -51,6 +51,7 @@ func (a *app) checkCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.baseline, "baseline", "", "`FILE` of findings that are accepted")
 	command.Flags().
 		BoolVar(&flags.update, "update-baseline", false, "accept the present findings: write them to the baseline, and exit 0")
+	command.Flags().BoolVar(&flags.pin, "pin", false, "first write the present hash of its rule into each tag, which accepts the rule's text")
 	return command
 }
 
@@ -97,6 +98,11 @@ func (a *app) check(ctx context.Context, scope string, flags checkFlags) error {
 		)
 		if err := syncWholly(ctx, workspace); err != nil {
 			return err
+		}
+		if flags.pin {
+			if err := pinTags(ctx, workspace, scope); err != nil {
+				return err
+			}
 		}
 		findings, err := specs.Findings(ctx, workspace, kinds, scope)
 		if err != nil {

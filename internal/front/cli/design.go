@@ -18,8 +18,7 @@ import (
 )
 
 func (a *app) designCommand() *cobra.Command {
-	var covers []string
-	var dryRun bool
+	var options design.Options
 	generate := &cobra.Command{
 		Use:   "generate [DOCUMENT…]",
 		Short: "Create a design document, or refresh the marked regions of one",
@@ -29,12 +28,13 @@ func (a *app) designCommand() *cobra.Command {
 		Example: "  bunner-kb design generate\n  bunner-kb design generate docs/billing.md --for src/billing --for db/schema.sql",
 		RunE: a.runs(slog.LevelWarn, func(ctx context.Context, args []string) error {
 			return a.withWorkspace(nil, func(workspace *tools.Workspace) error {
-				result, err := design.Generate(ctx, workspace, allFromHere(workspace, args), allFromHere(workspace, covers), dryRun)
+				options.Covers = allFromHere(workspace, options.Covers)
+				result, err := design.Generate(ctx, workspace, allFromHere(workspace, args), options)
 				if err != nil {
 					return err
 				}
 				for _, c := range result.Changes {
-					if dryRun {
+					if options.DryRun {
 						fmt.Print(workfile.Diff(c))
 					} else {
 						fmt.Fprintf(os.Stderr, "Wrote %s.\n", text.Printable(c.Path))
@@ -45,8 +45,9 @@ func (a *app) designCommand() *cobra.Command {
 		}),
 	}
 	generate.Flags().
-		StringArrayVar(&covers, "for", nil, "a folder or file `PATH` whose source files the document is to cover (default for a new one: all)")
-	generate.Flags().BoolVar(&dryRun, "dry-run", false, "print the difference, and write nothing")
+		StringArrayVar(&options.Covers, "for", nil, "a folder or file `PATH` whose source files the document is to cover (default for a new one: all)")
+	generate.Flags().BoolVar(&options.Answers, "answers", false, "give each new section the form of file, question and answer; you write the question")
+	generate.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the difference, and write nothing")
 	verify := &cobra.Command{
 		Use:   "verify [DOCUMENT…]",
 		Short: "Fail on regions, names and signatures that no longer match the code",

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/tools"
 	"github.com/bunner-kb/bunner-kb/tools/references"
-	"github.com/bunner-kb/bunner-kb/tools/specs"
 )
 
 // largePage is the limit of each call where a command prints a whole list.
@@ -126,20 +125,8 @@ func questions() []question {
 			}},
 			ask: askTests,
 		},
-		{
-			use:     "coverage SPEC",
-			short:   "Show the code and the tests of a spec, rule by rule",
-			example: "bunner-kb coverage DI\nbunner-kb coverage DI-R-001",
-			args:    some,
-			ask: func(q *asking) tools.Reply {
-				return tools.CallToEnd[specs.CoverageReply](
-					q.ctx,
-					q.workspace,
-					"coverage_map",
-					tools.Args{"specKey": q.subject(), "limit": largePage},
-				)
-			},
-		},
+		coverageQuestion(),
+		linkQuestion(),
 		{
 			use:     "context [NAME...]",
 			short:   "Print the source of something, with what it uses, its users, tests and rules",

@@ -62,7 +62,7 @@ func TestTheToolsetsOfTheClientsRootAreOffered(t *testing.T) {
 				}
 				return fmt.Sprint(all)
 			}
-			const want = "[affected_tests check_changes context describe doc_delete doc_read doc_split doc_write impact_analysis references relations search]"
+			const want = "[affected_tests check_changes context describe doc_delete doc_read doc_split doc_write impact_analysis link references relations search]"
 			first := names()
 			if !mcp.IsModernProtocol(protocol) { // there a server can learn the root only from a call
 				kbtest.Equal(t, "the first list", first, want)

@@ -144,16 +144,9 @@ type specPage struct {
 	Rows []*specs.RuleRow
 }
 
-type specRow struct {
-	Spec  db.Entity
-	Rules []*specs.RuleRow
-}
-
 type coveragePage struct {
-	Specs    []specRow
+	specs.Matrix
 	Statuses []string
-	// Counts has the number of rules by status.
-	Counts map[string]int
 }
 
 func (v *view) coverageOf(key string) tools.Reply {
@@ -168,18 +161,11 @@ func coverage(v *view) {
 		v.show("spec", render.Name(reply.Spec.Key), specPage{Spec: reply.Spec, Rows: rows})
 		return
 	}
-	page := coveragePage{
-		Statuses: []string{"tested", "implemented_and_reached", "implemented_untested", "no_link", "retired"},
-		Counts:   map[string]int{},
+	matrix, err := specs.MatrixOf(v.request.Context(), v.engine, "")
+	if err != nil {
+		need[specs.CoverageReply](v, tools.Failure(err))
 	}
-	for _, spec := range v.all("spec") {
-		reply, _ := v.coverageOf(spec.Key).Answer.(specs.CoverageReply)
-		rows, _ := reply.ByRule()
-		for _, row := range rows {
-			page.Counts[row.Rule.Status]++
-		}
-		page.Specs = append(page.Specs, specRow{Spec: spec, Rules: rows})
-	}
+	page := coveragePage{Matrix: matrix, Statuses: specs.Statuses}
 	v.show("coverage", "Coverage", page)
 }
 

@@ -78,6 +78,9 @@ func Drafts(file *parsers.File, decoded text.Decoded, out *parsers.Output, role 
 		} else if inner[e.Key] != nil {
 			draft.OwnHash = ownHash(file.Text, e.Spans, inner[e.Key], out.Comments)
 		}
+		if e.Cites {
+			draft.CodeHash = codeHash(decoded.Text, e.Spans, out.Comments)
+		}
 		var nameWords int
 		draft.Words, nameWords = d.words(file, e, fragment, inner[e.Key])
 		draft.Hints = role | hintsOf(&draft, fragment, nameWords)
@@ -170,39 +173,6 @@ func (d *drafter) contentHash(source string, e *parsers.Entity, draft *db.Draft)
 		d.add(source[span.Start:span.End])
 	}
 	return d.sum()
-}
-
-func spansBeside(e *parsers.Entity, all []*parsers.Entity) (spans []parsers.Span) {
-	for _, other := range all {
-		if other != e {
-			spans = append(spans, other.Spans...)
-		}
-	}
-	return spans
-}
-
-// ownHash is a checksum of what some spans have outside of inner ones and comments. Space between those does not count.
-func ownHash(source string, spans, inner, comments []parsers.Span) uint32 {
-	byStart := func(s parsers.Span, at int) int { return s.Start - at }
-	first, _ := slices.BinarySearchFunc(comments, spans[0].Start, byStart)
-	last, _ := slices.BinarySearchFunc(comments, spans[len(spans)-1].End, byStart)
-	holes := slices.Concat(inner, comments[first:max(first, last)])
-	slices.SortFunc(holes, func(a, b parsers.Span) int { return a.Start - b.Start })
-	sum := uint32(1)
-	add := func(part string) {
-		for _, c := range []byte(strings.Trim(part, " \t\n,;")) {
-			sum = sum*16777619 ^ uint32(c)
-		}
-	}
-	for _, span := range spans {
-		at := span.Start
-		for ; len(holes) > 0 && holes[0].Start < span.End; holes = holes[1:] {
-			add(source[min(at, holes[0].Start):holes[0].Start])
-			at = max(at, holes[0].End)
-		}
-		add(source[min(at, span.End):span.End])
-	}
-	return max(sum, 1)
 }
 
 func (d *drafter) add(parts ...string) {

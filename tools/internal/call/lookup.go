@@ -92,6 +92,11 @@ func (q *View) interpret(given string) (db.Entity, error) {
 			return q.TheOne(given, handlers)
 		}
 	}
+	if _, change, ok := strings.Cut(given, "openspec/changes/"); ok { // the folder of a change stands for it
+		if e, ok := q.Entity(kb.ChangeKey(strings.TrimSuffix(change, "/"))); ok && !e.Deleted {
+			return e, nil
+		}
+	}
 	if strings.ContainsAny(given, "/~") {
 		if e, ok := q.byID("rule", given); ok {
 			return e, nil

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/route"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/sync"
 )
@@ -18,6 +20,16 @@ type View struct {
 	Workspace *Workspace
 	// paths holds those of all files by their last part, once somebody has asked.
 	paths map[string][]string
+	// routes is likewise kept.
+	routes *route.Table
+}
+
+// Routes returns the routes of the workspace, which it joins only once.
+func (q *View) Routes() *route.Table {
+	if q.routes == nil {
+		q.routes = q.View.Routes()
+	}
+	return q.routes
 }
 
 // Look runs fn on one state of the workspace.

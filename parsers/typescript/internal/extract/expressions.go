@@ -191,6 +191,9 @@ func (w *walker) call(n *node) *term.Term {
 	if w.tests.enabled && n.Kind == syntax.Call && w.testCall(n) {
 		return w.opaque
 	}
+	if n.Kind == syntax.Call && w.stepCall(n) {
+		return w.opaque
+	}
 	w.wireCall(n)
 	var callee *term.Term
 	switch {

@@ -65,6 +65,24 @@ func (w *walker) testCall(n *node) bool {
 	return true
 }
 
+// stepCall walks the definition of a step as an entity of its own, so that a scenario runs only the steps that it names.
+func (w *walker) stepCall(n *node) bool {
+	isAtTop := w.refs.Users[w.user].Key == w.refs.Users[term.Module].Key
+	if !isAtTop || !n.Expr.Is(syntax.Ident) || n.List == nil || n.List.Next == nil || !frameworks.IsJSStep(w.tree.Value(n.Expr)) {
+		return false
+	}
+	pattern := w.tree.Text(n.List)
+	e := w.entityAt(w.tests.keys.Key("step-" + declare.TestSlug(pattern)))
+	w.addDeclaration(e, strings.Trim(pattern, "'\"`"), w.refs.Users[term.Module].Key, n, n.List, "step")
+	e.signature, e.signatureSpan = w.tree.Value(n.Expr)+"("+pattern+")", span(n.List)
+	w.operand(n.Expr, kb.ViaCall, 0)
+	user := w.user
+	w.newUser(e.Key, false)
+	w.each(n.List)
+	w.user = user
+	return true
+}
+
 // skipsItself reports whether a function begins with t.skip(), this.skip() or test.fixme(), under no condition.
 func (w *walker) skipsItself(body *node, r runner) bool {
 	if !isFunction(body) || !body.Expr.Is(syntax.Block) || body.Expr.List == nil {
