@@ -44,12 +44,12 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	if !strings.Contains(file.Text, "text:") || !strings.Contains(file.Text, "level:") {
 		return &parsers.SkipError{Reason: "it is not an item of Doorstop"}
 	}
-	top, err := ruleindex.Top(file.Text)
-	if err != nil {
-		return fmt.Errorf("read the item: %w", err)
+	ruleindex.Module(file, out, parserName)
+	top, ok := ruleindex.Top(file, out)
+	if !ok {
+		return nil
 	}
 	name := path.Base(file.Path)
-	ruleindex.Module(file, out, parserName)
 	spec := ruleindex.Spec(file, out, kb.KindItems, itemName().FindStringSubmatch(name)[1], "")
 	spec.Content = spec.Name // it is the same, whichever item declares it
 	item := ruleindex.Rule{

@@ -62,7 +62,7 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	ids := &messages.Incrementing{}
 	document, err := gherkin.ParseGherkinDocument(strings.NewReader(file.Text), ids.NewId)
 	if err != nil {
-		out.Partial = firstError(err)
+		out.Partial, out.Kind = firstError(err), kb.SourceSpec
 		return nil //nolint:nilerr // the file is still a module
 	}
 	if document.Feature == nil {

@@ -4,7 +4,6 @@ package openapi
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ func (parser) CanHandle(file string) bool {
 }
 
 var (
-	version   = text.Pattern(`(?m)(?:^|")(?:openapi|swagger)"?\s*:\s*["']?[23]\.`)
+	version   = text.Pattern(`(?m)(?:^|")(?:openapi|swagger)"?\s*:[\s\pZ]*["']?[23]\.`)
 	parameter = text.Pattern(`\{([^{}/]*)\}`)
 	methods   = strings.Fields("get put post delete options head patch trace query")
 )
@@ -44,11 +43,12 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	if !version().MatchString(file.Text) {
 		return &parsers.SkipError{Reason: "it is not the description of an API"}
 	}
-	top, err := ruleindex.Top(file.Text)
-	if err != nil {
-		return fmt.Errorf("read the description of the API: %w", err)
+	starts := ruleindex.Module(file, out, "openapi")
+	top, ok := ruleindex.Top(file, out)
+	if !ok {
+		return nil
 	}
-	d := description{out: out, starts: ruleindex.Module(file, out, "openapi"), base: baseOf(top), taken: map[string]bool{}}
+	d := description{out: out, starts: starts, base: baseOf(top), taken: map[string]bool{}}
 	title := ruleindex.Member(ruleindex.Member(top, "info"), "title").Value
 	d.spec = ruleindex.Spec(file, out, kb.KindAPI, ruleindex.PathID(file.Path), title)
 	for item := range slices.Chunk(pairsOf(ruleindex.Member(top, "paths")), 2) {

@@ -46,11 +46,17 @@ func unreadableSpecs(a *auditor) ([]call.Finding, error) {
 	}
 	for _, file := range a.ProblemFiles() {
 		namedAsSpec := strings.Contains(file.Path, ".spec.md") && file.Cause == ""
-		if file.Reason == kb.NothingRecognised || specFiles[file.Path] || namedAsSpec {
+		if file.Reason == kb.NothingRecognised || specFiles[file.Path] || namedAsSpec || a.isSpecModule(file.Path) {
 			all = append(all, call.Finding{File: file.Path, Line: 1, Message: strings.TrimPrefix(file.Reason, "line 1: ")})
 		}
 	}
 	return append(all, a.emptyIncludes()...), err
+}
+
+// isSpecModule reports whether a file is of a format that holds only rules.
+func (a *auditor) isSpecModule(file string) bool {
+	module, ok := a.Entity(kb.ModuleKey(file))
+	return ok && !module.Deleted && slices.ContainsFunc(a.Sources(module.ID), func(s db.Source) bool { return s.Kind == kb.SourceSpec })
 }
 
 // emptyIncludes reports the patterns of specs.include that match no Markdown file, which would let every check pass.

@@ -1,7 +1,11 @@
 package ruleindex
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 
 	"go.yaml.in/yaml/v3"
 
@@ -33,11 +37,15 @@ func Member(mapping *yaml.Node, key string) *yaml.Node {
 	return &yaml.Node{}
 }
 
-// Top parses YAML or JSON, and returns its first value.
-func Top(source string) (*yaml.Node, error) {
+// Top parses YAML or JSON, and returns the mapping that it is. If it is none, the file is partial.
+func Top(file *parsers.File, out *parsers.Output) (top *yaml.Node, ok bool) {
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(source), &document); err != nil || len(document.Content) == 0 {
-		return &yaml.Node{}, err
+	err := yaml.Unmarshal([]byte(file.Text), &document)
+	if err == nil && len(document.Content) > 0 && document.Content[0].Kind == yaml.MappingNode {
+		return document.Content[0], true
 	}
-	return document.Content[0], nil
+	out.Partial = cmp.Or(errorLine().FindString(fmt.Sprint(err)), "line 1") + ": this is not a mapping of YAML or JSON, so its rules are not read"
+	return nil, false
 }
+
+var errorLine = text.Pattern(`line \d+`)
