@@ -25,7 +25,8 @@ CREATE TABLE strength_type (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, r
 
 INSERT INTO entity_type VALUES
   (1, 'spec'), (2, 'rule'), (3, 'diagnostic'), (4, 'package'), (5, 'module'), (6, 'symbol'), (7, 'test'),
-  (8, 'decision'), (9, 'invariant'), (10, 'derived'), (11, 'document'), (12, 'section'), (13, 'query'), (14, 'table');
+  (8, 'decision'), (9, 'invariant'), (10, 'derived'), (11, 'document'), (12, 'section'), (13, 'query'), (14, 'table'),
+  (15, 'column');
 INSERT INTO fact_type VALUES
   (1, 'summary'), (2, 'signature'), (3, 'rule_definition'), (4, 'diagnostic_mapping'), (5, 'dependency'),
   (6, 'test_assertion'), (7, 'behavior'), (8, 'constraint'), (9, 'convention');
@@ -43,7 +44,7 @@ INSERT INTO via_verb VALUES
   ('title', 'cites'), ('diagnostic', 'has'), ('constant', 'holds'), ('name', 'resembles'), ('link', 'links'),
   ('declares', 'declares'), ('covers', 'covers'), ('supersedes', 'supersedes'), ('read', 'reads'), ('write', 'writes'),
   ('alter', 'alters'), ('references', 'references'), ('request', 'requests'), ('load', 'loads'),
-  ('register', 'joins'), ('proposal', 'awaits'), ('scenario', 'checks'), ('step', 'runs');
+  ('register', 'joins'), ('proposal', 'awaits'), ('scenario', 'checks'), ('step', 'runs'), ('maps', 'maps');
 
 ------------------------------------------------------------------------------------------------
 -- The graph
@@ -203,7 +204,7 @@ CREATE TABLE unresolved (
   doubt        INTEGER,                             -- the number of one of the usual reasons
   other_reason TEXT,
   possible     INTEGER NOT NULL,                    -- 1: a member of this name, on a receiver of unknown type
-  fault        TEXT,                                -- unknown_tag, broken_link or unreadable_spec; NULL for a name in code
+  fault        TEXT,                                -- such as unknown_tag or broken_link; NULL for a name in code
   ghost_id     INTEGER REFERENCES entity,           -- the tombstone that it used to resolve to
   missing_run  INTEGER,                             -- for a name that the workspace lacks, the run since which it has
   reason       TEXT AS (CASE doubt

@@ -367,6 +367,10 @@ func (r *Reader) CountTests() int {
 
 // Policies returns every statement of what must or should be done.
 func (r *Reader) Policies() []Fact {
-	return collect(r.c, selectOwnFact+`WHERE a.fact_type_id >= 8 AND f.workspace_id = ? ORDER BY a.fact_type_id, f.path, a.lines ->> 0`,
-		scanFact, r.workspace)
+	return collect(
+		r.c,
+		selectOwnFact+`WHERE a.fact_type_id >= 8 AND f.workspace_id = ? ORDER BY a.fact_type_id, f.path, a.lines ->> 0`,
+		scanFact,
+		r.workspace,
+	)
 }

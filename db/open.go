@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/bunner-kb/bunner-kb/internal/disk"
 )
 
@@ -304,3 +306,25 @@ type Reader struct {
 
 // Err returns the first error that a question met, including cancellation.
 func (r *Reader) Err() error { return r.c.err }
+
+// SchemaOfFile returns the definitions in any SQLite file, as a script. It reads no row of a table, takes no lock,
+// and writes nothing beside the file, so it does not see what is still in a write-ahead log.
+func SchemaOfFile(path string) (script string, err error) {
+	foreign, err := sqlite3.Open(fileURI(path, "mode=ro&immutable=1"))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = foreign.Close() }()
+	s, _, err := foreign.Prepare(
+		`SELECT coalesce(group_concat(sql || char(10) || ';' || char(10), ''), '') FROM sqlite_schema
+		WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
+	)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = s.Close() }()
+	if s.Step() {
+		script = "-- dialect: sqlite\n\n" + s.ColumnText(0)
+	}
+	return script, s.Err()
+}

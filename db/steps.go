@@ -166,6 +166,13 @@ var Affected = newSteps(
 	},
 )
 
+// WithinServer follows a change to the code that calls it, but not over a request, an import or a type.
+var WithinServer = newSteps(
+	toUser(`r.flags & {carries} AND r.via NOT IN ('request', 'references') AND NOT `+isImport+` AND NOT `+isTypeUse+`
+		AND (at.mode <> {ThroughBase} OR r.via <> 'overrides')`, `{Plain}`),
+	toBase(`true`),
+)
+
 const (
 	changed = `at.mode IN ({Start}, {Plain})`
 	// isType holds for an entity e that exists only for the type checker, or is a member of one that does.
@@ -233,6 +240,11 @@ var uncertainSteps = []step{
 			AND user.id = u.entity_id AND u.file_id = user.file_id AND +user.workspace_id = +e.workspace_id AND NOT e.is_deleted
 			AND (u.file_id = e.file_id OR NOT ` + ofSuite + `)`,
 		mode: `iif(user.entity_type_id = {module}, {Loading}, {Plain})`,
+	},
+	{ // to the uses of a column's name where the table cannot be told
+		tables: "entity e, unresolved u, entity user", from: "e.id", to: "user.id", line: "u.lines ->> 0", mode: `{Plain}`,
+		where: `e.entity_type_id = {column} AND u.possible AND u.name = e.name AND u.other_reason = '` + kb.UnknownTable + `'
+			AND user.id = u.entity_id AND +user.workspace_id = +e.workspace_id`,
 	},
 	// Whoever runs a group of commands or an application may run what is registered with it.
 	toUsed(changed+` AND r.via = 'register'`, `{Plain}`),

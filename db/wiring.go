@@ -54,13 +54,7 @@ func servesAlike(a, b route.Route) bool {
 }
 
 // TakeRoutesChanged reports whether any route has changed since it was last called.
-func (t *Tx) TakeRoutesChanged() bool {
-	changed := t.c.setting(routesChanged) == "1"
-	if changed {
-		t.c.exec(`DELETE FROM meta WHERE key = ?`, routesChanged)
-	}
-	return changed
-}
+func (t *Tx) TakeRoutesChanged() bool { return t.takeFlag(routesChanged) }
 
 // routesFromFormat1 makes routes of the facts and relations in which format 1 kept them.
 // A handler is the target that is named last, and a router the variable that the fact names, if that is an entity.

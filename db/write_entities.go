@@ -119,7 +119,7 @@ func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
 	old := map[string]storedEntity{}
 	var withdrawn map[string]Draft
 	if !t.blank[file.ID] {
-		t.c.each(selectStored+`WHERE file_id = ?`, func(s row) {
+		t.c.each(selectStored+`WHERE file_id = ? AND NOT `+isDerived, func(s row) {
 			if e := scanStored(s); !e.shared {
 				old[e.key] = e
 			}

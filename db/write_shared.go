@@ -126,3 +126,78 @@ func (t *Tx) dropUnusedExternals() {
 	}
 	clear(t.unused)
 }
+
+// DerivedDraft is a table or a column, which is made from many files together.
+type DerivedDraft struct {
+	Draft
+	// File is the path of the one that it lies in, and Spans has its sources by path.
+	File  string
+	Spans map[string][]Span
+}
+
+// isDerived holds for the entities that PutDerived keeps, and that the extraction of their file leaves alone.
+var isDerived = sqlNames.Replace(`entity_type_id IN ({table}, {column})`)
+
+// derivingOwed is a setting, so that a first index which is cut short still owes it.
+const derivingOwed = "deriving_owed"
+
+// OweDeriving notes that a file has changed from which entities are derived.
+func (t *Tx) OweDeriving() { t.c.setSetting(derivingOwed, 1) }
+
+// TakeDerivingOwed reports whether that has been noted since it was last called.
+func (t *Tx) TakeDerivingOwed() bool { return t.takeFlag(derivingOwed) }
+
+func (t *Tx) takeFlag(setting string) bool {
+	isSet := t.c.setting(setting) == "1"
+	if isSet {
+		t.c.exec(`DELETE FROM meta WHERE key = ?`, setting)
+	}
+	return isSet
+}
+
+// PutDerived makes drafts all the derived entities that there are.
+func (t *Tx) PutDerived(drafts []DerivedDraft, rewrite bool) {
+	old := map[string]storedEntity{}
+	for _, prefix := range []string{"table", "column"} {
+		t.c.each(selectStored+`WHERE workspace_id = ? AND entity_key > ? AND entity_key < ?`, func(s row) {
+			e := scanStored(s)
+			old[e.key] = e
+			delete(t.unsettled, e.id)
+		}, t.workspace, prefix+":", prefix+";")
+	}
+	files := map[string]File{}
+	fileAt := func(path string) File {
+		if files[path].ID == 0 {
+			files[path], _ = t.File(path)
+		}
+		return files[path]
+	}
+	for i := range drafts {
+		d := &drafts[i]
+		t.putOneDerived(old[d.Key], d, fileAt, rewrite)
+		delete(old, d.Key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(old)) {
+		if old[key].live {
+			t.tombstone(old[key])
+		}
+	}
+}
+
+func (t *Tx) putOneDerived(stored storedEntity, d *DerivedDraft, fileAt func(string) File, rewrite bool) {
+	home, id := fileAt(d.File), stored.id
+	if !stored.live || stored.file != home.ID {
+		t.MarkUnlinked(home.ID)
+	}
+	if id == 0 {
+		id = t.insert(home, &d.Draft)
+	} else {
+		delete(t.blank, home.ID) // it may take over the entity with its relations
+		t.update(stored, home, &d.Draft, rewrite)
+		t.c.exec(`DELETE FROM source WHERE entity_id = ?`, id)
+	}
+	for _, path := range slices.Sorted(maps.Keys(d.Spans)) {
+		d.Sources = d.Spans[path]
+		t.insertSources(id, fileAt(path), &d.Draft, 0)
+	}
+}

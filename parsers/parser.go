@@ -66,6 +66,8 @@ type Settings struct {
 	SpecInclude, SpecExclude []string
 	// IDPattern is a valid regular expression for the ID of a requirement, or empty for the usual form.
 	IDPattern string
+	// Databases are the SQLite files whose text is their schema.
+	Databases []string
 }
 
 // A Configurable is a Parser that depends on the settings.
@@ -161,6 +163,8 @@ type Output struct {
 	Interface map[string][]byte
 	// Provides lists names by which Host.Providers finds this file from anywhere, such as a package's name.
 	Provides []string
+	// Places are the spans that a Deriver may refer to.
+	Places []Placed
 	// References holds, by language, what that language's Resolver needs to link this file.
 	References map[string][]byte
 }

@@ -53,7 +53,7 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 	if c.Unreadable != "" {
 		return settle(kb.Failed, "cannot be read: "+c.Unreadable)
 	}
-	content, err := c.read(s.Rules.Scan.MaxFileSizeBytes)
+	content, err := c.read(s)
 	var skip *parsers.SkipError
 	switch {
 	case disk.IsAbsent(err):
@@ -93,11 +93,14 @@ func examine(s *scan.Scanner, c candidate, rederive, extract bool) outcome {
 	return settle(kb.Indexed, "")
 }
 
-func (c candidate) read(limit int) (scan.Content, error) {
+func (c candidate) read(s *scan.Scanner) (scan.Content, error) {
 	if c.supposed != nil {
 		return scan.ContentOf(*c.supposed), nil
 	}
-	return scan.ReadFile(os.OpenFile, c.OnDisk, limit)
+	if s.Rules.IsDatabase(c.Path) {
+		return s.Read(c.Path)
+	}
+	return scan.ReadFile(os.OpenFile, c.OnDisk, s.Rules.Scan.MaxFileSizeBytes)
 }
 
 // searchInto finds the words of a file that no parser reads.
@@ -134,6 +137,7 @@ func extractInto(s *scan.Scanner, o *outcome, data []byte) (partial string, err 
 	if o.drafts, err = extract.Drafts(file, decoded, out, s.Parsers.Role(file.Path, file.Text)); err != nil {
 		return "", err
 	}
+	extract.StorePlaces(file, decoded, out)
 	o.entries, o.extracted = out.Interface, true
 	o.marks = extract.Marks(out)
 	o.link = db.LinkData{

@@ -227,7 +227,7 @@ func (e *Engine) compare(s *scan.Scanner, file db.File) Freshness {
 		return Current
 	}
 	e.checks.hashed.Add(1)
-	c, err := scan.ReadBelow(s.Root, file.Path, s.Rules.Scan.MaxFileSizeBytes)
+	c, err := s.Read(file.Path)
 	if disk.IsAbsent(err) {
 		return Gone
 	}

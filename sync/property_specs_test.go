@@ -21,7 +21,11 @@ var specKinds = []kind{
 	{path: "features/$file.feature", whole: true, lines: []string{
 		"Feature: F\n  «@FR-001¦»\n  Scenario: $member\n    Given «a 1¦b¦c»\n",
 	}},
-	{path: "«¦src/»openapi.yaml", whole: true, lines: []string{"openapi: 3.0.0\npaths:\n  $address:\n    «get¦post»: {}\n"}},
+	{
+		path:  "«¦src/»openapi.yaml",
+		whole: true,
+		lines: []string{"openapi: 3.0.0\npaths:\n  $address:\n    «get¦post»: {}\n"},
+	},
 	{path: "reqs/«SYS¦LOW»00«1¦2».yml", whole: true, lines: []string{
 		"level: 1\ntext: $member\nlinks: [«SYS001¦SYS002¦»]\nreferences: [{path: $file.ts}]\n",
 	}},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bunner-kb/bunner-kb/parsers"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
@@ -100,9 +102,26 @@ func (r *run) extractAll(ctx context.Context, p plan) error {
 			return err
 		}
 	}
+	r.derive()
 	r.settle()
 	r.tx.RecordRenames(r.created)
 	return r.tx.Err()
+}
+
+// derive makes the entities that no one file decides.
+func (r *run) derive() {
+	if !r.tx.TakeDerivingOwed() && !r.rederive {
+		return
+	}
+	r.begin()
+	drafts, err := extract.Derived(r.setup.scanner.Parsers, link.NewWorld(r.settingsAt, r.tx).Host())
+	if err != nil {
+		r.result.Errors = append(
+			r.result.Errors,
+			db.FileError{Path: ".", Error: "deriving the schema failed: " + err.Error()},
+		)
+	}
+	r.tx.PutDerived(drafts, r.rederive)
 }
 
 // forgetExcluded has the tombstones of files that are now ignored or excluded forget their text,
@@ -195,6 +214,10 @@ func (r *run) apply(o outcome) error {
 }
 
 func (r *run) putLinkData(o outcome) {
+	if slices.Contains(o.link.Provides, parsers.DerivedFrom) ||
+		(o.was.IsPresent() && slices.Contains(r.tx.Provides(o.file.ID), parsers.DerivedFrom)) {
+		r.tx.OweDeriving()
+	}
 	if r.hasLookups {
 		extract.ChangedEntries(
 			extract.DecodeEntries(r.tx.Interface(o.file.ID)),

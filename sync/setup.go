@@ -31,7 +31,12 @@ type setup struct {
 }
 
 func (e *Engine) newSetup(c *config.Config) *setup {
-	settings := parsers.Settings{SpecInclude: c.Specs.Include, SpecExclude: c.Specs.Exclude, IDPattern: c.Specs.IDPattern}
+	settings := parsers.Settings{
+		SpecInclude: c.Specs.Include,
+		SpecExclude: c.Specs.Exclude,
+		IDPattern:   c.Specs.IDPattern,
+		Databases:   c.SQL.Files(),
+	}
 	registry := e.options.Parsers.Only(c.ParserEnabled, settings)
 	if e.options.Plugins != nil {
 		registry = registry.With(e.options.Plugins(e.Root(), c.Plugins))

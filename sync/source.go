@@ -31,7 +31,7 @@ func (v *View) ReadSource(path string) (*Source, error) {
 		return nil, errors.New("its file is not indexed")
 	}
 	s := v.setup.scanner
-	c, err := scan.ReadBelow(s.Root, path, s.Rules.Scan.MaxFileSizeBytes)
+	c, err := s.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("its file cannot be read: %s", scan.Cause(err))
 	}

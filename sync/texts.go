@@ -159,6 +159,10 @@ func (t *Texts) load(path string, wasRegular bool) (data []byte, hash string, er
 	if !filepath.IsLocal(filepath.FromSlash(path)) {
 		return nil, "", ErrNotSearched
 	}
+	if t.scanner.Rules.IsDatabase(path) {
+		c, err := t.scanner.Read(path)
+		return c.Data, c.Hash, err
+	}
 	read := func(open scan.Opener, spelled string, info os.FileInfo) error {
 		if !info.Mode().IsRegular() && !info.IsDir() {
 			return ErrNotSearched

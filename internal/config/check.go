@@ -48,6 +48,7 @@ func (s Source) check(c *Config) (key, problem string) {
 		{key: "scan.exclude.files", values: c.Scan.Exclude.Files, check: checkGlob},
 		{key: "scan.exclude.extensions", values: c.Scan.Exclude.Extensions, check: checkGlob},
 		{key: "scan.exclude.patterns", values: c.Scan.Exclude.Patterns, check: checkGlob},
+		{key: "sql.databases", values: c.SQL.Databases, check: checkInclude},
 		{key: "specs.include", values: c.Specs.Include, check: checkInclude},
 		{key: "specs.exclude", values: c.Specs.Exclude, check: checkInclude},
 		{key: "check.kinds", values: c.Check.Kinds, check: func(name string) string { return oneOf(name, s.Findings) }},

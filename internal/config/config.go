@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/kb"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
 )
@@ -27,6 +30,7 @@ type Config struct {
 	Parsers   map[string]Parser `json:"parsers"`
 	Plugins   []Plugin          `json:"plugins"`
 	Specs     Specs             `json:"specs"`
+	SQL       SQL               `json:"sql"`
 	Check     Check             `json:"check"`
 	Sync      Sync              `json:"sync"`
 	Search    Search            `json:"search"`
@@ -90,6 +94,20 @@ type Plugin struct {
 	// Files holds globs of paths or of base names.
 	Files     []string `json:"files"`
 	TimeoutMs int      `json:"timeoutMs"`
+}
+
+// SQL says where else the schema is.
+type SQL struct {
+	// Databases are SQLite files under the root. Only their definitions are read.
+	Databases []string `json:"databases"`
+}
+
+// Files returns the databases as the index spells paths.
+func (s SQL) Files() (files []string) {
+	for _, file := range s.Databases {
+		files = append(files, kb.NormalPath(path.Clean(strings.ReplaceAll(file, `\`, "/"))))
+	}
+	return files
 }
 
 // Specs says which Markdown files are specs, and what the ID of a requirement looks like.
@@ -180,6 +198,7 @@ func Default() *Config {
 		},
 		Parsers: map[string]Parser{},
 		Plugins: []Plugin{},
+		SQL:     SQL{Databases: []string{}},
 		Specs:   Specs{Include: []string{}, Exclude: []string{}},
 		Check: Check{
 			Kinds: []string{

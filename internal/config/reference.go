@@ -28,6 +28,7 @@ var meanings = map[string]string{
 	"scan.maxFiles":               "A scan that meets more fails, and stores nothing",
 	"parsers":                     "`{\"NAME\": {\"enabled\": false}}` turns a parser off; [these](parsers.md) are the names",
 	"plugins":                     "[Parsers that are other programs](parsers.md#plug-ins). They run only with `--allow-plugins`",
+	"sql.databases":               "SQLite files under the root whose [schema](data.md#a-sqlite-file) is read, even if git ignores them. Their rows never are",
 	"specs.include":               "Globs of the only files that are [specs](specs.md). When empty, specs are found by name and content",
 	"specs.exclude":               "Globs of files that are no specs",
 	"specs.idPattern":             "A regular expression for the ID of a requirement, in place of the usual form such as `REQ-12`",

@@ -45,8 +45,10 @@ var (
 	arrowStart  = text.Pattern(`^\s*=\s*(?:async\s*)?\(`)
 	routeShape  = text.Pattern(`^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S*$`)
 	// typeAndLiteral has the type and the value of a constant, where each is simple enough to compare as text.
-	typeAndLiteral = text.Pattern(`^\s*(?::\s*([\w.\[\]]+)\s*)?(?:=\s*(-?[\d_.]+|'[^'…]*'|"[^"…]*"|true|false)\s*)?(?:;|$|//|=)`)
-	createTable    = text.Pattern(`(?i)\bcreate\s+table\b`)
+	typeAndLiteral = text.Pattern(
+		`^\s*(?::\s*([\w.\[\]]+)\s*)?(?:=\s*(-?[\d_.]+|'[^'…]*'|"[^"…]*"|true|false)\s*)?(?:;|$|//|=)`,
+	)
+	createTable = text.Pattern(`(?i)\bcreate\s+table\b`)
 )
 
 // LooksLikeCode tells a name such as Cart, addItem or add_item from a plain word.

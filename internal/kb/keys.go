@@ -97,7 +97,11 @@ var KeyPrefixes = []string{
 	"doc",
 	"query",
 	"table",
+	"column",
 }
 
 // ChangeKey returns the key of an open change to some specs.
 func ChangeKey(name string) string { return "decision:change/" + name }
+
+// ColumnKey returns the key of a column. Both names are in lower case.
+func ColumnKey(table, name string) string { return "column:" + table + "." + name }

@@ -71,11 +71,15 @@ type Details struct {
 	Class string `json:"class,omitempty"`
 	// Was is the former name of a table.
 	Was string `json:"was,omitempty"`
+	// Partial says why a table may have other columns than those that are known.
+	Partial string `json:"partial,omitempty"`
 }
 
 // IsZero reports whether no attribute is set.
 func (d Details) IsZero() bool {
-	return d.Status == "" && d.Hash == "" && d.Revision == "" && len(d.Needs) == 0 && d.Class == "" && d.Was == "" && d.Route == ""
+	return d.Status == "" && d.Hash == "" && d.Revision == "" && len(d.Needs) == 0 && d.Class == "" && d.Was == "" &&
+		d.Route == "" &&
+		d.Partial == ""
 }
 
 // Extent says how much of an entity is an entry point, and so is used from outside the graph.

@@ -21,12 +21,13 @@ const (
 	Section    EntityType = "section"
 	Query      EntityType = "query"
 	Table      EntityType = "table"
+	Column     EntityType = "column"
 )
 
 // EntityTypes lists the entity types in the order of their ids.
 var EntityTypes = []EntityType{
 	Spec, Rule, Diagnostic, Package, Module, Symbol, Test, Decision, Invariant, Derived,
-	Document, Section, Query, Table,
+	Document, Section, Query, Table, Column,
 }
 
 // FactType says what a fact tells. The values are rows of the fact_type table.
@@ -47,7 +48,17 @@ const (
 )
 
 // FactTypes lists the fact types in the order of their ids.
-var FactTypes = []FactType{Summary, Signature, RuleDefinition, DiagnosticMapping, Dependency, TestAssertion, Behavior, Constraint, Advice}
+var FactTypes = []FactType{
+	Summary,
+	Signature,
+	RuleDefinition,
+	DiagnosticMapping,
+	Dependency,
+	TestAssertion,
+	Behavior,
+	Constraint,
+	Advice,
+}
 
 // RelationType says how two entities are connected. The values are rows of the relation_type table.
 type RelationType string
@@ -138,7 +149,12 @@ const (
 	ViaWrite      Via = "write"
 	ViaAlter      Via = "alter"
 	ViaReferences Via = "references"
+	// ViaMaps leads from a model to its table, and from a field to its column.
+	ViaMaps Via = "maps"
 )
+
+// UnknownTable is the reason of a possible use of a column.
+const UnknownTable = "its table cannot be told"
 
 // ColumnFact and ConstraintFact begin the keys of the facts of a table, and of a statement that alters one.
 const ColumnFact, ConstraintFact = "column:", "constraint:"
@@ -151,6 +167,7 @@ const (
 	UnknownTag     Fault = "unknown_tag"
 	BrokenLink     Fault = "broken_link"
 	UnreadableSpec Fault = "unreadable_spec"
+	ModelMismatch  Fault = "model_mismatch"
 )
 
 // NothingRecognised is the reason given for a spec file that declares nothing.

@@ -4,6 +4,12 @@ import "slices"
 
 // change parses an INSERT, UPDATE, DELETE or MERGE, and returns its kind. It returns "" if none is next.
 func (p *parser) change() string {
+	if !p.at("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE") {
+		return ""
+	}
+	defer p.enter()()
+	own := p.scope
+	defer func() { p.Result = own }()
 	switch {
 	case p.takeAny("INSERT", "REPLACE"):
 		p.insert()
@@ -14,11 +20,10 @@ func (p *parser) change() string {
 	case p.take("DELETE"):
 		p.delete()
 		return "delete"
-	case p.take("MERGE"):
-		p.merge()
-		return "merge"
 	}
-	return ""
+	p.need("MERGE")
+	p.merge()
+	return "merge"
 }
 
 func (p *parser) modifiers() {
@@ -33,8 +38,7 @@ func (p *parser) insert() {
 	p.modifiers()
 	if p.take("ALL") { // Oracle's, into several tables
 		for p.take("INTO") {
-			p.table(Writes)
-			p.names()
+			p.columnsOf(p.table(Writes), Writes)
 			if p.take("VALUES") {
 				p.skim()
 			}
@@ -43,12 +47,16 @@ func (p *parser) insert() {
 		return
 	}
 	p.take("INTO")
-	p.table(Writes)
+	name := p.peek(0)
+	target := Range{Table: p.table(Writes)}
 	p.hints()
 	if !p.at("VALUE") {
-		p.alias()
+		target.Name = p.alias()
 	}
-	p.names()
+	if p.columnsOf(target.Table, Writes) == nil && !p.at("DEFAULT", "SET") { // it fills them all, by their places
+		p.Uses = append(p.Uses, ColumnUse{Scope: p.scope, Name: "*", Use: Writes, At: name.Start})
+	}
+	p.addRange(target)
 	if p.take("OVERRIDING") {
 		p.takeAll("SYSTEM", "USER", "VALUE")
 	}
@@ -60,10 +68,14 @@ func (p *parser) insert() {
 	case p.peek(0).kind == hole:
 		p.i++
 	default:
+		own := p.scope
+		p.scope = p.Scopes[own].Outer
 		p.query()
+		p.scope = own
 	}
+	p.addRange(Range{Name: "excluded", Table: target.Table})
 	if p.take("AS") {
-		p.name()
+		p.addRange(Range{Name: p.name(), Table: target.Table})
 		p.names()
 	}
 	for p.take("ON") {
@@ -85,8 +97,11 @@ func (p *parser) insert() {
 
 func (p *parser) assignments() (all []string) {
 	p.list(func() {
-		start := p.i
+		start, uses := p.i, len(p.Uses)
 		p.operand()
+		for i := range p.Uses[uses:] {
+			p.Uses[uses+i].Use, p.Uses[uses+i].Unsure = Writes, false
+		}
 		if p.tokens[start].kind != hole || p.at("=") {
 			if !p.takeAny("+=", "-=", ":=") {
 				p.need("=")
@@ -160,6 +175,7 @@ func (p *parser) moreSources(b *Block, tables int) {
 		return
 	}
 	b.Sources = b.Sources[1:]
+	p.Scopes[p.scope].Ranges = p.Scopes[p.scope].Ranges[1:]
 	if !target.With && tables < len(p.Tables) {
 		p.Tables = slices.Delete(p.Tables, tables, tables+1)
 	}
@@ -193,9 +209,10 @@ func (p *parser) finishChange(b *Block, tables int, targets []string) {
 func (p *parser) merge() {
 	p.top()
 	p.take("INTO")
-	p.table(Writes)
+	target := Range{Table: p.table(Writes)}
 	p.hints()
-	p.alias()
+	target.Name = p.alias()
+	p.addRange(target)
 	p.need("USING")
 	p.joins(&Block{}, "")
 	p.need("ON")
@@ -204,6 +221,12 @@ func (p *parser) merge() {
 		p.fail("WHEN")
 	}
 	for p.peek(0).kind != end && !p.at(";", ")") {
-		p.step()
+		if p.atName() && p.peek(1).text != "(" {
+			p.skimming++
+			p.column()
+			p.skimming--
+		} else {
+			p.step()
+		}
 	}
 }

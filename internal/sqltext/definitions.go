@@ -51,13 +51,22 @@ func (p *parser) statement() {
 	case p.take("COPY"):
 		if !p.at("(") {
 			at, name := p.peek(0).Start, p.tableName()
-			p.names()
+			p.columnsOf(
+				name,
+				map[bool]Use{true: Writes, false: Reads}[slices.ContainsFunc(p.tokens, func(t token) bool { return t.text == "FROM" })],
+			)
 			p.use(name, map[bool]Use{true: Writes, false: Reads}[p.at("FROM")], at)
 		}
 		p.rest()
 	case p.take("COMMENT", "ON", "TABLE"):
 		p.table(Alters)
 		p.rest()
+	case p.take("RENAME", "TABLE"):
+		p.list(func() {
+			old := p.table(Alters)
+			p.need("TO")
+			p.Renames = append(p.Renames, [2]string{old, p.tableName()})
+		})
 	case p.take("LOAD", "DATA"):
 		for !p.take("INTO", "TABLE") {
 			p.step()
@@ -122,11 +131,17 @@ func (p *parser) definition(verb string) {
 	object := p.peek(0).text
 	p.need(object)
 	p.Kind += " " + strings.ToLower(object)
-	_ = p.take("IF", "NOT", "EXISTS") || p.take("IF", "EXISTS")
+	ifNew := p.take("IF", "NOT", "EXISTS")
+	p.take("IF", "EXISTS")
 	switch p.Kind {
 	case "create table", "create view":
 		name := p.tableName()
-		p.Defines = &Table{Name: name, View: object == "VIEW", Temporary: temporary || name == "" || name[0] == '#'}
+		p.Defines = &Table{
+			Name:      name,
+			View:      object == "VIEW",
+			IfNew:     ifNew,
+			Temporary: temporary || name == "" || name[0] == '#',
+		}
 		p.create()
 	case "alter table", "alter view":
 		p.take("ONLY")
@@ -137,7 +152,15 @@ func (p *parser) definition(verb string) {
 			}
 		}
 	case "drop table", "drop view":
-		p.list(func() { p.table(Alters) })
+		p.list(func() { p.Drops = append(p.Drops, p.table(Alters)) })
+		p.Cascades = p.at("CASCADE")
+	case "drop type", "drop domain":
+		p.list(func() { p.Drops = append(p.Drops, p.tableName()) })
+		p.Cascades = p.at("CASCADE")
+	case "alter type":
+		if old := p.tableName(); p.take("RENAME", "TO") {
+			p.Renames = [][2]string{{old, p.tableName()}}
+		}
 	case "create index", "create policy", "create rule":
 		for !p.take("ON") {
 			p.step()
@@ -147,7 +170,9 @@ func (p *parser) definition(verb string) {
 			p.step()
 			p.need("TO")
 		}
-		p.table(Alters)
+		table := p.table(Alters)
+		defer p.enter()()
+		p.addRange(Range{Table: table})
 	}
 	p.rest()
 }
@@ -156,8 +181,9 @@ func (p *parser) create() {
 	t := p.Defines
 	switch {
 	case p.take("PARTITION", "OF"), p.take("LIKE"):
-		p.table(References)
-	case p.take("USING"): // SQLite's virtual table
+		t.Like = append(t.Like, p.table(References))
+	case p.take("USING"): // SQLite's virtual table, which has hidden columns too
+		t.Open = true
 		p.name()
 		fallthrough
 	case t.View:
@@ -176,18 +202,11 @@ func (p *parser) create() {
 	for !p.atNext() || p.at("SELECT") && t.Columns == nil {
 		switch {
 		case p.take("INHERITS", "("):
-			p.list(func() { p.table(References) })
+			p.list(func() { t.Like = append(t.Like, p.table(References)) })
 			p.need(")")
 		case p.take("AS"), p.at("SELECT"):
 			p.query()
-			if i := slices.IndexFunc(p.Blocks, func(b *Block) bool { return b.Role == "main" }); i >= 0 && t.Columns == nil {
-				for _, column := range p.Blocks[i].Columns {
-					if name := column[strings.LastIndexAny(column, " .")+1:]; simpleName().MatchString(name) &&
-						name == strings.ToLower(name) {
-						t.Columns = append(t.Columns, Column{Name: name, At: p.tokens[0].Start})
-					}
-				}
-			}
+			t.Selects = true
 			return
 		default:
 			p.step()
@@ -220,7 +239,7 @@ func (p *parser) element(t *Table) {
 	var own []string
 	switch {
 	case p.take("LIKE"):
-		p.table(References)
+		t.Like = append(t.Like, p.table(References))
 	case p.at(")") && t.Columns != nil: // SQL Server allows a last comma
 		return
 	case !p.atConstraint():
@@ -244,10 +263,11 @@ func (p *parser) element(t *Table) {
 				p.i++
 			}
 			if p.at("(") {
-				own = p.names()
+				own = p.columnsOf(t.Name, Alters)
 			}
 		case p.take("REFERENCES"):
-			key := ForeignKey{Columns: own, Table: p.table(References), To: p.names(), Name: named, At: at}
+			key := ForeignKey{Columns: own, Table: p.table(References), Name: named, At: at}
+			key.To = p.columnsOf(key.Table, References)
 			actions := p.i
 			for p.take("ON", "DELETE") || p.take("ON", "UPDATE") {
 				p.takeAny("SET", "NO")
@@ -295,8 +315,7 @@ func (p *parser) alteration() {
 			t.Columns[n].Was = was
 		}
 	case p.take("RENAME", "TO"), p.take("RENAME", "AS"):
-		name := p.tableName()
-		p.Defines = &Table{Name: name, Temporary: name == ""}
+		p.Renames = [][2]string{{t.Name, p.tableName()}}
 	case p.take("RENAME"):
 		column()
 		if p.peek(1).text == "TO" {

@@ -243,12 +243,27 @@ func (p *parser) column() {
 		qualifier = strings.TrimPrefix(qualifier+"."+last, ".")
 		last = p.name()
 	}
-	if qualifier == "sqlc" && p.at("(") { // its argument names a parameter
-		seen := p.seen
+	upper, name := strings.ToUpper(last), p.tokens[p.i-1]
+	switch {
+	case qualifier == "sqlc" && p.at("("): // its argument names a parameter, or a table to embed
+		seen, uses := p.seen, len(p.Uses)
 		p.seen = &sightings{}
 		p.skim()
 		p.seen = seen
-	} else if upper := strings.ToUpper(last); !p.at("(") && !constants[upper] && (qualifier != "" || !units[upper]) {
+		if last == "embed" && len(p.Uses) == uses+1 {
+			p.Uses[uses].Qualifier, p.Uses[uses].Name = p.Uses[uses].Name, "*"
+		} else {
+			p.Uses = p.Uses[:uses]
+		}
+		return
+	case p.at("(") || (constants[upper] && name.kind == word):
+		return
+	case p.at(".") && p.peek(1).text == "*":
+		p.noteColumn(p.peek(1), last, Reads, false)
+	case !p.at("."):
+		p.noteColumn(name, qualifier, Reads, qualifier == "" && (p.skimming > 0 || units[upper]))
+	}
+	if qualifier != "" || !units[upper] {
 		p.seen.qualifiers = append(p.seen.qualifiers, qualifier)
 	}
 }

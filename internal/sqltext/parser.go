@@ -23,11 +23,16 @@ type parser struct {
 	seen *sightings
 	// inRoutine says that this is the body of a function or trigger, where INTO names variables and not tables.
 	inRoutine bool
+	// scope is the index of the present one, and skimming counts the groups around that are not checked.
+	scope, skimming int
 }
 
 type with struct {
 	name    string
 	visible bool
+	// query is the scope of its result, and columns are the names that it gives.
+	query   int
+	columns []string
 }
 
 type misread struct {
@@ -211,8 +216,9 @@ func (p *parser) names() (all []string) {
 	if !p.at("(") || p.atQuery() {
 		return nil
 	}
-	start := p.i
+	start, uses := p.i, len(p.Uses)
 	p.skim()
+	p.Uses = p.Uses[:uses]
 	for i, depth := start, 0; i < p.i-1; i++ {
 		depth += depthChange(p.tokens[i])
 		if depth == 1 && (i == start || p.tokens[i].text == ",") {
@@ -271,6 +277,8 @@ func (p *parser) use(name string, use Use, at int) {
 // it.
 func (p *parser) skim() {
 	defer p.nest()()
+	p.skimming++
+	defer func() { p.skimming-- }()
 	closing := map[bool]string{true: "]", false: ")"}[p.at("[")]
 	if !p.take("[") {
 		p.need("(")
@@ -283,7 +291,7 @@ func (p *parser) skim() {
 			p.skim()
 		case p.at("SELECT") || p.at("WITH") && p.tokens[p.i-1].text == "(":
 			p.inner("subquery")
-		case p.atName() && p.peek(1).text != "(" && p.tokens[p.i-1].text != "AS":
+		case p.atName() && p.peek(1).text != "(" && p.tokens[p.i-1].text != "AS" && p.tokens[p.i-1].text != "::":
 			p.column()
 		default:
 			p.i++

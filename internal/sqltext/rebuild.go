@@ -164,7 +164,7 @@ func File(h Header, sql string) (string, error) {
 		)
 	}
 	var out strings.Builder
-	for _, field := range [][2]string{{"name", h.Name}, {"dialect", string(h.Dialect)}, {"derives-from", h.Parent}, {"question", h.Question}} {
+	for _, field := range [][2]string{{"name", strings.TrimSpace(h.Name + " " + h.Returns)}, {"dialect", string(h.Dialect)}, {"derives-from", h.Parent}, {"question", h.Question}} {
 		if value := strings.Join(strings.FieldsFunc(field[1], isBreak), " "); value != "" {
 			fmt.Fprintf(&out, "-- %s: %s\n", field[0], value)
 		}

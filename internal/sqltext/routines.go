@@ -104,7 +104,10 @@ func (p *parser) routine() {
 				p.i++
 			}
 			if p.take("ON") && !p.at("DATABASE", "ALL", "SCHEMA", "DDL_COMMAND_START", "DDL_COMMAND_END", "SQL_DROP") {
-				p.table(Alters)
+				table := p.table(Alters)
+				p.enter()
+				p.addRange(Range{Name: "new", Table: table})
+				p.addRange(Range{Name: "old", Table: table})
 			}
 		}
 	}
@@ -124,10 +127,22 @@ func (p *parser) body() {
 		switch next := p.peek(1).text; {
 		case t.kind == literal && p.source(t)[0] == '$' && (before == "AS" || before == "DO"):
 			p.quotedBody(t)
+		case p.Kind == "block" && p.at("ALTER", "CREATE", "DROP") && (next == "TABLE" || next == "VIEW" || next == "TYPE"):
+			length := slices.IndexFunc(p.tokens[p.i:], func(t token) bool { return t.text == ";" })
+			if length > 0 {
+				inner, _ := parseStatement(p.scanner, p.tokens[p.i:p.i+length])
+				inner.Code = Span{Start: t.Start, End: p.tokens[p.i+length].End}
+				inner.Span = inner.Code
+				p.Inner, p.Tables = append(p.Inner, inner), append(p.Tables, inner.Tables...)
+				p.i += length
+			}
+		case p.Kind == "block" && p.at("EXECUTE") && next != "FUNCTION" && next != "PROCEDURE":
+			p.Executes = true
 		case gaps > 20, before == "." || before == "ON" || before == "GRANT" || before == ",":
 		case p.at("SELECT"), p.at("WITH") && (p.peek(2).text == "AS" || next == "RECURSIVE"),
 			p.at("INSERT", "UPDATE", "DELETE", "MERGE") && !slices.Contains([]string{"FOR", "AFTER", "BEFORE", "OF", "OR"}, before) && next != "(":
-			tables, depth := len(p.Tables), p.depth
+			tables, uses := len(p.Tables), len(p.Uses)
+			depth, scope := p.depth, p.scope
 			failure := p.attempt(func() { p.inner("subquery") })
 			if failure == nil {
 				continue
@@ -137,7 +152,8 @@ func (p *parser) body() {
 				p.Gap, p.ProblemAt = failure.reason, failure.at
 			}
 			p.Tables = p.Tables[:tables]
-			p.depth = depth
+			p.Uses = p.Uses[:uses]
+			p.depth, p.scope = depth, scope
 			p.i = max(start, p.i-1)
 		}
 		p.i++

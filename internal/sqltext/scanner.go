@@ -280,6 +280,10 @@ func (s *scanner) holeEnd(at int) int {
 	if c == '%' && strings.IndexByte("sdvq", after) >= 0 && !isDigit(s.byteAt(at+2)) {
 		return at + 2
 	}
+	if c == '%' && after == '[' && isDigit(s.byteAt(at+2)) && s.byteAt(at+3) == ']' &&
+		isWordByte(s.byteAt(at+4)) { // Go's %[1]s
+		return at + 5
+	}
 	if c != '{' && (after != '{' || c != '$' && c != '#') {
 		return at
 	}

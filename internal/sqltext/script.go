@@ -18,6 +18,9 @@ func Read(source string, dialect Dialect) *Script {
 	}
 	script := read(scanner{text: source, dialect: dialect, backslashes: dialect == MySQL})
 	script.DialectLine = line
+	if dialect == "" && line.End > 0 {
+		script.UnknownDialect = dialectLine().FindStringSubmatch(source[line.Start:line.End])[1]
+	}
 	return script
 }
 
@@ -128,7 +131,7 @@ var (
 		`(?i)^(\\|\.[a-z]|@@?[\w./]+\.sql|:(setvar|r|on)\s|(prompt|rem|spool|whenever|source)(\s|$))`,
 	)
 	nameLine = text.Pattern(
-		`(?i)^(?:--|#|/\*)\s*name\s*:\s*([\pL\pN_][\pL\pN_.-]*)[!<^$*#]*(?:\([\w, ]*\))?(?:\s+:\w+)*(?:\s+--.*)?\s*(?:\*/)?$`,
+		`(?i)^(?:--|#|/\*)\s*name\s*:\s*([\pL\pN_][\pL\pN_.-]*)[!<^$*#]*(?:\([\w, ]*\))?((?:\s+:\w+)*)(?:\s+--.*)?\s*(?:\*/)?$`,
 	)
 )
 
@@ -275,6 +278,7 @@ func (s *Statement) readHeader(comments []token) {
 	for i, c := range comments {
 		if m := nameLine().FindStringSubmatch(s.text[c.Start:c.End]); m != nil {
 			from, s.Name = i, m[1]
+			s.Returns = text.Flatten(m[2])
 		}
 	}
 	for from > 0 && touches(from) {

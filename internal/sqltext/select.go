@@ -10,6 +10,9 @@ import (
 func (p *parser) inner(role string) {
 	outerRole, seen := p.role, p.seen
 	p.role, p.seen = role, &sightings{}
+	skimming := p.skimming
+	p.skimming = 0
+	defer func() { p.skimming = skimming }()
 	p.query()
 	p.role, p.seen = outerRole, seen
 }
@@ -26,6 +29,10 @@ func (p *parser) query() string {
 		return kind
 	}
 	last := p.selectTerm()
+	result := p.Result
+	if scope > 0 && p.role == "with "+p.withs[scope-1].name {
+		p.withs[scope-1].query = result
+	}
 	for p.takeAny("UNION", "INTERSECT", "EXCEPT", "MINUS") {
 		// Only PostgreSQL and MySQL require the word RECURSIVE. In the other dialects, a branch after UNION may refer
 		// to its own common table expression without it.
@@ -35,7 +42,11 @@ func (p *parser) query() string {
 		p.takeAny("ALL", "DISTINCT")
 		last = p.selectTerm()
 	}
+	leave := p.enter()
+	p.addRange(Range{})
 	p.clauses(last)
+	leave()
+	p.Result = result
 	return "select"
 }
 
@@ -45,14 +56,14 @@ func (p *parser) commonTables() {
 	scope := len(p.withs)
 	p.list(func() {
 		w := &with{name: p.name(), visible: recursive}
-		p.names()
+		w.columns = p.names()
 		p.need("AS")
 		_ = p.take("MATERIALIZED") || p.take("NOT", "MATERIALIZED")
 		p.need("(")
 		p.withs = append(p.withs, w)
 		p.inner("with " + w.name)
 		p.need(")")
-		w.visible = true
+		w.visible, w.query = true, p.Result
 	})
 	if recursive { // an expression may then refer to one that is defined later, which is no table
 		kept := slices.DeleteFunc(p.Tables[tables:], func(t TableUse) bool {
@@ -69,15 +80,22 @@ func (p *parser) newBlock() *Block {
 }
 
 func (p *parser) selectTerm() *Block {
-	switch {
-	case p.take("("):
+	if p.take("(") {
 		p.query()
 		p.need(")")
 		return &Block{}
+	}
+	defer p.enter()()
+	own := p.scope
+	defer func() { p.Result = own }()
+	switch {
 	case p.takeAny("VALUES", "VALUE"):
+		p.Scopes[own].Open = true
+		p.Scopes[own].Outputs = []Output{{Name: "*", Of: "?"}}
 		p.list(func() { p.take("ROW"); p.step() })
 		return &Block{}
 	case p.take("TABLE"):
+		p.Scopes[own].Outputs = []Output{{Name: "*"}}
 		p.oneSource(&Block{}, "")
 		return &Block{}
 	}
@@ -120,14 +138,20 @@ func (p *parser) top() {
 
 func (p *parser) columns() (all []string) {
 	p.list(func() {
-		start := p.i
-		if !p.take("*") {
+		start, uses := p.i, len(p.Uses)
+		if p.take("*") {
+			p.noteColumn(p.tokens[start], "", Reads, false)
+			p.noteOutput(start, uses, "", p.i)
+		} else {
 			p.expression()
+			expressionEnd, alias := p.i, ""
 			if p.peek(0).kind == literal {
+				alias = p.plain(p.peek(0))
 				p.i++
 			} else {
-				p.alias()
+				alias = p.alias()
 			}
+			p.noteOutput(start, uses, alias, expressionEnd)
 		}
 		all = append(all, p.normal(start, p.i))
 	})
@@ -231,6 +255,7 @@ func (p *parser) oneSource(b *Block, join string) int {
 	index := len(b.Sources)
 	s := Source{Join: join}
 	p.takeAll("LATERAL", "ONLY")
+	var r Range
 	switch at := p.peek(0).Start; {
 	case p.at("(") && !p.opensQuery():
 		p.need("(")
@@ -242,6 +267,7 @@ func (p *parser) oneSource(b *Block, join string) int {
 		return index
 	case p.at("("):
 		p.parentheses()
+		r.Query = p.Result
 	case p.peek(1).text == "(" && p.take("TABLE"), p.take("ROWS", "FROM"):
 		p.skim()
 	default:
@@ -254,13 +280,23 @@ func (p *parser) oneSource(b *Block, join string) int {
 		s.With = !qualified && slices.ContainsFunc(p.withs, func(w *with) bool { return w.visible && w.name == s.Table })
 		if !s.With && s.Table != "dual" {
 			p.use(s.Table, Reads, at)
+			r.Table = s.Table
+		}
+		for _, w := range p.withs {
+			if s.With && w.visible && w.name == s.Table {
+				r = Range{Query: w.query, Columns: w.columns}
+			}
 		}
 	}
 	p.hints()
 	s.Alias = p.alias()
 	if s.Alias != "" || p.tokens[p.i-1].text == "AS" {
-		p.names()
+		if names := p.names(); names != nil {
+			r.Columns = names
+		}
 	}
+	r.Name = cmp.Or(s.Alias, lastPart(s.Table))
+	p.addRange(r)
 	p.hints()
 	if join == "inner" {
 		p.InnerJoins++
@@ -299,6 +335,7 @@ func (p *parser) hints() {
 func (p *parser) where(b *Block) {
 	for p.peek(0).kind == hole {
 		p.i++
+		p.addRange(Range{}) // it may be a join
 	}
 	b.where = Span{Start: p.tokens[p.i-1].End, End: p.tokens[p.i-1].End}
 	b.cursor = p.take("WHERE", "CURRENT", "OF")
@@ -339,7 +376,6 @@ func (p *parser) where(b *Block) {
 }
 
 func (b *Block) sourceNamed(name string) int {
-	last := func(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 	if i := slices.IndexFunc(
 		b.Sources,
 		func(s Source) bool { return name != "" && name == cmp.Or(s.Alias, s.Table) },
@@ -348,7 +384,7 @@ func (b *Block) sourceNamed(name string) int {
 	}
 	return slices.IndexFunc(
 		b.Sources,
-		func(s Source) bool { return name != "" && s.Alias == "" && last(name) == last(s.Table) },
+		func(s Source) bool { return name != "" && s.Alias == "" && lastPart(name) == lastPart(s.Table) },
 	)
 }
 

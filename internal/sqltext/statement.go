@@ -36,6 +36,8 @@ type Script struct {
 	Comments, Strings []Span
 	// DialectLine is the comment that declares the dialect, if there is one.
 	DialectLine Span
+	// UnknownDialect is the word in that comment, if it names none.
+	UnknownDialect string
 }
 
 // Statement is one SQL statement. If it has a Problem, only its spans and its Header are set.
@@ -54,6 +56,7 @@ type Statement struct {
 	// Normalized is the same for any layout, letter case and quoting of names. It is for reading, not for running.
 	Normalized string
 	Tables     []TableUse
+	Names
 	// Blocks has each SELECT, UPDATE and DELETE in it, in the order in which they begin.
 	Blocks     []*Block
 	InnerJoins int
@@ -61,6 +64,14 @@ type Statement struct {
 	Parameters []string
 	// Defines is the table or view that it creates, and Alters what it changes of one.
 	Defines, Alters *Table
+	// Drops are the tables and views that it drops, and Renames pairs of an old and a new name.
+	// With Cascades, what rests on them goes too. For a statement about a type they are types.
+	Drops    []string
+	Renames  [][2]string
+	Cascades bool
+	// Inner has the definitions within a block. Executes says that the block also runs SQL that it builds.
+	Inner    []*Statement
+	Executes bool
 	// Session says that it affects only the connection, as COMMIT does. Schema is the schema that a USE or SET
 	// search_path selects.
 	Session bool
@@ -76,6 +87,8 @@ type Statement struct {
 // Header is what the leading comment of a statement says.
 type Header struct {
 	Name, Question string
+	// Returns is what follows the name for sqlc, such as ":many".
+	Returns string
 	// Parent is the ID of the query that it was derived from, written at ParentAt.
 	Parent   string
 	ParentAt int

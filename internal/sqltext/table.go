@@ -10,8 +10,12 @@ import (
 type Table struct {
 	Name            string
 	View, Temporary bool
-	Columns         []Column
-	ForeignKeys     []ForeignKey
+	// IfNew says that an existing table stays. Selects says that its query gives its columns, and Open that it has unseen ones.
+	IfNew, Selects, Open bool
+	// Like has the tables whose columns it takes.
+	Like        []string
+	Columns     []Column
+	ForeignKeys []ForeignKey
 	// Constraints holds the table-level constraints other than foreign keys. In an ALTER TABLE, one may be a removal;
 	// see IsRemoval.
 	Constraints []string
@@ -29,7 +33,8 @@ type Column struct {
 	// NOT NULL or DEFAULT.
 	Amends  bool   `json:"amends,omitempty"`
 	Without string `json:"without,omitempty"`
-	At      int    `json:"-"`
+	// At is an offset. Whoever stores a column may put its own kind of place there.
+	At int `json:"at,omitempty"`
 }
 
 func (c Column) String() string {
@@ -45,13 +50,14 @@ func Change(columns []Column, c Column) []Column {
 		return slices.Delete(columns, i, i+1)
 	case c.Name == "", c.Amends && i < 0:
 	case c.Amends:
+		columns[i].At = c.At
 		columns[i].Type, columns[i].Rest = cmp.Or(c.Type, columns[i].Type), strings.TrimSpace(
 			withoutClause(columns[i].Rest, c.Without)+" "+c.Rest,
 		)
 	case i < 0:
 		return append(columns, c)
 	case c.Type == "":
-		columns[i].Name = c.Name
+		columns[i].Name, columns[i].At = c.Name, c.At
 	default:
 		columns[i] = c
 	}

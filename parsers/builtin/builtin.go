@@ -25,6 +25,7 @@ func Registry() *parsers.Registry {
 		typescript.New(),
 		typescript.NewTests(),
 		typescript.NewMarkup(),
+		typescript.NewPrisma(),
 		golang.NewModules(),
 		golang.New(),
 		python.NewProjects(),

@@ -98,3 +98,34 @@ func IsDjangoGetter(qualifiedName string) bool {
 func IsDjangoReference(qualifiedName string) bool {
 	return qualifiedName == "django.db.models.ForeignKey" || qualifiedName == "django.db.models.OneToOneField"
 }
+
+// DjangoKeySuffix follows the name of a foreign key in that of its column.
+const DjangoKeySuffix = "_id"
+
+// DjangoNamesFields reports whether the strings that a method of a query takes are the names of fields.
+func DjangoNamesFields(method string) bool {
+	return slices.Contains([]string{
+		"order_by",
+		"only",
+		"defer",
+		"values",
+		"values_list",
+		"select_related",
+		"prefetch_related",
+		"latest",
+		"earliest",
+		"distinct",
+		"dates",
+	}, method)
+}
+
+// IsDjangoExpression reports whether the keywords or the first string of a call name fields of the query around it.
+func IsDjangoExpression(callee string) bool {
+	return slices.Contains(
+		[]string{"Q", "F", "Count", "Sum", "Min", "Max", "Avg", "When", "Lower", "Upper", "Length", "Coalesce"},
+		callee,
+	)
+}
+
+// DjangoSavedFields is the keyword that lists the fields of a row to save.
+const DjangoSavedFields = "update_fields"

@@ -84,7 +84,9 @@ func standsFor(c Conventions, file string) string {
 }
 
 // SiteSettings are the files that show that a generator makes a site of the Markdown in and below their folder.
-var SiteSettings = strings.Fields(`mkdocs.yml mkdocs.yaml book.toml hugo.toml hugo.yaml _config.yml conf.py mint.json docs.json
+var SiteSettings = strings.Fields(
+	`mkdocs.yml mkdocs.yaml book.toml hugo.toml hugo.yaml _config.yml conf.py mint.json docs.json
 	docusaurus.config.js docusaurus.config.ts docusaurus.config.mjs astro.config.mjs astro.config.ts source.config.ts
 	.vitepress/config.ts .vitepress/config.mts .vitepress/config.js .vitepress/config.mjs .vuepress/config.js .vuepress/config.ts
-	_sidebar.md docfx.json .gitbook.yaml .eleventy.js eleventy.config.js`)
+	_sidebar.md docfx.json .gitbook.yaml .eleventy.js eleventy.config.js`,
+)

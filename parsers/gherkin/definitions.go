@@ -15,9 +15,11 @@ import (
 const definitionsIndex = "step definitions"
 
 // definition matches how Cucumber, behave, pytest-bdd, godog and their like bind a step: a keyword, and then its pattern.
-var definition = text.Pattern(`(?m)(?:^\s*(?:Given|When|Then|And|But|defineStep)|[@\[.](?:Given|When|Then|And|But|Step|StepDefinition)|` +
-	`(?:@|#\[)(?:\w+\.)?(?:given|when|then|step))\s*\(?\s*((?:[\w.]+\(|\w+ *= *)?\s*[ru@]?#?)` +
-	`("(?:[^"\\\n]|\\.|"")*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`\n]*`" + `|/(?:[^/\\\n]|\\.)+/)(?:\)?,\s*(?:\w+\.)?(\w+)\s*\))?`)
+var definition = text.Pattern(
+	`(?m)(?:^\s*(?:Given|When|Then|And|But|defineStep)|[@\[.](?:Given|When|Then|And|But|Step|StepDefinition)|` +
+		`(?:@|#\[)(?:\w+\.)?(?:given|when|then|step))\s*\(?\s*((?:[\w.]+\(|\w+ *= *)?\s*[ru@]?#?)` +
+		`("(?:[^"\\\n]|\\.|"")*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`\n]*`" + `|/(?:[^/\\\n]|\\.)+/)(?:\)?,\s*(?:\w+\.)?(\w+)\s*\))?`,
+)
 
 // Annotate finds the definitions of steps in a source file.
 func (parser) Annotate(file *parsers.File, out *parsers.Output) {
@@ -77,7 +79,8 @@ var (
 // expressionOf turns the literal of a definition into a regular expression. before is what leads the literal, such as r.
 func expressionOf(before, literal string) string {
 	pattern := literal[1 : len(literal)-1]
-	isRaw := literal[0] == '/' || literal[0] == '`' || strings.HasSuffix(strings.TrimSuffix(before, "#"), "r") || strings.HasSuffix(before, "@")
+	isRaw := literal[0] == '/' || literal[0] == '`' || strings.HasSuffix(strings.TrimSuffix(before, "#"), "r") ||
+		strings.HasSuffix(before, "@")
 	if !isRaw {
 		pattern = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`).Replace(pattern)
 	}

@@ -41,7 +41,10 @@ func (parser) Link(path string, data []byte, host parsers.Host, out *parsers.Lin
 	matched := map[string][]string{}
 	for _, s := range scenarios {
 		link := func(dst string, strength kb.Strength, via kb.Via, name string, line int) {
-			out.Edges = append(out.Edges, parsers.Edge{Src: s.Test, Dst: dst, Type: kb.Tests, Strength: strength, Via: via, Name: name, Line: line})
+			out.Edges = append(
+				out.Edges,
+				parsers.Edge{Src: s.Test, Dst: dst, Type: kb.Tests, Strength: strength, Via: via, Name: name, Line: line},
+			)
 		}
 		link(s.Rule, kb.Contract, kb.ViaScenario, s.Rule[strings.LastIndexByte(s.Rule, '/')+1:], s.Line)
 		for _, tag := range s.Tags {

@@ -1,11 +1,11 @@
 package markdown
 
 import (
-	"cmp"
 	"path"
 	"slices"
-	"sort"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/internal/declare"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/page"
@@ -16,17 +16,10 @@ import (
 // code is a source file of any language in which citations of specs are being looked for.
 type code struct {
 	reader
-	places []place
+	outline *declare.Outline
 	// blockEnd is the index of the last comment in the most recently scanned run of comments.
 	// Comments are visited in order.
 	blockEnd int
-}
-
-// place is one span of an entity, with the index of the place around it, or -1.
-type place struct {
-	parsers.Span
-	entity *parsers.Entity
-	outer  int
 }
 
 // Annotate stores the tags, IDs and codes that may link a source file to a spec. Linking decides which of them do.
@@ -50,7 +43,10 @@ func (p specParser) Annotate(file *parsers.File, out *parsers.Output) {
 			) // a member of an enum that is named after its code
 		}
 		if e.Type == kb.Test {
-			eachNumber(page.Word{Text: e.Name}, func(id page.Word) { c.cite(refNumber, e, page.Word{Text: id.Text, At: e.Anchor}) })
+			eachNumber(
+				page.Word{Text: e.Name},
+				func(id page.Word) { c.cite(refNumber, e, page.Word{Text: id.Text, At: e.Anchor}) },
+			)
 			c.scopesIn(e.Key, page.Word{Text: e.Name, At: e.Spans[0].Start})
 			c.ids.each(
 				page.Word{Text: e.Name},
@@ -73,35 +69,11 @@ func (c *code) cite(kind refKind, e *parsers.Entity, name page.Word) *reference 
 	return ref
 }
 
-// placeAt returns the index of the last place that begins at or before an offset, or -1.
-func (c *code) placeAt(at int) int {
-	if c.places == nil {
-		for _, e := range c.out.Entities[1:] {
-			for _, span := range e.Spans {
-				c.places = append(c.places, place{Span: span, entity: e})
-			}
-		}
-		slices.SortStableFunc(c.places, func(a, b place) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-		for i := range c.places {
-			c.places[i].outer = c.around(i-1, c.places[i].Start)
-		}
+func (c *code) entities() *declare.Outline {
+	if c.outline == nil {
+		c.outline = declare.NewOutline(c.out.Entities)
 	}
-	return sort.Search(len(c.places), func(i int) bool { return c.places[i].Start > at }) - 1
-}
-
-func (c *code) around(i, at int) int {
-	for i >= 0 && c.places[i].End <= at {
-		i = c.places[i].outer
-	}
-	return i
-}
-
-// innermost returns the place around an offset, which is the module's if there is no other.
-func (c *code) innermost(at int) place {
-	if i := c.around(c.placeAt(at), at); i >= 0 {
-		return c.places[i]
-	}
-	return place{Span: parsers.Span{End: len(c.file.Text)}, entity: c.out.Entities[0]}
+	return c.outline
 }
 
 // subject returns the entity that a comment is about: the declaration after it, the one before it on the same line,
@@ -111,7 +83,7 @@ func (c *code) subject(comment int) *parsers.Entity {
 	start, end := all[comment].Start, all[comment].End
 	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
 	if before := strings.TrimRight(text[lineStart:start], " \t;,"); strings.TrimSpace(before) != "" {
-		return c.innermost(lineStart + len(before) - 1).entity
+		return c.entities().At(lineStart + len(before) - 1)
 	}
 	leadsUpTo := func(next int) bool {
 		return strings.TrimSpace(text[end:next]) == "" && strings.Count(text[end-1:next], "\n") <= 1
@@ -122,11 +94,12 @@ func (c *code) subject(comment int) *parsers.Entity {
 	}
 	// Words such as "const" or "await" may stand between the start of the line and the declaration.
 	next := end + len(text[end:]) - len(strings.TrimLeft(text[end:], " \t\n"))
-	if i := c.placeAt(end-1) + 1; i < len(c.places) && leadsUpTo(next) && c.places[i].Start >= next &&
-		onlyWords().MatchString(text[next:c.places[i].Start]) {
-		return c.places[i].entity
+	if e, at := c.entities().
+		Next(end); e != nil && leadsUpTo(next) && at >= next &&
+		onlyWords().MatchString(text[next:at]) {
+		return e
 	}
-	return c.innermost(start).entity
+	return c.entities().At(start)
 }
 
 var (

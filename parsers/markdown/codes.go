@@ -40,7 +40,7 @@ var constantEnd = text.Pattern(`^\s*(as const)?\s*[;,]?\s*$`)
 func (c *code) literal(at parsers.Span) {
 	whole := page.Word{Text: strings.Trim(c.file.Text[at.Start:at.End], "\"'`/"), At: at.Start + 1}
 	cite := func(name page.Word) {
-		holder := c.innermost(at.Start)
+		holder, span := c.entities().Around(at.Start)
 		kind := refEmits
 		before := strings.TrimRight(c.file.Text[max(0, at.Start-20):at.Start], " \t\n")
 		after := strings.TrimLeft(c.file.Text[at.End:min(at.End+8, len(c.file.Text))], " ")
@@ -53,12 +53,12 @@ func (c *code) literal(at parsers.Span) {
 		case c.out.Kind == kb.SourceTest && strings.Contains(before, ".not."),
 			c.out.Kind != kb.SourceTest && (compared || listed):
 			kind = refHandles
-		case name == whole && holder.entity.Type == kb.Symbol && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")) &&
-			holder.End-holder.Start < 200 && holder.End >= at.End && constantEnd().MatchString(c.file.Text[at.End:holder.End]) &&
-			!strings.ContainsAny(c.file.Text[holder.Start:at.Start], "(?"):
+		case name == whole && holder.Type == kb.Symbol && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")) &&
+			span.End-span.Start < 200 && span.End >= at.End && constantEnd().MatchString(c.file.Text[at.End:span.End]) &&
+			!strings.ContainsAny(c.file.Text[span.Start:at.Start], "(?"):
 			kind = refConstant
 		}
-		c.cite(kind, holder.entity, name)
+		c.cite(kind, holder, name)
 	}
 	if mayBeCode(whole.Text) {
 		cite(whole)
@@ -68,6 +68,6 @@ func (c *code) literal(at parsers.Span) {
 			cite(token)
 		}
 	})
-	c.ids.each(whole, func(id page.Word) { c.cite(refMention, c.innermost(at.Start).entity, id) })
+	c.ids.each(whole, func(id page.Word) { c.cite(refMention, c.entities().At(at.Start), id) })
 	c.scopesIn(c.out.Entities[0].Key, whole)
 }

@@ -59,7 +59,12 @@ func (r *reader) criteriaOf(requirement item) (criteria []item) {
 		case isTaken: // a list may number every item 1
 			number = strconv.Itoa(len(criteria) + 1)
 		}
-		it := item{id: requirement.id + "." + number, form: "criterion", span: r.span(line.At, words.End), within: requirement.id}
+		it := item{
+			id:     requirement.id + "." + number,
+			form:   "criterion",
+			span:   r.span(line.At, words.End),
+			within: requirement.id,
+		}
 		it.read(append([]page.Line{{Word: words.Word, Kind: page.Title}}, r.page.Within(line.At+1, words.End)...))
 		criteria = append(criteria, it)
 	}
@@ -84,18 +89,23 @@ const numberList = `((?:[0-9]+(?:\.[0-9]+)?(?:@[0-9a-f]{8})?(?:\s*(?:[,，、;/&
 
 var (
 	// citedNumbers needs a colon or a criterion, since "requirement 3" is plain prose too.
-	citedNumbers = text.Pattern(`(?i)(?:requirements?|\breqs?|需求|要求|要件|요구 ?사항|requisitos?|anforderung(?:en)?|exigences?|требовани[яе])` +
-		`[*_]*\s*([:：]?)[*_\s]*` + numberList + `([.+]?\d?)`)
+	citedNumbers = text.Pattern(
+		`(?i)(?:requirements?|\breqs?|需求|要求|要件|요구 ?사항|requisitos?|anforderung(?:en)?|exigences?|требовани[яе])` +
+			`[*_]*\s*([:：]?)[*_\s]*` + numberList + `([.+]?\d?)`,
+	)
 	// taskNumbers is how a task ends, in any language.
 	taskNumbers = text.Pattern(`^[_*]+[^_*:：]{1,30}[:：][_*\s]*` + numberList)
 	oneNumber   = text.Pattern(`([0-9]+)(?:\.([0-9]+))?(@[0-9a-f]{8})?(?:\s*[–~-]\s*(?:[0-9]+\.)?([0-9]+))?`)
 	// featureName is that of a folder of spec-kit, a path into any feature's folder, or the line that Kiro's tests have.
-	featureName = text.Pattern(`specs/([\pL\pN_.-]*[\pL\pN])|\bFeature[*]*[:：][*\s]*([\pL\pN_.-]*[\pL\pN])|\b([0-9]{3}-[a-z][a-z0-9-]*[a-z0-9])`)
+	featureName = text.Pattern(
+		`specs/([\pL\pN_.-]*[\pL\pN])|\bFeature[*]*[:：][*\s]*([\pL\pN_.-]*[\pL\pN])|\b([0-9]{3}-[a-z][a-z0-9-]*[a-z0-9])`,
+	)
 )
 
 // eachNumber visits the requirements that a comment cites by their numbers, as IDs.
 func eachNumber(in page.Word, visit func(id page.Word)) {
-	isLikely := strings.Contains(in.Text, "eq") || !text.IsASCII(in.Text) || strings.Contains(in.Text, "nforderung") || strings.Contains(in.Text, "xigence")
+	isLikely := strings.Contains(in.Text, "eq") || !text.IsASCII(in.Text) || strings.Contains(in.Text, "nforderung") ||
+		strings.Contains(in.Text, "xigence")
 	if !isLikely || !strings.ContainsAny(in.Text, "0123456789") {
 		return
 	}

@@ -43,7 +43,8 @@ func (resolver) Link(file string, data []byte, host parsers.Host, out *parsers.L
 	for _, l.at = range refs {
 		l.link(l.at)
 	}
-	if openSpecPlaceOf(file).isArchived || (page.IsMarkdown(file) && ruleindex.IsFixture(file)) { // nobody mends history, or the input of a test
+	if openSpecPlaceOf(file).isArchived ||
+		(page.IsMarkdown(file) && ruleindex.IsFixture(file)) { // nobody mends history, or the input of a test
 		l.faults = nil
 	}
 	// Drop a mention or a match of names where the same two entities also have a stronger link.

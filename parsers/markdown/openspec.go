@@ -71,7 +71,13 @@ func (r *reader) change() {
 		}
 		if title != "" && stem(r.file.Path) == "spec" {
 			section := r.sectionAt(line.At)
-			wordlist.Provide(r.out, deltaIndex+derivedID(r.file.Path)+"/"+kb.Slug(title), cmp.Or(operation, "ADDED"), section, key)
+			wordlist.Provide(
+				r.out,
+				deltaIndex+derivedID(r.file.Path)+"/"+kb.Slug(title),
+				cmp.Or(operation, "ADDED"),
+				section,
+				key,
+			)
 			wordlist.Provide(r.out, deltaIndex+kb.Slug(title), cmp.Or(operation, "ADDED"), section, key)
 			r.refer(refProposes, section, page.Word{Text: key, At: line.At})
 		}

@@ -60,7 +60,8 @@ func (l *linker) destination(written string) (key, reason string) {
 	key = l.entityOf(file)
 	// In a file with no headings of its own, such as source code, the anchor may mean anything.
 	anchor = strings.ToLower(unescape(anchor))
-	if anchor == "" || anchor == "top" || anchor == "readme" || !strings.HasPrefix(key, "doc:") || lineAnchor().MatchString(anchor) {
+	if anchor == "" || anchor == "top" || anchor == "readme" || !strings.HasPrefix(key, "doc:") ||
+		lineAnchor().MatchString(anchor) {
 		return key, ""
 	}
 	if sections := wordlist.Read(l.host, file, anchorEntry+strings.TrimPrefix(anchor, "user-content-")); len(
@@ -80,7 +81,9 @@ func (l *linker) destination(written string) (key, reason string) {
 }
 
 // includesMore matches what has a generator put more into a page: an include, a template, or an imported component.
-var includesMore = text.Pattern(`\{%-?\s*(include|for)|\{\{[#<%] *\w|<!--\s*@include|--8<--|\{!.+!\}|(?m)^::: \w+\.|^import .* from `)
+var includesMore = text.Pattern(
+	`\{%-?\s*(include|for)|\{\{[#<%] *\w|<!--\s*@include|--8<--|\{!.+!\}|(?m)^::: \w+\.|^import .* from `,
+)
 
 var repeatNumber = text.Pattern(`[-_][0-9]$`)
 
@@ -95,7 +98,11 @@ func (l *linker) isOfSite() bool {
 		for folder := path.Dir(l.path); ; folder = path.Dir(folder) {
 			// A README beside the settings is read on the code host.
 			isPage := folder != path.Dir(l.path) || folder != "."
-			if isPage && slices.ContainsFunc(frameworks.SiteSettings, func(name string) bool { return l.host.Exists(path.Join(folder, name)) }) {
+			if isPage &&
+				slices.ContainsFunc(
+					frameworks.SiteSettings,
+					func(name string) bool { return l.host.Exists(path.Join(folder, name)) },
+				) {
 				return true
 			}
 			if folder == "." {

@@ -11,9 +11,11 @@ import (
 )
 
 var (
-	policyFile = text.Pattern(`(?i)(^|/)(agents|claude|gemini|contributing|constitution|copilot-instructions|architecture|` +
-		`[^/]*(polic(y|ies)|conventions?|guidelines?|style-?guide|standards|\.instructions)|style|rules)\.[a-z]+$|` +
-		`(^|/)(\.kiro/steering|\.(cursor|claude|windsurf)/rules|polic(y|ies))/`)
+	policyFile = text.Pattern(
+		`(?i)(^|/)(agents|claude|gemini|contributing|constitution|copilot-instructions|architecture|` +
+			`[^/]*(polic(y|ies)|conventions?|guidelines?|style-?guide|standards|\.instructions)|style|rules)\.[a-z]+$|` +
+			`(^|/)(\.kiro/steering|\.(cursor|claude|windsurf)/rules|polic(y|ies))/`,
+	)
 	demands = text.Pattern(`(?i)\b(must|shall|never|always|do not|don't|forbidden|prohibited)\b|\bREQUIRED\b|금지|반드시|必须|禁止`)
 	advises = text.Pattern(`(?i)\b(should|recommended|prefer|avoid)\b|권장|应该|建议`)
 )

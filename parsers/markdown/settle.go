@@ -94,7 +94,8 @@ func (l *linker) nearestScope(keys []string) (spec string) {
 	nearest := 0
 	for _, ref := range l.scopes() {
 		distance := max(ref.line-l.at.line, l.at.line-ref.line)
-		if (spec == "" || distance < nearest) && slices.ContainsFunc(keys, func(key string) bool { return specOf(key) == ref.name }) {
+		if (spec == "" || distance < nearest) &&
+			slices.ContainsFunc(keys, func(key string) bool { return specOf(key) == ref.name }) {
 			spec, nearest = ref.name, distance
 		}
 	}
@@ -109,7 +110,11 @@ func (l *linker) scopes() []reference {
 }
 
 func (l *linker) namingsOfFile() []ruleindex.Naming {
-	return ruleindex.NamingsOf(l.host, l.path, func() bool { return len(l.host.Providers(fileIndex+path.Base(l.path))) <= 1 })
+	return ruleindex.NamingsOf(
+		l.host,
+		l.path,
+		func() bool { return len(l.host.Providers(fileIndex+path.Base(l.path))) <= 1 },
+	)
 }
 
 // isNamedFor reports whether a task names this file, for a rule or for a spec.

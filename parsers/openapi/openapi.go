@@ -25,12 +25,15 @@ func New() parsers.Parser { return parser{} }
 func (parser) Name() string  { return "openapi" }
 func (parser) Priority() int { return 60 }
 
-var likelyPath = text.Pattern(`(?i)(?:(?:^|/)[^/]*(?:open-?api|swagger)[^/]*|(?:^|[/_.-])api(?:[-_.](?:spec|docs?|v\d+))?|` +
-	`(?:^|/)(?:open-?api|swagger|specs/[^/]+/contracts)/[^/]+)\.(?:ya?ml|json)$`)
+var likelyPath = text.Pattern(
+	`(?i)(?:(?:^|/)[^/]*(?:open-?api|swagger)[^/]*|(?:^|[/_.-])api(?:[-_.](?:spec|docs?|v\d+))?|` +
+		`(?:^|/)(?:open-?api|swagger|specs/[^/]+/contracts)/[^/]+)\.(?:ya?ml|json)$`,
+)
 
 func (parser) CanHandle(file string) bool {
 	isData := strings.HasSuffix(file, ".json") || strings.HasSuffix(file, "ml")
-	return isData && likelyPath().MatchString(file) && !ruleindex.IsFixture(file) && !strings.HasSuffix(file, "/package.json")
+	return isData && likelyPath().MatchString(file) && !ruleindex.IsFixture(file) &&
+		!strings.HasSuffix(file, "/package.json")
 }
 
 var (

@@ -1,51 +1,155 @@
 package sql
 
 import (
+	"slices"
 	"sort"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/declare"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/schema"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/sqltext"
 	"github.com/bunner-kb/bunner-kb/parsers"
 )
 
-// Annotate finds the strings of a source file that are SQL. Nearly all are turned down by their first word.
-func (parser) Annotate(file *parsers.File, out *parsers.Output) {
-	if len(out.Entities) == 0 || out.Entities[0].Type != kb.Module || sqltext.IsFile(file.Path) {
+// Annotate finds the models of a source file, and its strings that are SQL. Nearly all are turned down by their first word.
+func (p parser) Annotate(file *parsers.File, out *parsers.Output) {
+	if len(out.Entities) == 0 || out.Entities[0].Type != kb.Module || sqltext.IsFile(file.Path) ||
+		slices.Contains(p.databases, file.Path) {
 		return
 	}
-	var x *extractor
+	x := &extractor{file: file, out: out}
+	x.script = schema.Script{IsCode: true}
+	var others []int
 	for i := 0; i < len(out.Strings); i++ {
 		at := out.Strings[i]
-		isSQL, shouted := beginsSQL(file.Text[at.Start:at.End])
-		if !isSQL {
-			continue
-		}
-		if x == nil {
-			x = &extractor{file: file, out: out, byName: map[string]*table{}}
-		}
-		var v value
-		i = v.gather(file.Text, out.Strings, i)
-		holder := innermost(out.Entities, at.Start)
-		user := reference{
-			src:      holder.Key,
-			embedded: true,
-			test:     holder.Type == kb.Test && !holder.Traits.Has(kb.NeverRuns),
-			quiet:    !shouted,
-		}
-		for _, s := range sqltext.ReadEmbedded(string(v.text)).Statements {
-			x.statement(s, user, v.place)
-			if s.Name != "" { // as in the code that sqlc writes
-				named := user
-				named.kind = refQuery
-				named.name = s.Name
-				named.line = file.Line(v.place(s.Start))
-				x.refs = append(x.refs, named)
-			}
+		written := file.Text[at.Start:at.End]
+		if isSQL, shouted := beginsSQL(written); isSQL {
+			i = x.embedded(i, shouted)
+		} else if strings.HasSuffix(written[:max(0, len(written)-1)], ".sql") {
+			x.noteFile(at)
+		} else if x.mayHaveFragments() {
+			others = append(others, i)
 		}
 	}
-	if x != nil {
-		x.finish()
+	x.fragments(others)
+	x.refs.Embeds = strings.Contains(file.Text, "go:embed")
+	x.models()
+	x.finish()
+}
+
+// mayHaveFragments spares nearly all files the keeping of their strings.
+func (x *extractor) mayHaveFragments() bool {
+	if x.hasFrom == nil {
+		x.hasFrom = new(strings.Contains(x.file.Text, "FROM") || strings.Contains(x.file.Text, "UPDATE "))
+	}
+	return *x.hasFrom
+}
+
+func (x *extractor) useAt(at int) use {
+	holder := x.innermost(at)
+	return use{Src: holder.Key, IsTest: holder.Type == kb.Test && !holder.Traits.Has(kb.NeverRuns)}
+}
+
+func (x *extractor) noteFile(at parsers.Span) {
+	u, name := x.useAt(at.Start), x.file.Text[at.Start+1:at.End-1]
+	name = name[strings.LastIndexAny(name, "}\"'")+1:]
+	x.refs.Files = append(
+		x.refs.Files,
+		mention{Src: u.Src, Name: strings.ReplaceAll(name, `\\`, "/"), Line: x.file.Line(at.Start), IsTest: u.IsTest},
+	)
+}
+
+// settleRole says whether the code is a migration or a test. Most files never need to know.
+func (x *extractor) settleRole() {
+	if x.temporary == nil {
+		x.temporary = map[string]bool{}
+		x.script.IsFixture = isFixture(x.file.Path, x.out)
+		x.script.IsMigration = !x.script.IsFixture && schema.IsAmongMigrations(x.file.Path)
+	}
+}
+
+var undoing = text.Pattern(`(?i)[#.](down|downgrade|rollback|undo|revert)[^a-z.]*$|[#.]down[A-Z_\d]`)
+
+// embedded reads the statements that begin with a string, and returns the index of their last string.
+func (x *extractor) embedded(first int, shouted bool) (last int) {
+	x.settleRole()
+	var v value
+	last = v.gather(x.file.Text, x.out.Strings, first)
+	u := x.useAt(x.out.Strings[first].Start)
+	u.IsQuiet = !shouted
+	u.isInert = x.script.IsFixture || (x.script.IsMigration && undoing().MatchString(u.Src))
+	u.IsPast = x.script.IsMigration || (x.script.IsFixture && strings.Contains(x.file.Path, "igrat"))
+	for _, s := range sqltext.ReadEmbedded(string(v.text)).Statements {
+		if s.Name != "" { // as in the code that sqlc writes
+			x.refs.Queries = append(
+				x.refs.Queries,
+				mention{Src: u.Src, Name: s.Name, Line: x.file.Line(v.place(s.Start)), IsTest: u.IsTest},
+			)
+		}
+		switch {
+		case s.Problem == "":
+			x.statement(s, u, v.place)
+		case changesTable().MatchString(s.SQL()):
+			if !u.isInert {
+				x.cannotFollow()
+			}
+		case shouted || hasHole().MatchString(s.SQL()):
+			skimmed := u
+			skimmed.IsSkimmed, skimmed.IsQuiet = true, true
+			x.statement(sqltext.Skim(s.SQL()), skimmed, func(at int) int { return v.place(s.Code.Start + at) })
+		}
+	}
+	return last
+}
+
+var (
+	hasHole = text.Pattern(`\{.*\}|%(\[\d\])?[sv]`)
+	// fragment matches a condition, a clause or a list of qualified columns.
+	fragment = text.Pattern(
+		`^\W{0,3}\s*(?:(?:AND|OR|NOT|not|WHERE|SET|ORDER BY|GROUP BY|HAVING|FROM|(?:[A-Z]+ )*JOIN)\s+[\w("]|` +
+			`(?:\w+\()*[a-z_][\w.:]*\)*(?:\s*(?:=|<>|!=|<=?|>=?|@@|@>)\s*(?:[$?:@%'(\d]|\w+[(.]|true|false|$)|\s+(?:IS|is|IN|LIKE|ILIKE|ASC|DESC|BETWEEN)\b)|` +
+			`[a-z]{1,3}\.[a-z_]+(?:,\s*[a-z]{1,3}\.[a-z_]+)*\W*$|\w+\([a-z_.]+,.*\b(?:ASC|DESC)\b)`,
+	)
+)
+
+// fragments reads the strings that are parts of statements, in a file that has whole ones.
+func (x *extractor) fragments(indexes []int) {
+	if x.refs.Uses == nil || x.script.IsMigration {
+		return
+	}
+	for _, i := range indexes {
+		at := x.out.Strings[i]
+		var v value
+		v.add(x.file.Text, at)
+		if fragment().Match(v.text) {
+			u := x.useAt(at.Start)
+			u.IsSkimmed, u.IsFragment = true, true
+			u.IsQuiet = true
+			x.statement(sqltext.Skim(string(v.text)), u, v.place)
+		}
+	}
+}
+
+// models records those of the file, and whether it is a migration whose changes are not SQL.
+func (x *extractor) models() {
+	if frameworks.IsCodeMigration(x.file) && !isFixture(x.file.Path, x.out) {
+		x.script.Unfollowed = true
+		return
+	}
+	found := frameworks.ModelsOf(x.file, x.out)
+	if found == nil || isFixture(x.file.Path, x.out) {
+		return
+	}
+	x.script.Models, x.refs.Lines = found, map[string]int{}
+	for _, m := range found {
+		x.refs.Lines[m.Key] = x.file.Line(x.out.Places[m.Place].Anchor)
+		for _, f := range m.Fields {
+			x.refs.Lines[f.Key] = x.file.Line(x.out.Places[f.Place].Anchor)
+		}
 	}
 }
 
@@ -53,7 +157,7 @@ func (parser) Annotate(file *parsers.File, out *parsers.Output) {
 // that verb is in upper case.
 // The case matters because a string such as "Select a file" is prose.
 func beginsSQL(s string) (isSQL, shouted bool) {
-	const shortest = len(`"SELECT "`)
+	const shortest, longestVerb = len(`WITH "`), len("TRUNCATE")
 	for len(s) >= shortest {
 		switch c := s[0]; {
 		case c <= ' ' || c == '"' || c == '\'' || c == '`' || c == '(':
@@ -66,7 +170,7 @@ func beginsSQL(s string) (isSQL, shouted bool) {
 			_, s, _ = strings.Cut(s, "*/")
 		default:
 			n := 0
-			for n < shortest-1 && s[n]|0x20 >= 'a' && s[n]|0x20 <= 'z' {
+			for n < min(longestVerb, len(s)-1) && s[n]|0x20 >= 'a' && s[n]|0x20 <= 'z' {
 				n++
 			}
 			if s[n] > ' ' && s[n] != '\\' {
@@ -177,14 +281,9 @@ func (v *value) add(source string, at parsers.Span) {
 }
 
 // innermost returns the smallest entity around an offset. The first is the module.
-func innermost(entities []*parsers.Entity, at int) *parsers.Entity {
-	best, size := entities[0], -1
-	for _, e := range entities[1:] {
-		for _, span := range e.Spans {
-			if span.Start <= at && at < span.End && (size < 0 || span.End-span.Start <= size) {
-				best, size = e, span.End-span.Start
-			}
-		}
+func (x *extractor) innermost(at int) *parsers.Entity {
+	if x.outline == nil {
+		x.outline = declare.NewOutline(x.out.Entities)
 	}
-	return best
+	return x.outline.At(at)
 }

@@ -1,12 +1,19 @@
 // Package sql makes queries and tables of the statements in .sql files, and links them, and code that holds SQL in a
-// string, to the tables that they use. It never takes a table from a statement that it did not understand.
+// string, to the tables that they use. Of SQL with holes it takes only what is plain to see.
 package sql
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
+	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/schema"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/wordlist"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/sqltext"
@@ -24,20 +31,29 @@ const (
 	maxItems = 100
 )
 
-type parser struct{}
+// language sorts after those of code, so that the edges of a file's own language are there when this one links it.
+const language = "~sql"
+
+type parser struct{ databases []string }
 
 // New returns the parser, which is also its own resolver, and an annotator of code.
 func New() parsers.Parser { return parser{} }
 
 func (parser) Name() string     { return parserName }
-func (parser) Language() string { return parserName }
+func (parser) Language() string { return language }
+
+func (parser) With(settings parsers.Settings) parsers.Parser {
+	return parser{databases: settings.Databases}
+}
 
 // Priority is below that of plain sources, because this parser builds on their module.
 // It is also below that of specs, so that a spec tag never applies to a table that is declared in a string.
 func (parser) Priority() int { return 10 }
 
 // CanHandle accepts SQL files, except those that the plain parser refuses because they are named like lists of secrets.
-func (parser) CanHandle(file string) bool { return sqltext.IsFile(file) && plain.New().CanHandle(file) }
+func (p parser) CanHandle(file string) bool {
+	return (sqltext.IsFile(file) && plain.New().CanHandle(file)) || slices.Contains(p.databases, file)
+}
 
 // meta describes a query or a table.
 type meta struct {
@@ -46,19 +62,34 @@ type meta struct {
 	Named   bool            `json:"named,omitempty"`
 	Dialect sqltext.Dialect `json:"dialect,omitempty"`
 	Was     string          `json:"was,omitempty"`
+	Type    string          `json:"type,omitempty"`
+	Partial string          `json:"partial,omitempty"`
 }
 
 // extractor holds what has been found in one file so far.
 type extractor struct {
-	file *parsers.File
-	out  *parsers.Output
-	refs []reference
-	// tables holds the permanent tables that the file creates, in order. byName also holds the temporary ones.
-	tables []*table
-	byName map[string]*table
+	file   *parsers.File
+	out    *parsers.Output
+	refs   references
+	script schema.Script
+	// temporary holds the tables that it creates for its own use.
+	temporary map[string]bool
+	outline   *declare.Outline
+	hasFrom   *bool
 	// schema is the one that USE or the search path made current.
 	schema string
 }
+
+func newExtractor(file *parsers.File, out *parsers.Output) *extractor {
+	return &extractor{file: file, out: out, temporary: map[string]bool{}}
+}
+
+// isFixture reports whether a file's tables are only those of a test, which must not take the place of the real ones.
+func isFixture(file string, out *parsers.Output) bool {
+	return out.Kind == kb.SourceTest || frameworks.Conventions{}.Role(file, "")&kb.InTest != 0
+}
+
+var toolMark = text.Pattern(`(?im)^--\s*(\+goose up|\+migrate up|migrate:up)`)
 
 func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	script := sqltext.Read(file.Text, "")
@@ -69,29 +100,43 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	}
 	module := out.Entities[0]
 	declare.ModuleMeta{Language: parserName}.Apply(module)
-	x := &extractor{file: file, out: out, byName: map[string]*table{}}
+	x := newExtractor(file, out)
+	x.script.IsMigration = schema.HasVersion(file.Path) || schema.IsAmongMigrations(file.Path) ||
+		toolMark().MatchString(file.Text)
+	x.script.IsFixture = isFixture(file.Path, out)
 	complaints := 0
+	if script.UnknownDialect != "" {
+		complaints++
+		out.Partial = fmt.Sprintf(
+			"line %d: the dialect %q is none of %s",
+			file.Line(script.DialectLine.Start),
+			script.UnknownDialect,
+			strings.Trim(fmt.Sprint(sqltext.Dialects), "[]"),
+		)
+	}
 	undo := script.UndoStart(file.Path, file.Text)
 	for i, id := range script.IDs(file.Path) {
-		s, src := script.Statements[i], module.Key
-		if s.Code.Start >= undo || sqltext.IsRefused(file.Path) {
-			// The statement undoes a migration or was refused. It still uses its tables, but does not define or alter them.
+		s := script.Statements[i]
+		// A statement that undoes a migration, or was refused, still uses its tables. It does not define or alter them.
+		u := use{Src: module.Key, isInert: s.Code.Start >= undo || sqltext.IsRefused(file.Path)}
+		u.IsPast = u.isInert || x.script.IsMigration
+		if u.isInert {
 			s.Alters = nil
-			if s.Defines != nil && !s.Defines.Temporary {
-				s.Defines = nil
-			}
 		}
 		if id != "" && s.Problem == "" {
-			src = x.query(id, s)
+			u.Src = x.query(id, s)
 		}
 		if problem := cmp.Or(s.Problem, s.Gap); problem != "" {
 			complaints++
 			if complaints == 1 {
 				out.Partial = s.Complaint()
 			}
-			x.refs = append(x.refs, reference{kind: refProblem, src: src, name: problem, line: file.Line(s.ProblemAt)})
+			x.refs.Problems = append(x.refs.Problems, mention{Src: u.Src, Name: problem, Line: file.Line(s.ProblemAt)})
+			if !u.isInert && changesTable().MatchString(s.SQL()) {
+				x.cannotFollow()
+			}
 		}
-		x.statement(s, reference{src: src}, func(at int) int { return at })
+		x.statement(s, u, func(at int) int { return at })
 	}
 	if complaints > 1 {
 		out.Partial += fmt.Sprintf(" (and %d more not understood)", complaints-1)
@@ -108,45 +153,58 @@ func spans(all []sqltext.Span) []parsers.Span {
 	return converted
 }
 
-// statement records the tables that a statement defines and uses. place turns its offsets into the file's.
-func (x *extractor) statement(s *sqltext.Statement, user reference, place func(int) int) {
-	x.schema = cmp.Or(s.Schema, x.schema)
-	// A table in a test's string is a fixture. Declaring it would let it take the place of the real table.
-	if s.Defines != nil && (s.Defines.Temporary || !user.embedded || x.out.Kind != kb.SourceTest) {
-		if t := x.define(s, place); !t.Temporary && s.Alters == nil {
-			if user.embedded {
-				x.refer(user, sqltext.TableUse{Name: t.Name, Use: sqltext.Alters, At: s.Code.Start}, place)
-			}
-			user = reference{src: kb.TableKey(t.Name)}
-		}
-	}
-	altered := x.alter(s, place)
-	for _, use := range s.Tables {
-		if t := x.byName[use.Name]; t != nil && t.Temporary || strings.HasPrefix(use.Name, "#") {
-			continue
-		}
-		x.refer(user, use, place)
-		if altered != nil && use.Use == sqltext.References {
-			x.refer(reference{src: kb.TableKey(altered.Name)}, use, place)
-		}
-	}
-}
+var changesTable = text.Pattern(`(?i)^\s*(create|alter|drop|rename)\b[\w\s]{0,30}?\b(table|view)\b`)
 
-func (x *extractor) refer(user reference, use sqltext.TableUse, place func(int) int) {
-	user.kind = refTable
-	user.name = use.Name
-	user.use = use.Use
-	user.schema = x.schema
-	user.line = x.file.Line(place(use.At))
-	x.refs = append(x.refs, user)
+// statement records what a statement defines and uses. place turns its offsets into the file's.
+func (x *extractor) statement(s *sqltext.Statement, u use, place func(int) int) {
+	x.schema = cmp.Or(s.Schema, x.schema)
+	if t := s.Defines; t != nil && t.Name != "" {
+		x.temporary[t.Name] = t.Temporary || (u.isInert && x.script.IsFixture)
+		x.refs.Creates = append(x.refs.Creates, t.Name)
+		if !t.Temporary && !u.isInert {
+			u.Defines, u.IsView = t.Name, t.View
+		}
+	} else if s.Alters != nil {
+		u.Alters = s.Alters.Name
+	}
+	if !u.isInert {
+		x.addSteps(s, place)
+	}
+	u.Schema = x.schema
+	u.IsPast = u.IsPast || s.Drops != nil || s.Renames != nil
+	u.Scopes = s.Scopes
+	for _, scope := range u.Scopes {
+		for i, r := range scope.Ranges {
+			if x.temporary[r.Table] {
+				scope.Ranges[i].Table = ""
+			}
+		}
+	}
+	if u.Defines != "" && x.script.IsCode {
+		s.Tables = append(s.Tables, sqltext.TableUse{Name: u.Defines, Use: sqltext.Alters, At: s.Code.Start})
+	}
+	for _, t := range s.Tables {
+		if !x.temporary[t.Name] && !strings.HasPrefix(t.Name, "#") {
+			u.Tables = append(u.Tables, tableUse{Name: t.Name, Use: t.Use, Line: x.file.Line(place(t.At))})
+		}
+	}
+	for _, c := range s.Uses {
+		c.At = place(c.At)
+		u.Columns = append(u.Columns, columnUse{ColumnUse: c, Line: x.file.Line(c.At)})
+	}
+	if t := cmp.Or(s.Defines, s.Alters); t != nil && !x.temporary[t.Name] && !t.View {
+		x.addDeclared(&u, t, place)
+	}
+	if u.Tables != nil || u.Columns != nil {
+		x.refs.Uses = append(x.refs.Uses, u)
+	}
 }
 
 func (x *extractor) finish() {
-	for _, t := range x.tables {
-		x.declare(t)
-	}
-	if len(x.refs) > 0 {
-		x.out.SetReferences(parserName, encodeReferences(x.refs))
+	x.script.Store(x.out)
+	if !reflect.ValueOf(x.refs).IsZero() {
+		data, _ := json.Marshal(x.refs) // it has only plain values
+		x.out.SetReferences(language, data)
 	}
 }
 
@@ -199,9 +257,10 @@ func (x *extractor) query(id string, s *sqltext.Statement) string {
 		e.Facts = append(e.Facts, tableFacts(s.Alters, true)...)
 	}
 	if s.Parent != "" {
-		x.refs = append(x.refs, reference{kind: refParent, src: e.Key, name: s.Parent, line: x.file.Line(s.ParentAt)})
+		x.refs.Parents = append(x.refs.Parents, mention{Src: e.Key, Name: s.Parent, Line: x.file.Line(s.ParentAt)})
 	}
 	x.out.Entities = append(x.out.Entities, e)
 	x.out.Provides = append(x.out.Provides, e.Key)
+	wordlist.Provide(x.out, fileIndex+path.Base(x.file.Path), e.Key)
 	return e.Key
 }

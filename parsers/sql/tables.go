@@ -2,7 +2,7 @@ package sql
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,85 +11,28 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/declare"
-	"github.com/bunner-kb/bunner-kb/parsers/internal/wordlist"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/schema"
 )
 
-// mostColumns bounds the columns that one statement gives a table.
-const mostColumns = 2000
-
-// table is the state of a table after the file's statements so far. Its offsets are those of the file.
-type table struct {
-	sqltext.Table
-	question, schema, content string
-	// was is the former name of a renamed table that another file created.
-	was    string
-	spans  []parsers.Span
-	anchor int
-}
-
-func (x *extractor) define(s *sqltext.Statement, place func(int) int) *table {
-	t := x.byName[s.Defines.Name]
-	if t == nil || t.Temporary != s.Defines.Temporary {
-		t = &table{schema: x.schema, anchor: place(s.Code.Start)}
-		x.byName[s.Defines.Name] = t
-		if !s.Defines.Temporary {
-			x.tables = append(x.tables, t)
+// Derive makes the entities of the present schema.
+func (parser) Derive(host parsers.Host) (all []parsers.Derived) {
+	s := schema.Replay(host)
+	taken := map[string]bool{} // a.b.c may be a column of a and one of a.b
+	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
+		t := s.Tables[name]
+		all = append(all, parsers.Derived{Entity: tableEntity(t, s.Partial(t)), Places: t.Places})
+		for _, c := range t.Columns {
+			if e := columnEntity(t, c, s.Partial(t)); !taken[e.Key] {
+				taken[e.Key] = true
+				all = append(all, parsers.Derived{Entity: e, Places: []parsers.Place{s.Places[c.At]}})
+			}
 		}
 	}
-	t.Table = sqltext.Table{Name: s.Defines.Name, View: s.Defines.View, Temporary: s.Defines.Temporary}
-	t.question = cmp.Or(s.Question, t.question)
-	t.content = t.content + s.Normalized
-	t.spans = append(t.spans, parsers.Span{Start: place(s.Start), End: place(s.End)})
-	t.change(s.Defines, place)
-	if len(s.Defines.Columns) > mostColumns && x.out.Partial == "" {
-		problem := fmt.Sprintf("only the first %d columns of the table are indexed", mostColumns)
-		x.out.Partial = declare.Partial(x.file, place(s.Code.Start), problem)
-	}
-	if s.Alters != nil && x.byName[s.Alters.Name] != nil { // a rename of a table of this file
-		t.change(&x.byName[s.Alters.Name].Table, func(at int) int { return at })
-		t.was = x.byName[s.Alters.Name].was
-	} else if s.Alters != nil {
-		t.was = s.Alters.Name
-	}
-	return t
+	return all
 }
 
-// alter applies a change to a table of the same file, which is how dumps add their keys, and returns that table.
-func (x *extractor) alter(s *sqltext.Statement, place func(int) int) *table {
-	if s.Alters == nil || x.byName[s.Alters.Name] == nil || x.byName[s.Alters.Name].Temporary {
-		return nil
-	}
-	t := x.byName[s.Alters.Name]
-	t.change(s.Alters, place)
-	return t
-}
-
-func (t *table) change(by *sqltext.Table, place func(int) int) {
-	for _, c := range slices.Clone(by.Columns[:min(len(by.Columns), mostColumns)]) {
-		c.At = place(c.At)
-		t.Columns = sqltext.Change(t.Columns, c)
-	}
-	for _, constraint := range by.Constraints {
-		if i := slices.IndexFunc(
-			t.ForeignKeys,
-			func(key sqltext.ForeignKey) bool { return key.DroppedBy(constraint) },
-		); i >= 0 {
-			t.ForeignKeys = slices.Delete(t.ForeignKeys, i, i+1)
-		} else {
-			t.Constraints = sqltext.Constrain(t.Constraints, constraint)
-		}
-	}
-	for _, key := range by.ForeignKeys {
-		key.At = place(key.At)
-		t.ForeignKeys = append(t.ForeignKeys, key)
-	}
-}
-
-func (x *extractor) declare(t *table) {
-	key, kind := kb.TableKey(t.Name), "table"
-	if slices.Contains(x.out.Interface[key], 1) {
-		return // already declared: a temporary table of the same name came between two definitions
-	}
+func tableEntity(t *schema.Table, partial string) *parsers.Entity {
+	kind := "table"
 	if t.View {
 		kind = "view"
 	}
@@ -101,25 +44,27 @@ func (x *extractor) declare(t *table) {
 		strings.TrimSuffix(strings.ToUpper(kind)+" "+t.Name+" ("+strings.Join(columns, ", ")+")", " ()"),
 		maxText,
 	)
-	base := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 	e := &parsers.Entity{
-		Key: key, Type: kb.Table, Name: base, Parent: x.out.Entities[0].Key, Summary: cmp.Or(t.question, signature),
-		Kind: kb.Kind(kind), Details: kb.Details{Was: t.was},
-		Meta: meta{Kind: kind, Was: t.was}, Content: t.content, Spans: t.spans, Anchor: t.anchor,
+		Key: kb.TableKey(t.Name), Type: kb.Table, Name: t.Name[strings.LastIndexByte(t.Name, '.')+1:],
+		Parent: kb.ModuleKey(t.Places[0].File), Summary: cmp.Or(t.Doc, signature),
+		Kind: kb.Kind(kind), Details: kb.Details{Was: t.Was, Partial: partial},
+		Meta: meta{Kind: kind, Was: t.Was, Partial: partial}, Content: kind + t.Text,
 		Facts: []parsers.Fact{{Type: kb.Signature, Key: "signature:table", Text: signature}},
 	}
-	if t.question != "" {
-		e.Facts = append(e.Facts, parsers.Fact{Type: kb.Summary, Key: "summary:table", Text: text.Clip(t.question, maxText)})
+	if t.Doc != "" {
+		e.Facts = append(e.Facts, parsers.Fact{Type: kb.Summary, Key: "summary:table", Text: text.Clip(t.Doc, maxText)})
 	}
 	e.Facts = append(e.Facts, tableFacts(&t.Table, false)...)
-	x.out.Entities = append(x.out.Entities, e)
-	x.out.Provides = append(x.out.Provides, key)
-	x.out.SetEntry(key, []byte{1})
-	// The table is also found by its name with or without the schema.
-	if base == t.Name && t.schema != "" {
-		wordlist.Provide(x.out, spellingIndex+t.schema+"."+base, key)
-	} else if base != t.Name {
-		wordlist.Provide(x.out, spellingIndex+base, key)
+	return e
+}
+
+func columnEntity(t *schema.Table, c sqltext.Column, partial string) *parsers.Entity {
+	signature := text.Clip(c.String(), maxText)
+	return &parsers.Entity{
+		Key: kb.ColumnKey(t.Name, c.Name), Type: kb.Column, Name: c.Name, Parent: kb.TableKey(t.Name),
+		Summary: t.Name + "." + signature, Kind: "column", Traits: kb.HoldsData, Details: kb.Details{Partial: partial},
+		Meta: meta{Kind: "column", Type: c.Type, Partial: partial}, Content: signature,
+		Facts: []parsers.Fact{{Type: kb.Signature, Key: "signature:column", Text: signature}},
 	}
 }
 
@@ -133,19 +78,21 @@ type placedColumn struct {
 func tableFacts(t *sqltext.Table, changes bool) (facts []parsers.Fact) {
 	var keys declare.Numbering
 	add := func(key, written string, payload any, at int) {
-		facts = append(facts, parsers.Fact{
-			Type: kb.Behavior, Key: keys.Fact(key), Text: text.Clip(written, maxText),
-			JSON: payload, Span: parsers.Span{Start: at, End: at},
-		})
+		fact := parsers.Fact{Type: kb.Behavior, Key: keys.Fact(key), Text: text.Clip(written, maxText), JSON: payload}
+		if changes {
+			fact.Span = parsers.Span{Start: at, End: at}
+		}
+		facts = append(facts, fact)
 	}
 	for i, c := range t.Columns {
-		written := c.String()
+		written, at := c.String(), c.At
 		if changes && c.Was != "" {
 			written = c.Was + " becomes " + cmp.Or(written, "nothing")
 		} else if c.Without != "" && c.Rest == "" {
 			written += " without " + c.Without
 		}
-		add(kb.ColumnFact+cmp.Or(c.Name, c.Was), written, placedColumn{Column: c, Position: i + 1}, c.At)
+		c.At = 0
+		add(kb.ColumnFact+cmp.Or(c.Name, c.Was), written, placedColumn{Column: c, Position: i + 1}, at)
 	}
 	for _, key := range t.ForeignKeys {
 		add(kb.ConstraintFact+key.String(), key.String(), key, key.At)

@@ -55,7 +55,9 @@ func (moduleParser) Extract(file *parsers.File, out *parsers.Output) error {
 }
 
 func (moduleParser) Link(path string, references []byte, host parsers.Host, out *parsers.Links) error {
-	return link.File(path, references, host, out)
+	err := link.File(path, references, host, out)
+	redirectToSchemas(host, out)
+	return err
 }
 
 // extracted parses and walks a file once for both parsers: which test a use

@@ -13,7 +13,12 @@ import (
 
 // ProposeTag treats the adding of a tag to a source file as an update of a document. Its reply always has the diff.
 func ProposeTag(e *call.Editor, change workfile.Change, dryRun, isApproved bool) (call.Answer, error) {
-	p := &Proposal{Operation: "link", Path: change.Path, Summary: "Add a tag to " + change.Path, Changes: []workfile.Change{change}}
+	p := &Proposal{
+		Operation: "link",
+		Path:      change.Path,
+		Summary:   "Add a tag to " + change.Path,
+		Changes:   []workfile.Change{change},
+	}
 	var o outcome
 	var err error
 	switch {
@@ -36,7 +41,10 @@ func goesTooFar(c workfile.Change) bool {
 		return false
 	}
 	linesOf := func(data []byte) []string {
-		return strings.FieldsFunc(strings.TrimPrefix(string(data), "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
+		return strings.FieldsFunc(
+			strings.TrimPrefix(string(data), "\ufeff"),
+			func(r rune) bool { return r == '\n' || r == '\r' },
+		)
 	}
 	before, after := linesOf(c.Before), linesOf(c.After)
 	if c.Before == nil || len(after) != len(before)+1 {

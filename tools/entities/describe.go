@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/tools/graph"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/sync"
@@ -116,7 +118,7 @@ func describe(q *call.View, notes *review.Board, key string, offset, budget int)
 	if len(reply.Facts) < len(all) {
 		reply.TotalFacts = len(all)
 	}
-	reply.Note = q.AlsoAFolder(key)
+	reply.Note = cmp.Or(graph.Sentence(t.Details().Partial), q.AlsoAFolder(key))
 	if offset == 0 {
 		reply.OpenNotes = notes.Brief(budget/5, notes.On(t.Entity))
 	}

@@ -152,7 +152,13 @@ func (r ContextReply) Text(p *render.Printer) {
 	render.Part(p, "Users", r.Users, len(r.Users)+r.Omitted.Users, p.Either("impact", "impact_analysis")+" lists them")
 	render.Part(p, "Tests", r.Tests, len(r.Tests)+r.Omitted.Tests, p.Either("tests", "affected_tests")+" lists them")
 	render.Part(p, "Rules", r.Rules, len(r.Rules)+r.Omitted.Rules, p.Either("impact", "impact_analysis")+" lists them")
-	render.Part(p, "Policies", r.Policies, len(r.Policies)+r.Omitted.Policies, "raise "+p.Either("--max-bytes", "maxBytes"))
+	render.Part(
+		p,
+		"Policies",
+		r.Policies,
+		len(r.Policies)+r.Omitted.Policies,
+		"raise "+p.Either("--max-bytes", "maxBytes"),
+	)
 	r.WriteNotes(p)
 	for _, target := range r.Omitted.Targets {
 		p.Note("Left out %s: %s", target.Key, target.Reason)

@@ -41,6 +41,9 @@ type impactReply struct {
 	// Rules are what the entity, and the code that it affects, answer to.
 	Rules      []RuleLink `json:"rules,omitempty"`
 	TotalRules int        `json:"totalRules,omitempty"`
+	// Routes are those that get to a table, a column or a query, at any depth.
+	Routes      []servedRoute `json:"routes,omitempty"`
+	TotalRoutes int           `json:"totalRoutes,omitempty"`
 	possibleUses
 	Note string `json:"note,omitempty"`
 }
@@ -82,6 +85,8 @@ func impact(q *call.View, args impactArgs) (call.Answer, error) {
 	rules := RulesOf(q, trail, t.Entity)
 	reply.Rules = call.First(call.ReplyBudget/4, rules)
 	reply.TotalRules = len(rules)
+	routes := routesOver(q, t.Entity, inside)
+	reply.Routes, reply.TotalRoutes = call.First(args.Budget(nil)/3, routes), len(routes)
 	if args.ListPossible {
 		reply.NextOffset = reply.list(q, args.Paging, args.Budget(reply))
 		return reply, nil

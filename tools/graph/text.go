@@ -119,6 +119,7 @@ func (r impactReply) Text(p *render.Printer) {
 		render.List(p, r.Affected)
 	}
 	render.Part(p, "Rules", r.Rules, r.TotalRules, "ask with a smaller depth, or about a member")
+	render.Part(p, "Routes", r.Routes, r.TotalRoutes, "pass a "+p.Parameter("limit"))
 	more := ""
 	if r.MoreBeyondDepth {
 		more = ", and more beyond this depth"

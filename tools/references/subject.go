@@ -30,7 +30,7 @@ type name struct {
 }
 
 func nameOf(e *db.Entity) name {
-	return name{Name: word.Name{Text: e.Name, AnyCase: e.Type == kb.Table}}
+	return name{Name: word.Name{Text: e.Name, AnyCase: e.Type == kb.Table || e.Type == kb.Column}}
 }
 
 // SubjectOf returns the subject that is one entity.
@@ -49,7 +49,24 @@ func SubjectOf(q *call.View, e *db.Entity) Subject {
 		_, own.Text, _ = kb.SplitKey(e.Key)
 	}
 	s.names = append(s.names, own)
+	if e.Type == kb.Table || e.Type == kb.Column {
+		s.addModels(q, e)
+	}
 	return s
+}
+
+// addModels has the classes or the fields that stand for a table or a column be part of it.
+func (s *Subject) addModels(q *call.View, e *db.Entity) {
+	for _, r := range q.Incoming(e.ID) {
+		model := q.EntityByID(r.Src)
+		if r.Via != kb.ViaMaps {
+			continue
+		}
+		s.entities = append(s.entities, *model)
+		if !strings.EqualFold(model.Name, e.Name) && !s.hasName(model.Name) {
+			s.names = append(s.names, nameOf(model))
+		}
+	}
 }
 
 // subjectOfAll returns the subject that is any of some entities.

@@ -328,7 +328,12 @@ func (a *auditor) reachingTest(rule *db.Entity) []coveringLink {
 }
 
 func (a *auditor) gapOf(rule *db.Entity, ofTest, alone bool) gap {
-	g := gap{Type: "no_implementation", EntityKey: rule.Key, Summary: text.Clip(rule.Summary, 200), Tag: a.tagFor(rule, ofTest)}
+	g := gap{
+		Type:      "no_implementation",
+		EntityKey: rule.Key,
+		Summary:   text.Clip(rule.Summary, 200),
+		Tag:       a.tagFor(rule, ofTest),
+	}
 	most := 2
 	if alone {
 		most = 8

@@ -56,7 +56,8 @@ func unreadableSpecs(a *auditor) ([]call.Finding, error) {
 // isSpecModule reports whether a file is of a format that holds only rules.
 func (a *auditor) isSpecModule(file string) bool {
 	module, ok := a.Entity(kb.ModuleKey(file))
-	return ok && !module.Deleted && slices.ContainsFunc(a.Sources(module.ID), func(s db.Source) bool { return s.Kind == kb.SourceSpec })
+	return ok && !module.Deleted &&
+		slices.ContainsFunc(a.Sources(module.ID), func(s db.Source) bool { return s.Kind == kb.SourceSpec })
 }
 
 // emptyIncludes reports the patterns of specs.include that match no Markdown file, which would let every check pass.

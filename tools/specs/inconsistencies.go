@@ -69,8 +69,13 @@ func FindingKinds() []FindingKind {
 		},
 		{
 			Name:        changes.BrokenKind,
-			Description: "Code names a file, an export or a member that the workspace lacks",
+			Description: "Code names a file, an export, a member, a table or a column that the workspace lacks",
 			find:        func(a *auditor) ([]call.Finding, error) { return changes.Findings(a.View), nil },
+		},
+		{
+			Name:        string(kb.ModelMismatch),
+			Description: "A model has other tables or columns than the migrations leave",
+			find:        faults(kb.ModelMismatch),
 		},
 		{Name: "rule_without_code", Description: "No code implements a rule", find: ruleGaps(true)},
 		{
@@ -78,8 +83,16 @@ func FindingKinds() []FindingKind {
 			Description: "A rule is implemented, but no test names it or gets to its code",
 			find:        ruleGaps(false),
 		},
-		{Name: "operation_without_route", Description: "No route serves an operation of an OpenAPI file", find: unservedOperations},
-		{Name: "route_without_operation", Description: "No operation describes a route of such an API", find: undescribedRoutes},
+		{
+			Name:        "operation_without_route",
+			Description: "No route serves an operation of an OpenAPI file",
+			find:        unservedOperations,
+		},
+		{
+			Name:        "route_without_operation",
+			Description: "No operation describes a route of such an API",
+			find:        undescribedRoutes,
+		},
 		{Name: "code_without_test", Description: "No test gets to an exported symbol", find: untestedCode},
 		{Name: "cycle", Description: "Modules, packages or specs depend on each other in a circle", find: dependencyCycles},
 		{

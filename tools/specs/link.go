@@ -86,7 +86,7 @@ var plainID = text.Pattern(`^[\pL\pN_.~-]+$`)
 func (a *auditor) checkLinkable(rule, code *db.Entity, comment string) error {
 	refuse := func(format string, args ...any) error { return call.Problemf(call.ReasonRefused, format, args...) }
 	switch {
-	case !slices.Contains([]kb.EntityType{kb.Module, kb.Symbol, kb.Test, kb.Query, kb.Table}, code.Type):
+	case !slices.Contains([]kb.EntityType{kb.Module, kb.Symbol, kb.Test, kb.Query}, code.Type):
 		return call.Problemf(call.ReasonArguments, "%s is a %s; name code or a test", code.Key, code.Type)
 	case a.retirement(rule) != "":
 		return refuse("%s %s", rule.Key, a.retirement(rule))
@@ -135,7 +135,8 @@ func aboveComments(lines []string, at int) int {
 		for strings.HasSuffix(above, "*/") && start > 0 && !strings.Contains(lines[start], "/*") {
 			start--
 		}
-		if !directive().MatchString(above) && !(strings.HasSuffix(above, "*/") && strings.HasPrefix(strings.TrimSpace(lines[start]), "/*")) {
+		if !directive().MatchString(above) &&
+			!(strings.HasSuffix(above, "*/") && strings.HasPrefix(strings.TrimSpace(lines[start]), "/*")) {
 			break
 		}
 		at = start

@@ -25,7 +25,15 @@ const (
 )
 
 // Statuses lists them, the best first. The last two ask for nothing.
-var Statuses = []string{statusTested, statusReached, statusUntested, statusTestOnly, statusUnlinked, kb.Informative, statusRetired}
+var Statuses = []string{
+	statusTested,
+	statusReached,
+	statusUntested,
+	statusTestOnly,
+	statusUnlinked,
+	kb.Informative,
+	statusRetired,
+}
 
 // auditor holds specs against the code during one call, and remembers what it has worked out about each rule.
 type auditor struct {
@@ -39,7 +47,12 @@ type auditor struct {
 }
 
 func newAuditor(view *call.View) *auditor {
-	return &auditor{View: view, coverages: map[int64]*coverage{}, suggester: newSuggester(), behindSteps: map[int64][]int64{}}
+	return &auditor{
+		View:        view,
+		coverages:   map[int64]*coverage{},
+		suggester:   newSuggester(),
+		behindSteps: map[int64][]int64{},
+	}
 }
 
 // auditing completes a tool that needs an auditor.
@@ -215,7 +228,10 @@ func (a *auditor) judge(rule *db.Entity, c *coverage) (err error) {
 	if len(c.coveredBy) > 0 {
 		c.status = Statuses[min(least, slices.Index(Statuses, c.status))]
 	}
-	isInDocument := slices.ContainsFunc(c.code, func(r db.Relation) bool { return page.IsMarkdown(a.EntityByID(r.Src).File) })
+	isInDocument := slices.ContainsFunc(
+		c.code,
+		func(r db.Relation) bool { return page.IsMarkdown(a.EntityByID(r.Src).File) },
+	)
 	for _, need := range details.Needs {
 		isMet := artifacts[need] || (isTest(need) && len(c.tests) > 0) || (!isTest(need) && isInDocument)
 		if !isMet {

@@ -20,7 +20,10 @@ import (
 func (a *auditor) addOwnLinks(rule *db.Entity, c *coverage) {
 	implement := func(id int64, via kb.Via, line int) {
 		if !slices.ContainsFunc(c.code, func(r db.Relation) bool { return r.Src == id }) && !a.IsGone(a.EntityByID(id)) {
-			c.code = append(c.code, db.Relation{Src: id, Dst: rule.ID, Type: kb.Implements, Strength: kb.Implementation, Via: via, Line: line})
+			c.code = append(
+				c.code,
+				db.Relation{Src: id, Dst: rule.ID, Type: kb.Implements, Strength: kb.Implementation, Via: via, Line: line},
+			)
 		}
 	}
 	for _, r := range a.Outgoing(rule.ID) {
@@ -78,7 +81,8 @@ func (a *auditor) codeBehind(step *db.Entity, feature string) []int64 {
 // servedBy returns the routes that serve an operation.
 func (a *auditor) servedBy(operation *db.Entity) []route.Served {
 	method, address, _ := strings.Cut(operation.Details().Route, " ")
-	return a.Routes().Serving(route.Request{Method: method, Address: address, Describes: true, Base: operation.Details().Base}, operation.File)
+	return a.Routes().
+		Serving(route.Request{Method: method, Address: address, Describes: true, Base: operation.Details().Base}, operation.File)
 }
 
 func (a *auditor) apis() []db.Entity {
@@ -114,7 +118,10 @@ func undescribedRoutes(a *auditor) (all []call.Finding, _ error) {
 				described[s.Route] = true
 				own := strings.Count(strings.TrimSuffix(operation.Details().Route, "/"), "/")
 				segments := strings.Split(s.Address, "/")
-				addresses = append(addresses, cmp.Or(strings.Join(segments[:max(0, len(segments)-own)], "/"), prefixOfAPI(s.Address))+"/")
+				addresses = append(
+					addresses,
+					cmp.Or(strings.Join(segments[:max(0, len(segments)-own)], "/"), prefixOfAPI(s.Address))+"/",
+				)
 			}
 		}
 		prefixes = append(prefixes, addresses...)

@@ -98,7 +98,10 @@ func (a *auditor) addTested(byFile signs, test *db.Entity, weight float64, reaso
 	}
 	for file, e := range used {
 		if !slices.ContainsFunc(byFile[file], func(s sign) bool { return s.isOfTest }) {
-			byFile[file] = append(byFile[file], sign{entity: e, weight: weight / math.Sqrt(float64(len(used))), reason: reason, isOfTest: true})
+			byFile[file] = append(
+				byFile[file],
+				sign{entity: e, weight: weight / math.Sqrt(float64(len(used))), reason: reason, isOfTest: true},
+			)
 		}
 	}
 }
@@ -128,7 +131,10 @@ func (a *auditor) filesNextTo(path string) []string {
 	near := map[int32]int64{}
 	for _, incoming := range []bool{false, true} {
 		a.EachNeighbour(inside, incoming, db.AnyRelation, func(r db.Relation) bool {
-			if e := profiles.Of(r.Far(incoming)); r.Type == kb.DependsOn && e.Hints.IsProduct() && profiles.Files[e.File].ID != file.ID {
+			if e := profiles.Of(
+				r.Far(incoming),
+			); r.Type == kb.DependsOn && e.Hints.IsProduct() &&
+				profiles.Files[e.File].ID != file.ID {
 				near[e.File] = r.Far(incoming)
 			}
 			return false

@@ -36,7 +36,11 @@ type suggester struct {
 }
 
 func newSuggester() suggester {
-	return suggester{suggested: map[int64][]suggestion{}, usual: map[int64]map[string]float64{}, ofSpec: map[int64]map[string]sign{}}
+	return suggester{
+		suggested: map[int64][]suggestion{},
+		usual:     map[int64]map[string]float64{},
+		ofSpec:    map[int64]map[string]sign{},
+	}
 }
 
 // sign is one reason to think that some code is a rule's, with its weight from 0 to 1.

@@ -53,7 +53,11 @@ func (a *auditor) tagFor(rule *db.Entity, test bool) string {
 }
 
 // Pin writes the present hash of its rule into each tag within a scope. It returns the tags that can take none.
-func Pin(ctx context.Context, workspace *call.Workspace, scope string) (changes []workfile.Change, left []call.Finding, err error) {
+func Pin(
+	ctx context.Context,
+	workspace *call.Workspace,
+	scope string,
+) (changes []workfile.Change, left []call.Finding, err error) {
 	editor, err := call.NewEditor(ctx, workspace)
 	if err != nil {
 		return nil, nil, err

@@ -165,7 +165,12 @@ func (r orphansReply) Text(p *render.Printer) {
 
 // Entry returns its row.
 func (s suggestion) Entry() render.Entry {
-	return render.Entry{File: s.File, Line: s.Line, Key: s.EntityKey, Cells: []string{"a guess (" + s.Confidence + "): " + s.Reason}}
+	return render.Entry{
+		File:  s.File,
+		Line:  s.Line,
+		Key:   s.EntityKey,
+		Cells: []string{"a guess (" + s.Confidence + "): " + s.Reason},
+	}
 }
 
 // CountsInWords says how many rules have each status.

@@ -202,7 +202,7 @@ func derivedFile(
 		cmp.Or(parent.Question, parent.id)+" ("+text.Clip(strings.Join(changes, "; "), 300)+")",
 	)
 	content, err := sqltext.File(
-		sqltext.Header{Name: id, Question: question, Parent: parent.id, Dialect: parent.Dialect},
+		sqltext.Header{Name: id, Returns: parent.Returns, Question: question, Parent: parent.id, Dialect: parent.Dialect},
 		rebuilt.SQL(),
 	)
 	if err != nil {

@@ -51,7 +51,8 @@ func (a *app) checkCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.baseline, "baseline", "", "`FILE` of findings that are accepted")
 	command.Flags().
 		BoolVar(&flags.update, "update-baseline", false, "accept the present findings: write them to the baseline, and exit 0")
-	command.Flags().BoolVar(&flags.pin, "pin", false, "first write the present hash of its rule into each tag, which accepts the rule's text")
+	command.Flags().
+		BoolVar(&flags.pin, "pin", false, "first write the present hash of its rule into each tag, which accepts the rule's text")
 	return command
 }
 

@@ -46,7 +46,8 @@ func (a *app) designCommand() *cobra.Command {
 	}
 	generate.Flags().
 		StringArrayVar(&options.Covers, "for", nil, "a folder or file `PATH` whose source files the document is to cover (default for a new one: all)")
-	generate.Flags().BoolVar(&options.Answers, "answers", false, "give each new section the form of file, question and answer; you write the question")
+	generate.Flags().
+		BoolVar(&options.Answers, "answers", false, "give each new section the form of file, question and answer; you write the question")
 	generate.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the difference, and write nothing")
 	verify := &cobra.Command{
 		Use:   "verify [DOCUMENT…]",

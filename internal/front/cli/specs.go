@@ -23,7 +23,12 @@ func coverageQuestion() question {
 		example: "bunner-kb coverage\nbunner-kb coverage DI-R-001\nbunner-kb coverage --format csv > matrix.csv",
 		args:    cobra.ArbitraryArgs,
 		options: []option{
-			{flag: "format", parameter: "format", usage: "write every rule with all its links in this `FORMAT`: markdown, csv or json", value: ""},
+			{
+				flag:      "format",
+				parameter: "format",
+				usage:     "write every rule with all its links in this `FORMAT`: markdown, csv or json",
+				value:     "",
+			},
 		},
 		export: exportMatrix,
 		ask: func(q *asking) tools.Reply {

@@ -59,7 +59,13 @@ func matrixAsCSV(to io.Writer, m specs.Matrix) error {
 	records := [][]string{{"spec", "rule", "status", "summary", "place", "code", "tests", "mentions"}}
 	for _, spec := range m.Specs {
 		for _, rule := range rowsOf(spec) {
-			record := []string{render.Name(spec.Key), rule.ID, rule.Status, rule.Summary, fmt.Sprintf("%s:%d", rule.File, rule.Line)}
+			record := []string{
+				render.Name(spec.Key),
+				rule.ID,
+				rule.Status,
+				rule.Summary,
+				fmt.Sprintf("%s:%d", rule.File, rule.Line),
+			}
 			for _, cell := range linkCells(rule) {
 				record = append(record, strings.Join(cell, "; "))
 			}
@@ -83,7 +89,12 @@ func inert(cell string) string {
 
 func matrixAsMarkdown(m specs.Matrix) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# Coverage\n\nIn %s, %s.\n", render.Count(len(m.Specs), "spec"), specs.CountsInWords(m.TotalRules, m.Counts))
+	fmt.Fprintf(
+		&out,
+		"# Coverage\n\nIn %s, %s.\n",
+		render.Count(len(m.Specs), "spec"),
+		specs.CountsInWords(m.TotalRules, m.Counts),
+	)
 	for _, spec := range m.Specs {
 		fmt.Fprintf(&out, "\n## %s\n\n%s (%s). %s.\n\n", escaped(render.Name(spec.Key)),
 			escaped(spec.Summary), escaped(spec.File), specs.CountsInWords(spec.TotalRules, spec.Counts))

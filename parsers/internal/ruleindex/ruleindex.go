@@ -111,7 +111,8 @@ func NamingsOf(host parsers.Host, file string, isOnlyOne func() bool) (all []Nam
 	for _, provider := range host.Providers(name) {
 		for words := wordlist.Read(host, provider, name); len(words) >= 3; words = words[3:] {
 			written := words[0]
-			isEnd := strings.HasSuffix(file, "/"+written) && !host.Exists(written) && (strings.Contains(written, "/") || isOnlyOne())
+			isEnd := strings.HasSuffix(file, "/"+written) && !host.Exists(written) &&
+				(strings.Contains(written, "/") || isOnlyOne())
 			if written == file || isEnd {
 				all = append(all, Naming{Target: words[1], Strength: kb.Strength(words[2])})
 			}
@@ -120,7 +121,9 @@ func NamingsOf(host parsers.Host, file string, isOnlyOne func() bool) (all []Nam
 	return all
 }
 
-var fixtureFolder = text.Pattern(`(?:^|/)(?:__)?(?:fixtures?|testdata|test[-_]data)(?:__)?/|(?:^|/)(?:tests?|__tests__)/[^/]+/`)
+var fixtureFolder = text.Pattern(
+	`(?:^|/)(?:__)?(?:fixtures?|testdata|test[-_]data)(?:__)?/|(?:^|/)(?:tests?|__tests__)/[^/]+/`,
+)
 
 // IsFixture reports whether a file lies where it is only the input of a test.
 func IsFixture(file string) bool { return fixtureFolder().MatchString(file) }

@@ -44,7 +44,10 @@ func Top(file *parsers.File, out *parsers.Output) (top *yaml.Node, ok bool) {
 	if err == nil && len(document.Content) > 0 && document.Content[0].Kind == yaml.MappingNode {
 		return document.Content[0], true
 	}
-	out.Partial = cmp.Or(errorLine().FindString(fmt.Sprint(err)), "line 1") + ": this is not a mapping of YAML or JSON, so its rules are not read"
+	out.Partial = cmp.Or(
+		errorLine().FindString(fmt.Sprint(err)),
+		"line 1",
+	) + ": this is not a mapping of YAML or JSON, so its rules are not read"
 	return nil, false
 }
 

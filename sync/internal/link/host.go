@@ -3,6 +3,8 @@ package link
 import (
 	"slices"
 
+	"github.com/bunner-kb/bunner-kb/parsers"
+
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/route"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
@@ -113,3 +115,6 @@ func (h *host) Memo(key string, compute func() any) any {
 	h.asked = append(h.asked, s.asked...)
 	return s.value
 }
+
+// Host returns one whose questions nobody keeps.
+func (w *World) Host() parsers.Host { return &host{world: w} }

@@ -21,10 +21,12 @@ type rules struct {
 	dirs, outputs []string
 	// database is the path of the database, when it lies under the root. Its logs and locks begin with it too.
 	database string
+	// databases are the files whose schemas are read.
+	databases []string
 }
 
 func NewRules(c *config.Config, database string) rules {
-	r := rules{Scan: c.Scan, database: database}
+	r := rules{Scan: c.Scan, database: database, databases: c.SQL.Files()}
 	for _, entry := range c.Scan.Exclude.Dirs {
 		if name, ok := strings.CutPrefix(entry, config.OutputPrefix); ok {
 			r.outputs = append(r.outputs, name)

@@ -174,12 +174,19 @@ func (s *Scanner) LeftOut(entry Folder, isDir, explain bool) string {
 	switch {
 	case s.Rules.isOwn(entry.Path):
 		return "never indexed"
+	case s.Rules.IsDatabase(entry.Path):
+		return ""
 	case !s.Rules.included(entry.Path, isDir):
 		return "outside watch.include"
 	case entry.Ignores.match(entry.Path, isDir):
+		if isDir && s.Rules.leadsToDatabase(entry.Path) {
+			return ""
+		}
 		if explain {
 			return entry.Ignores.why(entry.Path, isDir)
 		}
+		return "ignored"
+	case s.isInIgnoredFolder(entry):
 		return "ignored"
 	case isDir:
 		return s.Rules.excludedDir(entry.Path)
@@ -255,6 +262,8 @@ func (s *Scanner) visitFile(at Folder, entry fs.DirEntry, v Visitor) {
 	case entry.Type()&fs.ModeSymlink != 0:
 		f.Cause = kb.Link
 	case f.Skip != "":
+	case s.Rules.IsDatabase(f.Path):
+		f.Stat = statOfEntry(entry)
 	case excluded != "":
 		f.Skip, f.Cause = excluded, kb.Excluded
 	case !s.Parsers.Handles(f.Path):

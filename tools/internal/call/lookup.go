@@ -105,7 +105,11 @@ func (q *View) interpret(given string) (db.Entity, error) {
 	if e, ok, err := q.byPath(given); ok || err != nil {
 		return e, err
 	}
-	return q.byName(given)
+	e, err := q.byName(given)
+	if column, ok := q.byID("column", given); ok && (err != nil || column.Key == "column:"+given && e.Type != kb.Symbol) {
+		return column, nil
+	}
+	return e, err
 }
 
 var revision = text.Pattern(`^(.+~.+)~[0-9]+$`)
@@ -115,6 +119,9 @@ func WithoutRevision(id string) string { return revision().ReplaceAllString(id, 
 
 // byID finds a rule by SPEC/ID or, if no other has it, by its ID alone.
 func (q *View) byID(prefix, id string) (db.Entity, bool) {
+	if prefix == "table" || prefix == "column" {
+		return q.Entity(prefix + ":" + strings.ToLower(id))
+	}
 	if prefix != "rule" {
 		return db.Entity{}, false
 	}
@@ -249,6 +256,7 @@ func (q *View) byName(given string) (db.Entity, error) {
 		func(e db.Entity) bool { return q.IsIncidental(&e) },
 		func(e db.Entity) bool { return e.Deleted || q.IsGone(&e) },
 		func(e db.Entity) bool { return e.Type == kb.Test || e.Type == kb.Section },
+		func(e db.Entity) bool { return e.Type == kb.Column },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(matches), lesser); len(rest) > 0 {
 			matches = rest

@@ -40,6 +40,7 @@ func (w *walker) call(n *node) *term.Term {
 		function = w.derive(ir.ClassOf, "", unguessed(function).Kids[0])
 	}
 	w.keywords(n, name, function)
+	w.fieldNames(n, function)
 	if result := w.libraryCall(name, n, arguments); result != nil {
 		return result
 	}

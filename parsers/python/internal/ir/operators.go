@@ -155,6 +155,8 @@ const (
 	Computed
 	// PathWord marks a word in the name of an imported Module. It gives no edge.
 	PathWord
+	// NamesField marks a Keyword that names a field of a query's model, whichever method takes it.
+	NamesField
 )
 
 // Grammar decodes the terms of Python. No kid is nil.

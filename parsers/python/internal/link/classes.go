@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -248,7 +249,7 @@ func (l *linker) valueOfMember(receiver *value, name string, m *member) *value {
 	case m.targets == nil && receiver.kind == classKind && name == frameworks.DjangoManager:
 		return l.rows(receiver)
 	case m.targets == nil:
-		return unknown
+		return cmp.Or(l.reverseRows(name), unknown)
 	case m.owners == nil:
 		return l.valueOfAll(m.targets, nil)
 	}

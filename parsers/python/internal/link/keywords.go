@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/parsers/internal/wordlist"
+
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
@@ -21,9 +24,8 @@ func (l *linker) keyword(use *term.Use) bool {
 		case callee.kind == functionKind:
 			known = known && takesOnlyParameters(callee.term)
 		case callee.kind == methodKind && callee.items[0].kind == rowsKind:
-			if _, takesFields := frameworks.DjangoMethod(callee.name); takesFields {
-				field, _, _ := strings.Cut(name, frameworks.DjangoLookup)
-				l.field(use, callee.items[0].class, field)
+			if _, takesFields := frameworks.DjangoMethod(callee.name); takesFields || use.Has(ir.NamesField) {
+				l.lookup(use, callee.items[0].class, name)
 			}
 			known = false
 		default:
@@ -60,10 +62,35 @@ func (l *linker) isRecord(c *class) bool {
 	return slices.ContainsFunc(l.ancestors(c), func(ancestor *class) bool { return ancestor.term.Has(ir.Record) })
 }
 
+// lookup links each field of a chain such as project__owner__email.
+func (l *linker) lookup(use *term.Use, c *class, chain string) {
+	for name := range strings.SplitSeq(chain, frameworks.DjangoLookup) {
+		l.field(use, c, name)
+		next := l.memberValue(c.instance, name).alternatives()
+		if len(next) != 1 || next[0].kind != instanceKind {
+			return
+		}
+		c = next[0].class
+	}
+}
+
+// orForeignKey returns the name of the field project for project_id, which a model of Django has unasked.
+func (l *linker) orForeignKey(receiver *value, name string) string {
+	field, ok := strings.CutSuffix(name, frameworks.DjangoKeySuffix)
+	if ok && receiver.kind == instanceKind && l.member(receiver, name).targets == nil && l.isRecord(receiver.class) &&
+		l.member(receiver, field).targets != nil {
+		return field
+	}
+	return name
+}
+
 // field links a use to a field of a class, and reports whether the class has that field.
 func (l *linker) field(use *term.Use, c *class, name string) bool {
-	m := l.member(c.instance, name)
+	m := l.member(c.instance, l.orForeignKey(c.instance, name))
 	found := m.targets == nil && m.complete && !c.open // one of a local class
+	if m.targets == nil {
+		l.primaryKey(use, c, name)
+	}
 	for _, t := range m.targets {
 		if d := t.declaration; d.Is(ir.Variable) || d != nil && d.Has(ir.Property) {
 			l.edgeTo(use, d)
@@ -95,4 +122,31 @@ func queryResult(query *value, method string) *value {
 		return builtin(ir.Tuple, query.class.instance, scalar)
 	}
 	return unknown
+}
+
+// reverseRows returns the query that a name such as check_set stands for on any row, or nil.
+func (l *linker) reverseRows(name string) *value {
+	model, ok := strings.CutSuffix(name, frameworks.DjangoReverse)
+	if !ok {
+		return nil
+	}
+	files := l.host.Providers(frameworks.DjangoModelIndex + model)
+	if len(files) != 1 {
+		return nil
+	}
+	class := wordlist.Read(l.host, files[0], frameworks.DjangoModelIndex+model)[0]
+	return l.rows(l.valueOfAll(l.global(files[0], class), nil))
+}
+
+// primaryKey links the id that Django gives to every model, which no line declares, to its column.
+func (l *linker) primaryKey(use *term.Use, c *class, name string) {
+	if (name != "id" && name != "pk") || !l.isRecord(c) {
+		return
+	}
+	file, class, _ := kb.SplitKey(ir.Key(c.term))
+	if words := wordlist.Read(l.host, file, frameworks.DjangoModelIndex+strings.ToLower(class)); words != nil {
+		if key := kb.ColumnKey(words[1], "id"); l.host.HasEntity(key) {
+			l.emit.Edge(use, key)
+		}
+	}
 }

@@ -160,11 +160,14 @@ func (l *linker) memberUse(use *term.Use) (known bool) {
 	var doubt emit.Doubt
 	known = true
 	for _, receiver := range l.eval(use.Term.Kids[0], nil).alternatives() {
-		m := l.member(receiver, use.Term.Name)
+		m := l.member(receiver, l.orForeignKey(receiver, use.Term.Name))
 		for i, target := range m.targets {
 			if i > 0 || !use.Has(ir.Declares) {
 				l.reach(use, target)
 			}
+		}
+		if m.targets == nil && receiver.kind == instanceKind {
+			l.primaryKey(use, receiver.class, use.Term.Name)
 		}
 		known = known && (m.targets == nil && m.complete || areKnown(m.targets))
 		switch {

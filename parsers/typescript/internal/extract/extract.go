@@ -82,6 +82,8 @@ func File(file *parsers.File, withTests bool) (*Result, error) {
 		parts = component.Read(file.Path, file.Text)
 		source = parts.Script
 		dialect = syntax.Dialect{Types: parts.Types, JSX: parts.JSX || !parts.Types}
+	} else if strings.HasSuffix(file.Path, ".prisma") { // the text is then that of its client
+		dialect.Types = true
 	} else if !dialect.Types && minified(file.Text) {
 		return nil, &parsers.SkipError{Reason: "minified JavaScript"}
 	}

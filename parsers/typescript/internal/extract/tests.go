@@ -68,7 +68,8 @@ func (w *walker) testCall(n *node) bool {
 // stepCall walks the definition of a step as an entity of its own, so that a scenario runs only the steps that it names.
 func (w *walker) stepCall(n *node) bool {
 	isAtTop := w.refs.Users[w.user].Key == w.refs.Users[term.Module].Key
-	if !isAtTop || !n.Expr.Is(syntax.Ident) || n.List == nil || n.List.Next == nil || !frameworks.IsJSStep(w.tree.Value(n.Expr)) {
+	if !isAtTop || !n.Expr.Is(syntax.Ident) || n.List == nil || n.List.Next == nil ||
+		!frameworks.IsJSStep(w.tree.Value(n.Expr)) {
 		return false
 	}
 	pattern := w.tree.Text(n.List)

@@ -245,6 +245,12 @@ func (w *walker) initializer(n *node, context *term.Term, e *entity) *term.Term 
 		w.explain(n.Expr.Expr)
 		w.explain(n.Expr.Name)
 		return w.initializer(n.List, context, e)
+	case n.Kind == syntax.Call && n.List != nil && n.List.Next.Is(syntax.Object) && frameworks.IsDrizzleTable(w.calleeName(n.Expr)):
+		w.operand(n.Expr, kb.ViaCall, 0)
+		w.expr(n.List, nil)
+		columns := w.object(n.List.Next, nil, e)
+		w.each(n.List.Next.Next)
+		return w.term(ir.Intersection, columns, w.unknown)
 	}
 	return w.expr(n, context)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
+
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/manifest"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
@@ -89,6 +91,9 @@ func findModule(host parsers.Host, s specifier) *module {
 	}
 	if !strings.HasPrefix(s.text, ".") {
 		m.units = ambientUnits(host, s.text)
+	}
+	if m.units == nil && frameworks.IsPrismaOutput(s.text) {
+		m.units = ambientUnits(host, frameworks.PrismaClient)
 	}
 	if extension := path.Ext(s.text); m.units == nil && m.pkg == "" && extension != "" {
 		m.units = ambientUnits(host, "*"+extension)

@@ -69,7 +69,10 @@ func Alike(r *db.Reader, weights map[string]float64, accept func(db.Profile) boo
 		l.Words = heaviest(l.scores, 4)
 		found = append(found, l)
 	}
-	slices.SortFunc(found, func(a, b *Likeness) int { return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.File, b.File)) })
+	slices.SortFunc(
+		found,
+		func(a, b *Likeness) int { return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.File, b.File)) },
+	)
 	return found
 }
 
