@@ -82,6 +82,7 @@ func TestAMigrationKeepsEveryRowAndColumn(t *testing.T) {
 	migrated(t, path)
 	for _, query := range queries {
 		after := strings.TrimSuffix(kbtest.SQL(t, path, query), "\n8|constraint\n9|convention") // the new types of fact
+		after = strings.TrimSuffix(after, "\n15|column")                                        // and that of entity
 		kbtest.Equal(t, query, after, before[query])
 	}
 	kbtest.Equal(

@@ -221,7 +221,8 @@ func (p *parser) names() (all []string) {
 	p.Uses = p.Uses[:uses]
 	for i, depth := start, 0; i < p.i-1; i++ {
 		depth += depthChange(p.tokens[i])
-		if depth == 1 && (i == start || p.tokens[i].text == ",") {
+		isOption := i+2 < p.i && p.tokens[i+2].text == "=" // of a virtual table
+		if depth == 1 && (i == start || p.tokens[i].text == ",") && !isOption {
 			all = append(all, p.plain(p.tokens[i+1]))
 		}
 	}

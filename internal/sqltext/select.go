@@ -144,7 +144,8 @@ func (p *parser) columns() (all []string) {
 			p.noteOutput(start, uses, "", p.i)
 		} else {
 			p.expression()
-			expressionEnd, alias := p.i, ""
+			expressionEnd := p.i
+			var alias string
 			if p.peek(0).kind == literal {
 				alias = p.plain(p.peek(0))
 				p.i++

@@ -11,9 +11,12 @@ var (
 	reactDeclarations string
 	//go:embed sketches/vue.txt
 	vueDeclarations string
+	//go:embed sketches/typeorm.txt
+	typeORMDeclarations string
 
-	reactSketch = &JSSketch{Declarations: reactDeclarations}
-	vueSketch   = &JSSketch{Declarations: vueDeclarations}
+	reactSketch   = &JSSketch{Declarations: reactDeclarations}
+	vueSketch     = &JSSketch{Declarations: vueDeclarations}
+	typeORMSketch = &JSSketch{Declarations: typeORMDeclarations}
 )
 
 // JSSketchOf returns the sketch of an outside package, or nil.
@@ -23,6 +26,8 @@ func JSSketchOf(packageName string) *JSSketch {
 		return reactSketch
 	case "vue", "@vue/reactivity":
 		return vueSketch
+	case "typeorm":
+		return typeORMSketch
 	}
 	return nil
 }

@@ -135,11 +135,9 @@ func IsCodeMigration(file *parsers.File) bool {
 
 // sqlcModel takes the structs of the file in which sqlc writes one for each table.
 func sqlcModel(d declaration) (schema.Model, bool) {
-	return schema.Model{
-			Table: d.Name,
-			Loose: true,
-		}, len(d.members) > 0 && !strings.Contains(d.file.Text, "// source: ") &&
-			strings.Contains(d.head, "struct")
+	isOfQueries := strings.Contains(d.file.Text, "// source: ")
+	isStruct := len(d.members) > 0 && strings.Contains(d.head, "struct")
+	return schema.Model{Table: d.Name, Loose: true}, isStruct && !isOfQueries
 }
 
 func sqlcField(d declaration) (column, kind string) {

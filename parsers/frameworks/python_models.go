@@ -51,11 +51,32 @@ func IsPythonStandIn(name string) bool {
 
 // The names to which Django gives a meaning.
 const (
-	// DjangoManager is the class attribute from which the queries of a model start.
-	DjangoManager = "objects"
 	// DjangoLookup separates a field from the rest of a keyword, as in name__startswith.
 	DjangoLookup = "__"
 )
+
+// IsPythonManager reports whether a class attribute is where the queries of a model start, in Django or in Flask.
+func IsPythonManager(name string) bool { return name == "objects" || name == "query" }
+
+// IsAlchemySelect reports whether a function of SQLAlchemy or SQLModel makes a query of the model that it takes first.
+func IsAlchemySelect(qualifiedName string) bool {
+	library, _, _ := strings.Cut(qualifiedName, ".")
+	name := qualifiedName[strings.LastIndexByte(qualifiedName, '.')+1:]
+	isStatement := slices.Contains([]string{"select", "update", "delete", "insert"}, name)
+	return isStatement && (library == "sqlalchemy" || library == "sqlmodel")
+}
+
+// AlchemySessionMethod says what a method of a session gives for the model or the query that it takes first.
+func AlchemySessionMethod(receiver, method string) DjangoResult {
+	switch {
+	case receiver != "db" && !strings.HasSuffix(strings.ToLower(receiver), "session"):
+	case slices.Contains([]string{"query", "exec", "execute", "scalars"}, method):
+		return DjangoQuery
+	case method == "get" || method == "scalar":
+		return DjangoRow
+	}
+	return DjangoOther
+}
 
 // A DjangoResult says what a method of a query gives.
 type DjangoResult uint8
@@ -69,21 +90,23 @@ const (
 	DjangoRowAndFlag
 )
 
-// DjangoMethod describes a method of a manager or a QuerySet. takesFields says that its keywords name fields.
+// DjangoMethod describes a method of a query, also of SQLAlchemy's. takesFields says that its keywords name fields.
 func DjangoMethod(name string) (result DjangoResult, takesFields bool) {
 	switch name {
-	case "filter", "exclude":
+	case "filter", "exclude", "filter_by":
 		return DjangoQuery, true
 	case "all", "none", "order_by", "reverse", "distinct", "select_related", "prefetch_related", "select_for_update",
-		"annotate", "only", "defer", "using", "iterator":
+		"annotate", "only", "defer", "using", "iterator",
+		"where", "join", "outerjoin", "options", "limit", "offset", "scalars", "unique":
 		return DjangoQuery, false
 	case "get", "aget", "create", "acreate":
 		return DjangoRow, true
-	case "first", "afirst", "last", "alast", "latest", "alatest", "earliest", "aearliest":
+	case "first", "afirst", "last", "alast", "latest", "alatest", "earliest", "aearliest",
+		"one", "one_or_none", "scalar_one", "scalar_one_or_none", "first_or_404", "get_or_404":
 		return DjangoRow, false
 	case "get_or_create", "aget_or_create", "update_or_create", "aupdate_or_create":
 		return DjangoRowAndFlag, true
-	case "update", "aupdate":
+	case "update", "aupdate", "values":
 		return DjangoOther, true
 	}
 	return DjangoOther, false
@@ -104,19 +127,12 @@ const DjangoKeySuffix = "_id"
 
 // DjangoNamesFields reports whether the strings that a method of a query takes are the names of fields.
 func DjangoNamesFields(method string) bool {
-	return slices.Contains([]string{
-		"order_by",
-		"only",
-		"defer",
-		"values",
-		"values_list",
-		"select_related",
-		"prefetch_related",
-		"latest",
-		"earliest",
-		"distinct",
-		"dates",
-	}, method)
+	switch method {
+	case "order_by", "only", "defer", "values", "values_list", "select_related", "prefetch_related",
+		"latest", "earliest", "distinct", "dates":
+		return true
+	}
+	return false
 }
 
 // IsDjangoExpression reports whether the keywords or the first string of a call name fields of the query around it.

@@ -74,11 +74,8 @@ func (c Conventions) MayImport(importer, specifier, file string) bool {
 // standsFor returns the path by which a file is imported: without its extension, or that of its folder.
 func standsFor(c Conventions, file string) string {
 	dir := path.Dir(file)
-	if name := c.ImportedAs(
-		file,
-	); !strings.HasPrefix(path.Base(file), "index") &&
-		!strings.HasPrefix(path.Base(file), "__init__") {
-		return dir + "/" + name
+	if base := path.Base(file); !strings.HasPrefix(base, "index") && !strings.HasPrefix(base, "__init__") {
+		return dir + "/" + c.ImportedAs(file)
 	}
 	return dir
 }

@@ -186,11 +186,9 @@ func storeReferences(
 		var srcErr, dstErr error
 		e.Src, srcErr = keyOf(file.Path, ref.From)
 		e.Dst, dstErr = keyOf(ref.Path, ref.Name)
-		if err := cmp.Or(
-			srcErr,
-			dstErr,
-		); err != nil || !known[e.Src] || !fs.ValidPath(ref.Path) || !slices.Contains(vias, e.Via) || e.Line < 1 ||
-			e.Line > lines {
+		err := cmp.Or(srcErr, dstErr)
+		isInFile := known[e.Src] && 1 <= e.Line && e.Line <= lines
+		if err != nil || !isInFile || !fs.ValidPath(ref.Path) || !slices.Contains(vias, e.Via) {
 			return cmp.Or(err, fmt.Errorf("gave a reference on line %d with a wrong from, path, via or line", e.Line))
 		}
 		edges = append(edges, e)

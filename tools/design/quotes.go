@@ -202,10 +202,8 @@ func (c *quoteChecker) signatureFault(quote design.Quote, e *db.Entity) string {
 			e = &member
 		}
 	}
-	if declared, _ := c.SignatureAndDoc(
-		e,
-	); quote.Contradicts(declared, c.SignatureParser(e.File)) ||
-		quote.ContradictsValue(declared) {
+	declared, _ := c.SignatureAndDoc(e)
+	if quote.Contradicts(declared, c.SignatureParser(e.File)) || quote.ContradictsValue(declared) {
 		return fmt.Sprintf("%s is declared otherwise at %s:%d: %s", text.Clip(quote.Text, 150), e.File, e.Line, declared)
 	}
 	return ""

@@ -15,7 +15,7 @@ import (
 
 var ContextTool = call.Reading(call.Tool{
 	Name:        "context",
-	Description: "Read before you edit: the source, what it uses, its users, tests and rules. Give entityKeys, or a query as for search.",
+	Description: "Read before you edit: the source, its uses, users, tests and rules. Give entityKeys, or a query as for search.",
 	Minimal:     true,
 	Params: []call.Param{
 		{Name: "entityKeys", Type: "array"},

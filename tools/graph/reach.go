@@ -50,10 +50,8 @@ func routesOver(q *call.View, data *db.Entity, inside []int64) (all []servedRout
 	}
 	trail := q.Walk(db.WithinServer, db.Origins(inside), 0)
 	for _, s := range q.Routes().All {
-		if handler, ok := q.Entity(
-			s.Handler(),
-		); ok && s.Scope == "" && s.Method != route.Mount &&
-			trail.First(handler.ID) != nil {
+		handler, ok := q.Entity(s.Handler())
+		if ok && s.Scope == "" && s.Method != route.Mount && trail.First(handler.ID) != nil {
 			all = append(all, servedRoute{Route: s.Method + " " + s.Address, Handler: handler.Key, File: s.File, Line: s.Line})
 		}
 	}

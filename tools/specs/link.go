@@ -135,8 +135,8 @@ func aboveComments(lines []string, at int) int {
 		for strings.HasSuffix(above, "*/") && start > 0 && !strings.Contains(lines[start], "/*") {
 			start--
 		}
-		if !directive().MatchString(above) &&
-			!(strings.HasSuffix(above, "*/") && strings.HasPrefix(strings.TrimSpace(lines[start]), "/*")) {
+		isBlock := strings.HasSuffix(above, "*/") && strings.HasPrefix(strings.TrimSpace(lines[start]), "/*")
+		if !isBlock && !directive().MatchString(above) {
 			break
 		}
 		at = start

@@ -131,10 +131,8 @@ func (a *auditor) filesNextTo(path string) []string {
 	near := map[int32]int64{}
 	for _, incoming := range []bool{false, true} {
 		a.EachNeighbour(inside, incoming, db.AnyRelation, func(r db.Relation) bool {
-			if e := profiles.Of(
-				r.Far(incoming),
-			); r.Type == kb.DependsOn && e.Hints.IsProduct() &&
-				profiles.Files[e.File].ID != file.ID {
+			e := profiles.Of(r.Far(incoming))
+			if r.Type == kb.DependsOn && e.Hints.IsProduct() && profiles.Files[e.File].ID != file.ID {
 				near[e.File] = r.Far(incoming)
 			}
 			return false

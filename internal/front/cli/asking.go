@@ -63,10 +63,8 @@ func (q *asking) word(parameter string) string {
 // target returns a word as the tools take it. A path from the current folder becomes one from the root.
 func (q *asking) target(word string) string {
 	path := word[:strings.IndexAny(word+":", ":#")]
-	if _, err := os.Lstat(
-		filepath.Join(q.here, path),
-	); err == nil && q.here != q.workspace.Root() && !filepath.IsAbs(path) &&
-		strings.ContainsAny(path, "./") {
+	_, err := os.Lstat(filepath.Join(q.here, path))
+	if err == nil && q.here != q.workspace.Root() && !filepath.IsAbs(path) && strings.ContainsAny(path, "./") {
 		if inRoot, inside := q.workspace.Relative(filepath.Join(q.here, path)); inside {
 			return "./" + inRoot + word[len(path):]
 		}

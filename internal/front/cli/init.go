@@ -121,10 +121,8 @@ func carryOut(request setup.Request, dryRun bool) error {
 	for _, sentence := range setup.Advice(request) {
 		fmt.Fprintln(os.Stderr, sentence)
 	}
-	if _, err := exec.LookPath(
-		"bunner-kb",
-	); err != nil && !request.Remove && len(request.Clients) > 0 &&
-		request.Program == "" {
+	_, notOnPath := exec.LookPath("bunner-kb")
+	if notOnPath != nil && !request.Remove && len(request.Clients) > 0 && request.Program == "" {
 		fmt.Fprintln(
 			os.Stderr,
 			"bunner-kb is not on your PATH, where the clients will look for it; --full-path writes where it is.",

@@ -11,7 +11,7 @@ import (
 
 var (
 	// version matches that of a numbered file or folder, or of Flyway.
-	version         = text.Pattern(`^(?:[Vv](\d+(?:[._]\d+)*)(?:__|$)|(\d+(?:[.-]\d+)*)(?:[^a-zA-Z\d]|$))`)
+	version         = text.Pattern(`^(?:[Vv](\d+(?:[._]\d+)*)(?:__|\.sql$|$)|(\d+(?:[.-]\d+)*)(?:[^a-zA-Z\d]|$))`)
 	migrationFolder = text.Pattern(
 		`(?i)(^|[/_.-])(migrations?|migrate|changelogs?|evolutions)([/_.-]|$)|alembic/versions/`,
 	)

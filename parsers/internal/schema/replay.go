@@ -291,10 +291,8 @@ func (s *Schema) alter(t *Table, step Step, from *source) {
 		}
 	}
 	for _, constraint := range step.Constraints {
-		if i := slices.IndexFunc(
-			t.ForeignKeys,
-			func(key sqltext.ForeignKey) bool { return key.DroppedBy(constraint) },
-		); i >= 0 {
+		isDropped := func(key sqltext.ForeignKey) bool { return key.DroppedBy(constraint) }
+		if i := slices.IndexFunc(t.ForeignKeys, isDropped); i >= 0 {
 			t.ForeignKeys = slices.Delete(t.ForeignKeys, i, i+1)
 		} else {
 			t.Constraints = sqltext.Constrain(t.Constraints, constraint)

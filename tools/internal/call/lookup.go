@@ -106,7 +106,11 @@ func (q *View) interpret(given string) (db.Entity, error) {
 		return e, err
 	}
 	e, err := q.byName(given)
-	if column, ok := q.byID("column", given); ok && (err != nil || column.Key == "column:"+given && e.Type != kb.Symbol) {
+	// A field that stands for the column gives way to it, since the column's users include the field's.
+	isUnknown := err != nil
+	isSymbol := e.Type == kb.Symbol && !slices.ContainsFunc(q.Outgoing(e.ID), isMapping)
+	column, isColumn := q.byID("column", given)
+	if isColumn && (isUnknown || column.Key == "column:"+given && !isSymbol) {
 		return column, nil
 	}
 	return e, err
@@ -313,3 +317,5 @@ func (q *View) AlsoAFolder(given string) string {
 	}
 	return "For the folder of that name, describe " + given + "/"
 }
+
+func isMapping(r db.Relation) bool { return r.Via == kb.ViaMaps }

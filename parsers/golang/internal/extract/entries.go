@@ -39,10 +39,8 @@ func (w *walker) findEntryPoints() {
 		key := kb.SymbolKey(w.file.Path, function.Name.Name)
 		switch name := function.Name.Name; {
 		case function.Recv != nil:
-			if owner, _ := baseName(
-				firstType(function.Recv),
-			); owner != nil && ir.IsTest(w.file.Path) &&
-				frameworks.IsGoSuiteMethod(name) {
+			owner, _ := baseName(firstType(function.Recv))
+			if owner != nil && ir.IsTest(w.file.Path) && frameworks.IsGoSuiteMethod(name) {
 				w.out.Enter(kb.MemberKey(kb.SymbolKey(w.file.Path, owner.Name), name), "a suite's runner calls it")
 			}
 		case name == "init" || name == "main" && w.tree.Name.Name == "main" || name == "TestMain" && ir.IsTest(w.file.Path):

@@ -131,7 +131,7 @@ func (w *walker) libraryCall(name string, n *node, arguments []*term.Term) *term
 	case frameworks.IsPythonRecordCopy(name):
 		return first
 	case frameworks.IsDjangoReference(name):
-		return w.guess(w.derive(ir.Instance, "", first))
+		return w.guess(w.derive(ir.Instance, "", w.referredModel(n, first)))
 	}
-	return nil
+	return w.alchemyCall(n, name, first)
 }

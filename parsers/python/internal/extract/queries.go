@@ -55,3 +55,33 @@ func (w *walker) inExpression(n *node, function *term.Term, depth int) {
 		}
 	}
 }
+
+// referredModel returns the class that a foreign key names, which may be in a string.
+func (w *walker) referredModel(call *node, first *term.Term) *term.Term {
+	if len(call.List) == 0 || !isLiteral(call.List[0]) {
+		return first
+	}
+	name := call.List[0].Text
+	if name == "self" && w.scope.class != nil {
+		return w.scope.class.reference
+	}
+	return w.make(ir.Model, strings.ToLower(name[strings.LastIndexByte(name, '.')+1:]), "")
+}
+
+// alchemyCall returns the query or the row that a call of SQLAlchemy's gives, or nil.
+func (w *walker) alchemyCall(call *node, name string, first *term.Term) *term.Term {
+	result := frameworks.DjangoOther
+	if frameworks.IsAlchemySelect(name) {
+		result = frameworks.DjangoQuery
+	} else if call.X.Is(syntax.Attribute) {
+		result = frameworks.AlchemySessionMethod(lastName(call.X.X), call.X.Text)
+	}
+	switch {
+	case first == w.unknown || first == w.text:
+	case result == frameworks.DjangoQuery:
+		return w.derive(ir.Rows, "", first)
+	case result == frameworks.DjangoRow:
+		return w.derive(ir.Element, "", w.derive(ir.Rows, "", first))
+	}
+	return nil
+}

@@ -52,6 +52,7 @@ const (
 	Guess                                  // Kids[0], though the value may also be something else
 	Keyword                                // the keyword argument Name in a call of Kids[0]
 	Rows                                   // a query of Django for the model Kids[0], which may be a query already
+	Model                                  // the model of Django whose name in lower case is Name
 	opCount
 )
 

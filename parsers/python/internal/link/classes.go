@@ -246,7 +246,7 @@ func (l *linker) memberValue(receiver *value, name string) *value {
 
 func (l *linker) valueOfMember(receiver *value, name string, m *member) *value {
 	switch {
-	case m.targets == nil && receiver.kind == classKind && name == frameworks.DjangoManager:
+	case m.targets == nil && receiver.kind == classKind && frameworks.IsPythonManager(name):
 		return l.rows(receiver)
 	case m.targets == nil:
 		return cmp.Or(l.reverseRows(name), unknown)

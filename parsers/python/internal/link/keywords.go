@@ -24,10 +24,8 @@ func (l *linker) keyword(use *term.Use) bool {
 		case callee.kind == functionKind:
 			known = known && takesOnlyParameters(callee.term)
 		case callee.kind == methodKind && callee.items[0].kind == rowsKind:
-			if _, takesFields := frameworks.DjangoMethod(callee.name); takesFields || use.Has(ir.NamesField) {
-				l.lookup(use, callee.items[0].class, name)
-			}
-			known = false
+			_, takesFields := frameworks.DjangoMethod(callee.name)
+			known = (takesFields || use.Has(ir.NamesField)) && l.lookup(use, callee.items[0].class, name) && known
 		default:
 			known = false
 		}
@@ -62,16 +60,17 @@ func (l *linker) isRecord(c *class) bool {
 	return slices.ContainsFunc(l.ancestors(c), func(ancestor *class) bool { return ancestor.term.Has(ir.Record) })
 }
 
-// lookup links each field of a chain such as project__owner__email.
-func (l *linker) lookup(use *term.Use, c *class, chain string) {
-	for name := range strings.SplitSeq(chain, frameworks.DjangoLookup) {
-		l.field(use, c, name)
+// lookup links each field of a chain such as project__owner__email, and reports whether the first is one.
+func (l *linker) lookup(use *term.Use, c *class, chain string) (isField bool) {
+	for i, name := range strings.Split(chain, frameworks.DjangoLookup) {
+		isField = (l.field(use, c, name) && i == 0) || isField
 		next := l.memberValue(c.instance, name).alternatives()
 		if len(next) != 1 || next[0].kind != instanceKind {
-			return
+			break
 		}
 		c = next[0].class
 	}
+	return isField
 }
 
 // orForeignKey returns the name of the field project for project_id, which a model of Django has unasked.
@@ -101,9 +100,7 @@ func (l *linker) field(use *term.Use, c *class, name string) bool {
 }
 
 // rows returns a query of Django for a model, or for the model of another query.
-// What Django does is assumed and not read, so it is in doubt.
 func (l *linker) rows(of *value) *value {
-	l.doubt = true
 	if of.kind == rowsKind || of.kind == classKind && l.isRecord(of.class) {
 		return of.class.rows
 	}
@@ -130,12 +127,20 @@ func (l *linker) reverseRows(name string) *value {
 	if !ok {
 		return nil
 	}
-	files := l.host.Providers(frameworks.DjangoModelIndex + model)
-	if len(files) != 1 {
-		return nil
+	if class := l.model(model); class != unknown {
+		return l.rows(class)
 	}
-	class := wordlist.Read(l.host, files[0], frameworks.DjangoModelIndex+model)[0]
-	return l.rows(l.valueOfAll(l.global(files[0], class), nil))
+	return nil
+}
+
+// model returns the only model of Django that has a name in lower case.
+func (l *linker) model(name string) *value {
+	files := l.host.Providers(frameworks.DjangoModelIndex + name)
+	if len(files) != 1 {
+		return unknown
+	}
+	class := wordlist.Read(l.host, files[0], frameworks.DjangoModelIndex+name)[0]
+	return l.valueOfAll(l.global(files[0], class), nil)
 }
 
 // primaryKey links the id that Django gives to every model, which no line declares, to its column.

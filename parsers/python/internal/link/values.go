@@ -188,6 +188,8 @@ func (l *linker) compute(t *term.Term, e *env) *value {
 		return l.eval(t.Kids[0], nil)
 	case ir.Self, ir.Super:
 		return l.receiver(t, e)
+	case ir.Model:
+		return l.model(t.Name)
 	case ir.Provided:
 		return l.provided(t.Kids[0])
 	}
