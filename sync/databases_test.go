@@ -35,6 +35,10 @@ func TestANamedSQLiteFileGivesItsSchemaAndNoRow(t *testing.T) {
 
 	kbtest.SQL(t, app, `ALTER TABLE users RENAME nick TO name`)
 	tree.Run("index")
-	kbtest.Expect(t, strings.ReplaceAll(tree.StoredDump(), "\t", " "), "entity column:users.name\n! entity column:users.nick")
+	kbtest.Expect(
+		t,
+		strings.ReplaceAll(tree.StoredDump(), "\t", " "),
+		"entity column:users.name\n! entity column:users.nick",
+	)
 	kbtest.Equal(t, "the graph", tree.StoredDump(), tree.NewDump())
 }

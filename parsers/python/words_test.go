@@ -116,7 +116,7 @@ def f(request: HttpRequest, model: Model, orders: QuerySet[Order], order: Order,
     request.user.total # open: total
     model.save() # open: save
     orders.first().total # open: first total
-    Order.objects.get(total=1).total # open: objects get total total
+    Order.objects.get(total=1).total # open: objects get total
     getattr(order, "cart").total # open: total
     mock.total # open: total
     helpers.run() # open: helpers run

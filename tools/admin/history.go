@@ -21,7 +21,7 @@ var RecentChangesTool = call.Reading(call.Tool{
 
 var ChangelogTool = call.Reading(call.Tool{
 	Name:        "changelog",
-	Description: "The history of one entity, newest first.",
+	Description: "An entity's history, newest first.",
 	Params:      []call.Param{call.EntityKeyParam, {Name: "since", Type: "string"}, call.LimitParam, call.OffsetParam},
 }, changelog)
 

@@ -11,7 +11,7 @@ import (
 
 var PurgeTool = call.Writing(call.Tool{
 	Name:        "purge_tombstones",
-	Description: "Remove deleted entities for good. Their events stay.",
+	Description: "Remove deleted entities for good. Events stay.",
 	Destroys:    true,
 	Params: []call.Param{
 		{

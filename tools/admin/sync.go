@@ -12,10 +12,10 @@ import (
 
 var SyncTool = call.Writing(call.Tool{
 	Name:        "sync",
-	Description: "Update the index now. Rarely needed: the server watches the files.",
+	Description: "Update the index now. Rarely needed: files are watched.",
 	Params: []call.Param{
 		{Name: "scope", Type: "string", Description: "A file or folder"},
-		{Name: "dryRun", Type: "boolean", Description: "Only list what would change"},
+		{Name: "dryRun", Type: "boolean", Description: "Only list the changes"},
 	},
 }, syncNow)
 

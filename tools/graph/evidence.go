@@ -7,7 +7,7 @@ import (
 
 var EvidenceTool = call.Reading(call.Tool{
 	Name:        "evidence",
-	Description: "Why a relation exists: the reference as written, and its lines.",
+	Description: "Why a relation exists: the reference and its lines.",
 	Params: []call.Param{
 		{Name: "relationId", Type: "integer", Required: true, Description: "From relations; as text, with relationType"},
 	},
