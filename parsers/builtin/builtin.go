@@ -3,15 +3,18 @@ package builtin
 
 import (
 	"github.com/bunner-kb/bunner-kb/parsers"
+	"github.com/bunner-kb/bunner-kb/parsers/csharp"
 	"github.com/bunner-kb/bunner-kb/parsers/doorstop"
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/gherkin"
 	"github.com/bunner-kb/bunner-kb/parsers/golang"
+	"github.com/bunner-kb/bunner-kb/parsers/java"
 	"github.com/bunner-kb/bunner-kb/parsers/markdown"
 	"github.com/bunner-kb/bunner-kb/parsers/openapi"
 	"github.com/bunner-kb/bunner-kb/parsers/packagejson"
 	"github.com/bunner-kb/bunner-kb/parsers/plain"
 	"github.com/bunner-kb/bunner-kb/parsers/python"
+	"github.com/bunner-kb/bunner-kb/parsers/rust"
 	"github.com/bunner-kb/bunner-kb/parsers/sql"
 	"github.com/bunner-kb/bunner-kb/parsers/template"
 	"github.com/bunner-kb/bunner-kb/parsers/typescript"
@@ -30,6 +33,12 @@ func Registry() *parsers.Registry {
 		golang.New(),
 		python.NewProjects(),
 		python.New(),
+		java.NewProjects(),
+		java.New(),
+		csharp.NewProjects(),
+		csharp.New(),
+		rust.NewProjects(),
+		rust.New(),
 		markdown.NewDocuments(),
 		markdown.NewSpecs(),
 		openapi.New(),

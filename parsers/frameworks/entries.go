@@ -1,9 +1,9 @@
 package frameworks
 
 import (
-	"strings"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bunner-kb/bunner-kb/parsers/internal/token"
 )
 
 // Loaded says that a framework or a tool loads some files because of their names.
@@ -44,13 +44,7 @@ const (
 func RegisteredBy(decorator string) string { return "the decorator @" + decorator + " may register it" }
 
 // set makes a set of the words of a text.
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		all[word] = true
-	}
-	return all
-}
+var set = token.Set
 
 // StartsProgram reports whether an entry point with a reason is where a program or a server begins.
 func (Conventions) StartsProgram(reason string) bool {

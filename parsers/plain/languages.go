@@ -29,8 +29,8 @@ var languages = func() map[string]language {
 		syntax
 		members string
 	}{
-		{syntax: syntax{line: []string{"//"}, open: "/*", close: "*/"}, members: `java=.java kotlin=.kt,.kts scala=.scala c=.c,.h c++=.cc,.cpp,.cxx,.hh,.hpp,.hxx,.ino
-			c#=.cs rust=.rs swift=.swift objective-c=.m,.mm zig=.zig d=.d cuda=.cu,.cuh solidity=.sol verilog=.v,.sv shader=.glsl,.hlsl,.wgsl
+		{syntax: syntax{line: []string{"//"}, open: "/*", close: "*/"}, members: `kotlin=.kt,.kts scala=.scala c=.c,.h c++=.cc,.cpp,.cxx,.hh,.hpp,.hxx,.ino
+			swift=.swift objective-c=.m,.mm zig=.zig d=.d cuda=.cu,.cuh solidity=.sol verilog=.v,.sv shader=.glsl,.hlsl,.wgsl
 			protobuf=.proto thrift=.thrift prisma=.prisma f#=.fs,.fsx gleam=.gleam`},
 		{syntax: syntax{line: []string{"//"}, open: "/*", close: "*/", apostrophes: true}, members: `dart=.dart groovy=.groovy,.gradle,Jenkinsfile php=.php scss=.scss less=.less`},
 		{syntax: syntax{open: "/*", close: "*/", apostrophes: true}, members: `css=.css`},

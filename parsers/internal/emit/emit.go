@@ -103,6 +103,7 @@ type Doubt string
 const (
 	UnknownReceiver Doubt = kb.UnknownReceiver
 	UnknownMember   Doubt = kb.UnknownMember
+	UnknownOverload Doubt = "the types of the arguments do not tell which of several methods is meant"
 	UnknownScope    Doubt = "a global of this name is declared where it may not be in scope"
 	OnlyConstrained Doubt = "the key belongs to an inferred type, whose constraint has this member"
 )

@@ -39,3 +39,27 @@ func JSPackageOfGlobal(name string) string {
 	}
 	return ""
 }
+
+// The sketches of the libraries of other languages, each in its own language.
+var (
+	//go:embed sketches/java.txt
+	JavaSketch string
+	//go:embed sketches/csharp.txt
+	CSharpSketch string
+	//go:embed sketches/rust.txt
+	RustSketch string
+)
+
+var (
+	rustLibraries = set("std core alloc")
+	rustLikeStd   = set(
+		"Result Mutex RwLock HashMap HashSet IndexMap IndexSet FxHashMap FxHashSet Lazy OnceCell Context Future",
+	)
+)
+
+// IsSketchedInRust reports whether the sketch describes what a crate exports under some name.
+// Other crates follow the standard library in a few types.
+func IsSketchedInRust(crate, name string) bool { return rustLibraries[crate] || rustLikeStd[name] }
+
+// IsRustLibrary reports whether a crate comes with the compiler.
+func IsRustLibrary(crate string) bool { return rustLibraries[crate] || crate == "proc_macro" }
