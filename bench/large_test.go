@@ -27,6 +27,8 @@ func (f largeFile) text(size int) string {
 	return text.String() + f.tail
 }
 
+const bracedStep = "        if (node.parent.kind == THIS && loose) {\n            total += checkLAST(node.parent, loose);\n        }\n"
+
 // The functions have some twenty lines, as a compiler's do. A "flat" file has all its uses in one entity.
 var largeFiles = []largeFile{
 	{
@@ -62,6 +64,34 @@ var largeFiles = []largeFile{
 		piece: "// checkTHIS checks a node of the sort THIS.\nfunc checkTHIS(node *Node, loose bool) (total int) {\n" +
 			strings.Repeat("\tif node.parent.kind == THIS && loose {\n\t\ttotal += checkLAST(node.parent, loose)\n\t}\n", 7) +
 			"\treturn total\n}\n\n",
+	},
+	{
+		name: "java",
+		path: "A.java",
+		head: "class A {\n    int kind;\n    A parent;\n\n",
+		piece: "    /** Checks a node of the sort THIS. */\n    int checkTHIS(A node, boolean loose) {\n        int total = 0;\n" +
+			strings.Repeat(
+				bracedStep,
+				6,
+			) + "        return total;\n    }\n\n",
+		tail: "}\n",
+	},
+	{
+		name: "csharp", path: "A.cs",
+		head: "class A {\n    int kind;\n    A parent;\n\n",
+		piece: "    /// Checks a node of the sort THIS.\n    int checkTHIS(A node, bool loose) {\n        var total = 0;\n" +
+			strings.Repeat(bracedStep, 6) + "        return total;\n    }\n\n",
+		tail: "}\n",
+	},
+	{
+		name: "rust",
+		path: "a.rs",
+		head: "struct Node { kind: u32, parent: Box<Node> }\n\n",
+		piece: "/// Checks a node of the sort THIS.\nfn checkTHIS(node: &Node, loose: bool) -> u32 {\n    let mut total = 0;\n" +
+			strings.Repeat(
+				bracedStep,
+				6,
+			) + "    total\n}\n\n",
 	},
 	{
 		name: "markdown", path: "a.md",

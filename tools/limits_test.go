@@ -238,14 +238,14 @@ func TestContextOfALongFileShowsThePlaceAskedFor(t *testing.T) {
 	filler := strings.Repeat("int filler = 1; // some words to take up room\n", 500)
 	w := kbtest.New(
 		t,
-		"Long.java",
+		"Long.groovy",
 		filler+"void setLogLevel() { fail(\"level is not known\"); }\n"+filler,
 		"level.ts",
 		"/** Not a known level. */\nexport function setLevel(log) {}",
 	)
 	w.Sync()
-	for _, args := range []string{`{"entityKeys": ["Long.java:501"]}`, `{"query": "setLogLevel"}`, `{"query": "level is not known"}`} {
-		expect(w, "context", args, "targets* key=module:Long.java * 501 void setLogLevel() * omittedLines=1-4*, 5*-1001")
+	for _, args := range []string{`{"entityKeys": ["Long.groovy:501"]}`, `{"query": "setLogLevel"}`, `{"query": "level is not known"}`} {
+		expect(w, "context", args, "targets* key=module:Long.groovy * 501 void setLogLevel() * omittedLines=1-4*, 5*-1001")
 	}
-	expect(w, "search", `{"query": "level is not known"}`, "matches[0] entity={key=module:Long.java * why=exact text")
+	expect(w, "search", `{"query": "level is not known"}`, "matches[0] entity={key=module:Long.groovy * why=exact text")
 }

@@ -15,7 +15,7 @@ func TestFilesThatNoParserTakesAreSearched(t *testing.T) {
 		"bunner.kb.jsonc", `{"scan": {"maxFileSizeBytes": 100000}}`,
 		"a.ts", "export function total() {}\n",
 		"large.ts", strings.Repeat("let a\n", 20_000)+"total()\n",
-		"Bundle.java", filler+"total(); "+filler,
+		"Bundle.groovy", filler+"total(); "+filler,
 		"windows.hbs", "\xff\xfe\r\x00\n\x00t\x00o\x00t\x00a\x00l\x00",
 		"picture.bin", strings.Repeat("\x00", 100_000)+" total ",
 		"huge.log", strings.Repeat("line\n", 4000),
@@ -25,7 +25,7 @@ func TestFilesThatNoParserTakesAreSearched(t *testing.T) {
 	_ = os.Symlink(outside.Path("other.txt"), w.Path("link.txt")) // not every system lets a test make one
 	w.Sync()
 	expect(w, "references", `{"entityKey": "total"}`, `
-		sites[1] file=Bundle.java line=1 text=…* total(); *… certainty=text
+		sites[1] file=Bundle.groovy line=1 text=…* total(); *… certainty=text
 		sites[2] file=large.ts line=20001 text=total() certainty=text
 		sites[3] file=windows.hbs line=2 text=total certainty=text
 		4x sites*

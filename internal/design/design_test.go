@@ -56,7 +56,7 @@ func TestQuotedSignaturesAreComparedInTheLanguageOfTheDeclaration(t *testing.T) 
 			right:     []string{"Bind(request)", "Bind(r *http.Request, options ...Option)", "Bind(r, options ...Option)"},
 			wrong:     []string{"Bind(r []byte)", "Bind(r, options ...string)", "Bind(r, a, b)"},
 		},
-		{path: "a.rs", signature: "fn total(rate: f32)", right: []string{"total(price)"}},
+		{path: "a.zig", signature: "fn total(rate: f32)", right: []string{"total(price)"}},
 	}
 	registry := builtin.Registry()
 	for _, declared := range declarations {

@@ -10,10 +10,14 @@ const (
 	Django Runner = "django"
 	Jest   Runner = "jest"
 	Vitest Runner = "vitest"
+	Maven  Runner = "maven"
+	Gradle Runner = "gradle"
+	Dotnet Runner = "dotnet"
+	Cargo  Runner = "cargo"
 )
 
 // Runners lists them.
-var Runners = []Runner{GoTest, Pytest, Django, Jest, Vitest}
+var Runners = []Runner{GoTest, Pytest, Django, Jest, Vitest, Maven, Gradle, Dotnet, Cargo}
 
 // TestPath leads to a test or a suite by its names, from the outermost inward. With no names it stands for the whole file.
 type TestPath struct {

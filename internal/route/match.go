@@ -103,7 +103,7 @@ func (t *Table) candidates(request Request, asked []segment) []int {
 	}
 	all := slices.Clone(t.byLiteral[""])
 	for _, s := range asked {
-		all = append(all, t.byLiteral[s.plain()]...)
+		all = append(all, t.byLiteral[strings.ToLower(s.plain())]...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

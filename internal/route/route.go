@@ -58,7 +58,7 @@ type Table struct {
 	routes   []Route
 	mounts   map[string][]*Route // by the router that is mounted
 	prefixes map[string][]string
-	// byLiteral has the indexes in All by the last literal segment, which a request must have too.
+	// byLiteral has the indexes in All by the last literal segment in lower case, which a request must have too.
 	byLiteral map[string][]int
 	byName    map[string][]int
 }
@@ -94,7 +94,7 @@ func (t *Table) add(r *Route, address string) {
 	last := ""
 	for _, s := range served.segments {
 		if s.kind == literal {
-			last = s.text
+			last = strings.ToLower(s.text)
 		}
 	}
 	t.byLiteral[last] = append(t.byLiteral[last], len(t.All))

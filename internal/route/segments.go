@@ -132,7 +132,9 @@ func fit(route, asked segment) int {
 	case route.kind == parameter || route.kind == optional:
 		return fitsParameter
 	case route.kind == literal && asked.kind != parameter && asked.plain() == route.text:
-		return fitsTheLiteral
+		return fitsTheLiteral + 1
+	case route.kind == literal && asked.kind != parameter && strings.EqualFold(asked.plain(), route.text):
+		return fitsTheLiteral // ASP.NET and Express ignore case
 	case route.kind == literal && asked.kind == pattern && asked.admits(route.text):
 		return fitsPattern
 	case route.kind == pattern && asked.kind == parameter:

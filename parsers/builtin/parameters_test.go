@@ -72,6 +72,28 @@ func TestSignaturesBecomeTypedValues(t *testing.T) {
 			want:      []kb.Callable{{Parameters: []kb.Parameter{{Type: "bool"}}, FullyTyped: true}},
 		},
 		{path: "a.go", signature: "OnClose func(t *Till)"},
+
+		{path: "A.java", signature: "public List<A> find(final Map<A, B> by, @Min(1) int... ids)", want: []kb.Callable{
+			{
+				Parameters: []kb.Parameter{
+					{Name: "by", Type: "Map<A, B>"},
+					{Name: "ids", Type: "int...", Optional: true, Rest: true},
+				},
+				Result:     "List<A>",
+				FullyTyped: true,
+			},
+		}},
+		{path: "A.java", signature: "int size = count(all)"},
+		{path: "a.cs", signature: "static int Sum(this Cart cart, [In] int from = 1)", want: []kb.Callable{{
+			Parameters: []kb.Parameter{{Name: "from", Type: "int", Default: "1", Optional: true}},
+			Result:     "int",
+			FullyTyped: true,
+		}}},
+		{path: "a.rs", signature: "pub fn put<T>(&mut self, key: &T, (a, b): Pair) -> u8 where T: Eq", want: []kb.Callable{{
+			Parameters: []kb.Parameter{{Name: "key", Type: "&T"}, {Type: "Pair", Pattern: true}},
+			Result:     "u8",
+			FullyTyped: true,
+		}}},
 	}
 	registry := builtin.Registry()
 	for _, c := range cases {
@@ -80,5 +102,5 @@ func TestSignaturesBecomeTypedValues(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", c.signature, diff)
 		}
 	}
-	kbtest.Equal(t, "the parser for a language without one", registry.SignatureParser("a.rs"), nil)
+	kbtest.Equal(t, "the parser for a language without one", registry.SignatureParser("a.kt"), nil)
 }

@@ -11,7 +11,7 @@ import (
 
 // ChecksCalls reports whether a wrong number of arguments is an error in a file. In JavaScript it is none.
 func (Conventions) ChecksCalls(file string) bool {
-	return slices.Contains([]string{".ts", ".tsx", ".mts", ".cts", ".go", ".py"}, path.Ext(file))
+	return slices.Contains([]string{".ts", ".tsx", ".mts", ".cts", ".go", ".py", ".java", ".cs", ".rs"}, path.Ext(file))
 }
 
 var (
@@ -19,7 +19,7 @@ var (
 	callStart     = text.Pattern(`^(?:<[^()]*>|\[[^()]*\]|\?\.|!)?\(`)
 	namedArgument = text.Pattern(`^(\w+)\s*=(?:[^=]|$)`)
 	// uncountable is an argument that spreads, or whose commas may be its own.
-	uncountable = text.Pattern(`^(?:\*|\.\.\.|lambda\b)|\.\.\.$|\w<|^<|\sfor\s`)
+	uncountable = text.Pattern(`^(?:\*|\.\.\.|lambda\b|(?:move\s*)?\|)|\.\.\.$|[\w:]<|^<|\sfor\s`)
 )
 
 // ArgumentsOf counts those of a call, from the code after the callee's name.

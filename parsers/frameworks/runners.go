@@ -8,10 +8,14 @@ import (
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // RunnerArguments returns what a runner takes, or nothing if none of the tests is its own. A path begins with "./".
 func (Conventions) RunnerArguments(runner kb.Runner, tests []kb.TestPath) []string {
+	if known, ok := nameFilters[runner]; ok {
+		return known.argumentsFor(tests)
+	}
 	var flags, paths, names []string
 	for _, test := range tests {
 		switch language := languageOf(test.File); {
@@ -58,32 +62,42 @@ var testCommands = map[string]struct{ sign, command string }{
 	"conftest.py":    {command: "pytest"},
 	"Makefile":       {sign: "\ntest:", command: "make test"},
 	"package.json":   {},
+
+	"pom.xml":             {sign: "<project", command: "mvn test"},
+	"settings.gradle":     {command: "gradle test"},
+	"settings.gradle.kts": {command: "gradle test"},
+	"Cargo.toml":          {sign: "\n[", command: "cargo test"},
 }
+
+var dotnetTestProject = text.Pattern(`(?i)Microsoft\.NET\.Test\.Sdk|"(xunit|nunit|mstest)`)
 
 // MayRunTests reports whether a file may say how tests are run.
 func (Conventions) MayRunTests(file string) bool {
 	_, ok := testCommands[path.Base(file)]
-	return ok
+	return ok || path.Ext(file) == ".csproj"
 }
 
 // TestCommand returns how tests are run in the folder of a file, or nothing.
-func (Conventions) TestCommand(file, text string) string {
+func (Conventions) TestCommand(file, source string) string {
 	if path.Base(file) == "package.json" {
-		return packageTestCommand(text)
+		return packageTestCommand(source)
 	}
-	if known := testCommands[path.Base(file)]; strings.Contains("\n"+text, known.sign) {
+	if path.Ext(file) == ".csproj" && dotnetTestProject().MatchString(source) {
+		return "dotnet test"
+	}
+	if known := testCommands[path.Base(file)]; strings.Contains("\n"+source, known.sign) {
 		return known.command
 	}
 	return ""
 }
 
 // packageTestCommand names the script, and never quotes it: it may set a credential.
-func packageTestCommand(text string) string {
+func packageTestCommand(source string) string {
 	var manifest struct {
 		PackageManager string
 		Scripts        map[string]string
 	}
-	_ = json.Unmarshal([]byte(text), &manifest) // its parser reports what is wrong with it
+	_ = json.Unmarshal([]byte(source), &manifest) // its parser reports what is wrong with it
 	manager := "npm"
 	if name, _, _ := strings.Cut(manifest.PackageManager, "@"); slices.Contains([]string{"pnpm", "yarn", "bun"}, name) {
 		manager = name

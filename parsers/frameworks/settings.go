@@ -11,6 +11,8 @@ var settingsNames = []string{
 	"*.config.*", "*.conf.*", "*.workspace.*", "*.setup.*", "[tj]sconfig*.json", ".*rc", ".*rc.*", ".env*",
 	"package.json", "deno.json*", "*.lock", "*.lockb", "*-lock.*", "*-workspace.yaml",
 	"*.toml", "*.ini", "go.mod", "go.sum", "go.work", PytestConfig,
+	"pom.xml", "*.gradle", "*.gradle.kts", "gradle.properties", "application*.properties", "application*.y*ml",
+	"*.csproj", "*.props", "*.targets", "*.sln", "*.runsettings", "appsettings*.json", "global.json", "build.rs",
 }
 
 // IsSettings reports whether a file steers a build or a test runner, by its name.
@@ -53,10 +55,10 @@ func languageOf(file string) language {
 }
 
 // MayImport reports whether a specifier ends as the path of a file does. In JavaScript its first part may be any alias.
-// Go has no aliases, and loads nothing by a computed name.
+// Other languages have no aliases, and import nothing by a computed name.
 func (c Conventions) MayImport(importer, specifier, file string) bool {
 	language := languageOf(importer)
-	if language == goLanguage || language != languageOf(file) {
+	if language != jsLanguage && language != pythonLanguage || language != languageOf(file) {
 		return false
 	}
 	parts := strings.Split(specifier, ".")

@@ -3,51 +3,15 @@ package golang_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/bunner-kb/bunner-kb/parsers"
-	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/golang"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/hosttest"
 )
 
-// linkAll extracts and links files, and fails if the output is any that the index would refuse.
-func linkAll(t *testing.T, files hosttest.Files) (all parsers.Links) {
-	registry := parsers.NewRegistry(frameworks.Conventions{}, golang.New(), golang.NewModules())
-	host := hosttest.New(t, files, golang.New(), golang.NewModules())
-	for path, text := range files {
-		_, out, err := registry.Extract(path, text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		own, spans := map[string]bool{"": true}, slices.Concat(out.Comments, out.Strings)
-		for _, e := range out.Entities {
-			if own[e.Key] || !own[e.Parent] || e.Meta == nil {
-				t.Fatalf("%s is repeated, comes before its parent, or has no meta", e.Key)
-			}
-			own[e.Key], spans = true, append(spans, e.Spans...)
-		}
-		for _, span := range spans {
-			if span.Start < 0 || span.End < span.Start || span.End > len(text) {
-				t.Fatalf("the span %v is outside %s", span, path)
-			}
-		}
-		for language, references := range out.References {
-			var links parsers.Links
-			if err := registry.Link(language, path, references, host, &links); err != nil {
-				t.Fatal(err)
-			}
-			for _, edge := range links.Edges {
-				if !own[edge.Src] || !utf8.ValidString(edge.Dst) || !edge.External && !host.Entities[edge.Dst] {
-					t.Fatalf("an end of %+v is no entity", edge)
-				}
-			}
-			all.Edges, all.Unresolved = append(all.Edges, links.Edges...), append(all.Unresolved, links.Unresolved...)
-		}
-	}
-	return all
+func linkAll(t *testing.T, files hosttest.Files) parsers.Links {
+	return hosttest.LinkAll(t, files, golang.New(), golang.NewModules())
 }
 
 func FuzzExtractAndLink(f *testing.F) {
@@ -64,8 +28,7 @@ func FuzzExtractAndLink(f *testing.F) {
 		f.Add(source, "module m\nrequire x v1.0.0\nreplace x => ./lib\n")
 	}
 	f.Fuzz(func(t *testing.T, source, manifest string) {
-		clean := func(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\r", "") }
-		source, manifest = clean(source), clean(manifest)
+		source, manifest = hosttest.Decoded(source), hosttest.Decoded(manifest)
 		linkAll(
 			t,
 			hosttest.Files{"a/a.go": source, "a/a_test.go": source, "lib/lib.go": lib, "go.mod": manifest, "go.work": manifest},

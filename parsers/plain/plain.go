@@ -52,6 +52,7 @@ func (parser) Extract(file *parsers.File, out *parsers.Output) error {
 	l, _ := languageOf(file.Path)
 	out.Program = !l.script && !slices.Contains(withBareValues, l.name)
 	out.Comments, out.Strings = l.scan(file.Text)
+	out.Provides = append(out.Provides, frameworks.UnreadTypes(file.Path, file.Text)...)
 	Module(file, out, l.name)
 	return nil
 }

@@ -26,7 +26,7 @@ func FuzzScan(f *testing.F) {
 }
 
 func TestOnlyAProgramHasNamesOutsideItsStrings(t *testing.T) {
-	for file, want := range map[string]bool{"a.java": true, "a.rs": true, "a.css": false, "a.html": false, "a.sh": false} {
+	for file, want := range map[string]bool{"a.groovy": true, "a.kt": true, "a.css": false, "a.html": false, "a.sh": false} {
 		var out parsers.Output
 		if err := New().Extract(parsers.NewFile(file, "total\n"), &out); err != nil || out.Program != want {
 			t.Errorf("%s: Program is %t, with the error %v", file, out.Program, err)

@@ -38,8 +38,9 @@ type cargo struct {
 		// Description is needed by a registry, so a package without one is not published.
 		Description any
 	}
-	Lib    struct{ Name, Path string }
-	Target map[string]dependencies
+	Lib       struct{ Name, Path string }
+	Target    map[string]dependencies
+	Workspace dependencies
 }
 
 // parseCargo takes the dependencies of every target.
@@ -57,6 +58,9 @@ func parseCargo(file *parsers.File) (m project.Manifest, fault string) {
 	m.Settings = map[string][]string{
 		link.LibraryFile: {project.Resolve(file.Path, cmp.Or(c.Lib.Path, "src/lib.rs"))},
 		link.LibraryName: {cmp.Or(c.Lib.Name, link.CrateName(m.Name))},
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Workspace.Normal)) {
+		m.Shared = append(m.Shared, dependency(file.Path, name, c.Workspace.Normal[name]))
 	}
 	groups := []dependencies{c.dependencies}
 	for _, target := range slices.Sorted(maps.Keys(c.Target)) {
@@ -77,11 +81,12 @@ func parseCargo(file *parsers.File) (m project.Manifest, fault string) {
 }
 
 // dependency takes one without a path for a package of the workspace if there is one of its name,
-// since that is what [workspace.dependencies] and [patch] make of it.
+// since that is what [patch] makes of it.
 func dependency(manifest, name string, value any) project.Dependency {
 	d := project.Dependency{Name: name, Local: true}
 	d.Version, _ = value.(string)
 	table, _ := value.(map[string]any)
+	d.Inherited = table["workspace"] == true
 	if version, ok := table["version"].(string); ok {
 		d.Version = version
 	}

@@ -16,7 +16,7 @@ func (a *app) pluginCommand() *cobra.Command {
 		Use:   "ctags",
 		Short: "Find declarations with Universal Ctags",
 		Example: `  In bunner.kb.jsonc, for a server that is started with --allow-plugins:
-  "plugins": [{"name": "ctags", "command": ["bunner-kb", "plugin", "ctags"], "files": ["*.java", "*.rs", "*.c"]}]`,
+  "plugins": [{"name": "ctags", "command": ["bunner-kb", "plugin", "ctags"], "files": ["*.kt", "*.rb", "*.c"]}]`,
 		Args: cobra.NoArgs,
 		RunE: a.runs(
 			slog.LevelWarn,

@@ -81,7 +81,7 @@ func TestThePageOfAnUnusedFunctionShowsTheLinesThatMayUseIt(t *testing.T) {
 		t,
 		"a.py",
 		"def send(): ...\n",
-		"Old.java",
+		"Old.groovy",
 		"class Old { int n = send(); }\n",
 		"a.hbs",
 		markup+" send\n",
@@ -90,7 +90,7 @@ func TestThePageOfAnUnusedFunctionShowsTheLinesThatMayUseIt(t *testing.T) {
 	server := httptest.NewServer(web.Handler(w.Tools, token))
 	t.Cleanup(server.Close)
 	_, page := fetch(t, "GET", server.URL+"/entity?key=send", "")
-	for _, want := range []string{"0, and 1 possible, and 1 in text", "Old.java:1", "int n = send();", "a.hbs:1", "&lt;img"} {
+	for _, want := range []string{"0, and 1 possible, and 1 in text", "Old.groovy:1", "int n = send();", "a.hbs:1", "&lt;img"} {
 		kbtest.Equal(t, "the page has "+want, strings.Contains(page, want), true)
 	}
 }

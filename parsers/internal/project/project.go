@@ -3,6 +3,7 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -18,6 +19,8 @@ type Manifest struct {
 	// Name is empty for one that only holds settings, or other projects.
 	Name         string       `json:"name,omitempty"`
 	Dependencies []Dependency `json:"dependencies,omitempty"`
+	// Shared are the dependencies that projects in and below its folder may inherit.
+	Shared []Dependency `json:"shared,omitempty"`
 	// Published says that its public names are there for others.
 	Published bool `json:"published,omitempty"`
 	// Settings holds what only its own language reads.
@@ -33,6 +36,8 @@ type Dependency struct {
 	Dir string `json:"dir,omitempty"`
 	// Local says that the name is that of a project of this build, wherever that lies.
 	Local bool `json:"local,omitempty"`
+	// Inherited says that the rest is in the nearest manifest that shares a dependency under this name.
+	Inherited bool `json:"inherited,omitempty"`
 	// As is the name by which code knows it, if that is another.
 	As string `json:"as,omitempty"`
 	// Version and At are for its fact.
@@ -131,8 +136,30 @@ func (f Format) read(host parsers.Host, file string) *Manifest {
 	return parsers.Memo(host, f.ParserName+"\x00"+file, func() *Manifest {
 		m := &Manifest{Dir: path.Dir(file)}
 		_ = json.Unmarshal(host.Entry(file, f.ParserName), m) // a file that failed says nothing
+		f.inherit(host, m)
 		return m
 	})
+}
+
+func (f Format) inherit(host parsers.Host, m *Manifest) {
+	if !slices.ContainsFunc(m.Dependencies, func(d Dependency) bool { return d.Inherited }) {
+		return
+	}
+	around := []*Manifest{m}
+	if m.Dir != "." {
+		around = append(around, f.Over(host, path.Dir(m.Dir))...)
+	}
+	shared := map[string]Dependency{}
+	for _, outer := range slices.Backward(around) {
+		for _, d := range outer.Shared {
+			shared[cmp.Or(d.As, d.Name)] = d
+		}
+	}
+	for i, d := range m.Dependencies {
+		if whole, ok := shared[d.Name]; ok && d.Inherited {
+			m.Dependencies[i] = whole
+		}
+	}
 }
 
 // Over returns the manifests of a folder and of those around it, the nearest first.

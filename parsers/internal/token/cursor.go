@@ -168,7 +168,8 @@ func (c *Cursor) AnglesEnd(open int, pass func(i int) int) int {
 		if next <= i {
 			break
 		}
-		if i = next; depth == 0 {
+		i = next
+		if depth == 0 {
 			return i
 		}
 	}

@@ -20,7 +20,8 @@ type Quote struct {
 
 // Quoted scans a string or a character.
 func (s *Scanner) Quoted(kind Kind, q Quote) {
-	start, whole, place := s.At, len(s.Tokens), len(s.Strings)
+	start := s.At
+	whole, place := len(s.Tokens), len(s.Strings)
 	s.Tokens = append(s.Tokens, Token{At: start, Kind: kind})
 	s.Strings = append(s.Strings, parsers.Span{Start: start})
 	piece := start

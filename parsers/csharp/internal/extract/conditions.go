@@ -52,7 +52,8 @@ func newBuilds(tokens []token.Token) *builds {
 	}
 	var open []group
 	for i, t := range tokens {
-		if b.isRead[i] = isDirective(t); !b.isRead[i] {
+		b.isRead[i] = isDirective(t)
+		if !b.isRead[i] {
 			continue
 		}
 		word, condition := splitDirective(t.Text)

@@ -190,7 +190,8 @@ func (p *parser) lambdaStart() int {
 	}
 	isTyped := p.At(i).Kind == token.Word || p.isBuiltIn(i)
 	if end := i + 1; isTyped && p.At(end).Text != "=>" && p.At(end).Text != "." {
-		if end = p.typeEnd(i); end > 0 && p.At(end).Text == "(" && p.At(end-1).Text != "?" && p.At(end-1).Text != "*" {
+		end = p.typeEnd(i)
+		if end > 0 && p.At(end).Text == "(" && p.At(end-1).Text != "?" && p.At(end-1).Text != "*" {
 			return end
 		}
 	}

@@ -269,7 +269,8 @@ func (p *parser) initialiser(made *term.Term) *term.Term {
 			})
 		default:
 			element := p.Expression(read.Wanting(p.Derive(ir.Element, made)))
-			if count++; count <= compared {
+			count++
+			if count <= compared {
 				shared = read.Either(shared, element)
 			}
 		}

@@ -52,7 +52,8 @@ func (p *parser) typeEndWithin(i, depth int) int {
 func (p *parser) nameEnd(i int) int {
 	for i++; ; i += 2 {
 		if p.At(i).Text == "<" {
-			if i = p.argumentsEnd(i); i < 0 {
+			i = p.argumentsEnd(i)
+			if i < 0 {
 				return -1
 			}
 		}
@@ -66,13 +67,15 @@ func (p *parser) isTupleType(open, depth int) bool {
 	const deepest = 6
 	count := 0
 	for i := open + 1; depth < deepest; i++ {
-		if i = p.typeEndWithin(i, depth+1); i < 0 {
+		i = p.typeEndWithin(i, depth+1)
+		if i < 0 {
 			return false
 		}
 		if p.At(i).Kind == token.Word {
 			i++
 		}
-		if count++; p.At(i).Text != "," {
+		count++
+		if p.At(i).Text != "," {
 			return count > 1 && i == p.After(open)-1
 		}
 	}

@@ -90,8 +90,9 @@ func (e *evaluator) invoke(in *invocation, call *term.Term) {
 		e.infer(in, typeArguments)
 		return
 	}
-	isOurs := func(c candidate) bool { return c.part.file != "" }
 	switch {
+	case mayBeExtension && fitting != nil && !isOurs(fitting[0]) && fitting[0].cost >= spread.cost && e.hasOwnExtension(in, call):
+		in.meaning = operand{doubt: emit.UnknownOverload} // a sketch takes any arguments where the library does not
 	case fitting != nil:
 		in.candidates = fitting
 	case ruledOut != nil && !callee.isOpen:
@@ -150,6 +151,14 @@ func (e *evaluator) invokeOutside(in *invocation, callee *operand, typeArguments
 	}
 }
 
+func isOurs(c candidate) bool { return c.part.file != "" }
+
+func (e *evaluator) hasOwnExtension(in *invocation, call *term.Term) bool {
+	arguments := append([]*term.Term{call.Kid(0).Kid(0)}, in.arguments...)
+	fitting, _ := e.contenders(e.extensions(call.Kid(0).Name), arguments, len(kidsOf(call.Kid(1))))
+	return slices.ContainsFunc(fitting, isOurs)
+}
+
 // extend tries the extension methods, and reports whether one of them has settled what is called.
 func (e *evaluator) extend(in *invocation, call *term.Term, callee *operand) bool {
 	methods := e.extensions(call.Kid(0).Name)
@@ -165,8 +174,7 @@ func (e *evaluator) extend(in *invocation, call *term.Term, callee *operand) boo
 	best := fitting[0]
 	isSure := callee.receiver != nil && callee.receiver != opaque &&
 		!e.fitOf(best.expected[0], receiver, kidsOf(best.Kid(ir.Variables))).isUnsure
-	isOurs := slices.ContainsFunc(fitting, func(c candidate) bool { return c.part.file != "" })
-	if !isSure && isOurs {
+	if !isSure && slices.ContainsFunc(fitting, isOurs) {
 		in.meaning = operand{doubt: emit.UnknownReceiver}
 		return true
 	}

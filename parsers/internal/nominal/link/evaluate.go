@@ -286,7 +286,8 @@ func (e *evaluator) part(whole *typ, n int) *typ {
 	for _, part := range whole.class.parts {
 		for _, m := range part.Kids[ir.FirstMember:] {
 			if m.Is(ir.Field) && m.Has(ir.Component) {
-				if n--; n < 0 {
+				n--
+				if n < 0 {
 					return e.within(e.typeOf(m.Kid(0)), whole)
 				}
 			}

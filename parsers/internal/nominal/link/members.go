@@ -52,7 +52,8 @@ func (s search) isFound() bool { return s.members != nil || s.nested != nil }
 // find looks for a name in a type and in all that it inherits. Of the bases it sees no private member by a name alone.
 func (e *evaluator) find(t *typ, name string, as role, isAlone bool) (s search) {
 	if as == asType && t.class != nil { // a base may name this, so it must not take the lineage to find it
-		if s.nested = e.nested(t.class, name); s.nested != nil {
+		s.nested = e.nested(t.class, name)
+		if s.nested != nil {
 			return s
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/emit"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/nominal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
@@ -231,9 +232,17 @@ func (e *evaluator) unfound(l *lookup) operand {
 	case l.as == asType && unicode.IsLower(first):
 		o.typ = opaque // it begins a qualified name
 	case mayBeOutside && !l.mayBeOurs && !unicode.IsLower(first) && !e.hasNamesake(l.name):
-		o.typ = e.outside(l.name)
+		o.typ = e.undeclared(l.name)
 	}
 	return o
+}
+
+// undeclared returns the type of a name that no parsed file declares. It is nil if a file in another language may.
+func (e *evaluator) undeclared(name string) *typ {
+	if len(e.providers(frameworks.HasUnreadTypes)) > 0 && len(e.providers(frameworks.UnreadType(withoutArity(name)))) > 0 {
+		return nil
+	}
+	return e.outside(name)
 }
 
 // selection returns what a word means after a dot.
@@ -260,14 +269,14 @@ func (e *evaluator) selection(t *term.Term, as role) operand {
 	switch {
 	case e.isOurs(from.namespaces): // it may be generated, or in another language
 	case from.typ != nil && as == asType:
-		o.typ, o.proven = e.outside(t.Name), true
+		o.typ, o.proven = e.undeclared(t.Name), true
 	case from.typ != nil:
 		o.typ, o.proven = e.partOf(from.typ), true
 	case as == asValue && !e.isOurs(o.namespaces):
 		o.doubt = emit.UnknownReceiver
 	}
 	if from.typ == nil && as == asType && !e.isOurs(from.namespaces) {
-		o.typ = e.outside(t.Name)
+		o.typ = e.undeclared(t.Name)
 	}
 	return o
 }

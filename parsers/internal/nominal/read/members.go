@@ -57,9 +57,19 @@ func (r *Reader) testCase(h *Head, member *term.Term, name *token.Token) reader.
 	d := r.DeclareTest(&h.Head, member.Text, suite.Key, name, meta)
 	d.Summary = cmp.Or(declare.Line(frameworks.TitleOfTest(h.Annotations), declare.MaxSummary), d.Summary)
 	for _, source := range frameworks.SourcesOfTest(h.Annotations, name.Text) {
-		r.Imply(r.Make(ir.MethodName, source, "", r.Scope), source, r.At(h.First).At, kb.ViaUse).Flags |= term.Tentative
+		r.Imply(r.Make(ir.MethodName, source, "", r.Scope), source, r.placeOf(source, h), kb.ViaUse).Flags |= term.Tentative
 	}
 	return d
+}
+
+// placeOf returns the offset of a string among the annotations of a declaration, or else that of the first.
+func (r *Reader) placeOf(text string, h *Head) int {
+	for _, t := range r.Tokens[h.First:h.Signed] {
+		if t.Kind == token.String && t.Unquoted() == text {
+			return t.At
+		}
+	}
+	return r.At(h.First).At
 }
 
 // Initialiser says that the class has code which runs on its first use, or with each instance.

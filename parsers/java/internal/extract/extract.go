@@ -41,7 +41,7 @@ type parser struct {
 	*read.Reader
 	// caseArrow is the index of the arrow that ends the label being read, which begins no lambda.
 	caseArrow int
-	// hasLombok and hasJUnit3 say that the file imports them.
+	// hasLombok and hasJUnit3 say that the file names their packages.
 	hasLombok, hasJUnit3 bool
 	// fields are those of the innermost class, for Lombok.
 	fields []read.Field
@@ -58,6 +58,7 @@ func Sketch(text string) ([]*term.Term, token.Fault) {
 func parse(file *parsers.File, out *parsers.Output) *parser {
 	p := &parser{Reader: read.New(file, out, Tokens, Language)}
 	p.Grammar = p
+	p.hasLombok = strings.Contains(file.Text, "lombok.")
 	p.Start(p.Scanned())
 	p.Each(p.topLevel)
 	return p
@@ -159,7 +160,6 @@ func (p *parser) importClause() {
 		p.Refs.Uses[i].Flags |= term.SiteOnly
 	}
 	written := strings.ReplaceAll(p.Code(first, 300), " ", "")
-	p.hasLombok = p.hasLombok || strings.HasPrefix(written, "lombok.")
 	p.hasJUnit3 = p.hasJUnit3 || written == "junit.framework.TestCase" || written == "junit.framework.*"
 	p.EndStatement()
 	using.Kids = []*term.Term{target}

@@ -66,7 +66,8 @@ func (l lombok) accessors(f read.Field) {
 			l.class.Add(l.standingFor(f, method))
 		}
 	}
-	name, t, self := capitalised(f.Term.Name), f.Term.Kids[0], l.class.Scope()
+	name := capitalised(f.Term.Name)
+	t, self := f.Term.Kids[0], l.class.Scope()
 	getter := "get" + name
 	if t.Is(ir.Standard) && t.Name == "$boolean" {
 		if rest, ok := strings.CutPrefix(f.Term.Name, "is"); ok && rest != "" && rest == capitalised(rest) {

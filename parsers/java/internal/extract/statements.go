@@ -113,7 +113,8 @@ func (p *parser) variables() (isLoop bool) {
 		name := p.Name()
 		t := p.dimensions(declared)
 		var value *term.Term
-		if isLoop = p.Eat(":"); isLoop {
+		isLoop = p.Eat(":")
+		if isLoop {
 			value = p.Derive(ir.Element, p.Expression(nil))
 		} else if p.Eat("=") {
 			value = p.initialiser(t)

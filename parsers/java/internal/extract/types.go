@@ -32,7 +32,8 @@ func (p *parser) typeEnd(i int) int {
 	}
 	for i++; ; i++ {
 		if p.At(i).Text == "<" {
-			if i = p.argumentsEnd(i); i < 0 {
+			i = p.argumentsEnd(i)
+			if i < 0 {
 				return -1
 			}
 		}

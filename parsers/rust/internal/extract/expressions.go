@@ -43,7 +43,8 @@ func (p *parser) operators(value *term.Term) *term.Term {
 			for p.Next(); len(operator) == 1 && p.Touches(p.I) && (p.Is(operator) || p.Is("=") || p.Is("<=")); {
 				p.Next()
 			}
-			if p.unary(nil); !isShift {
+			p.unary(nil)
+			if !isShift {
 				value = p.of(p.standard("bool"))
 			}
 		case arithmetic[operator]:
@@ -127,6 +128,10 @@ func (p *parser) primary(want *term.Term) *term.Term {
 		p.Explain(p.Next())
 		p.Eat("move")
 		return p.of(p.future(p.block()))
+	case p.Is("try") && p.Peek(1) == "{" && p.Level != p.conditionLevel:
+		p.Explain(p.Next())
+		p.block()
+		return nil
 	case p.isPath():
 		return p.named()
 	case p.isRange():
@@ -152,7 +157,8 @@ func (p *parser) keywordExpression() *term.Term {
 		p.Next()
 		return p.block()
 	case "return", "break", "continue":
-		if p.Next(); p.Tok.Kind == token.Mark && p.Peek(1) != ":" {
+		p.Next()
+		if p.Tok.Kind == token.Mark && p.Peek(1) != ":" {
 			p.Next()
 		}
 		if p.beginsExpression() {
@@ -317,7 +323,8 @@ func (p *parser) member(receiver *term.Term) *term.Term {
 func (p *parser) arguments(call *term.Term) *term.Term {
 	p.List("(", func() {
 		var want *term.Term
-		if p.Eat("&") {
+		if p.Is("&") && p.Peek(1) != "raw" {
+			p.Next()
 			p.Eat("mut")
 		}
 		if p.isClosure() {

@@ -130,7 +130,8 @@ func (p *parser) joinImpls() {
 	}
 	var last []*parsers.Entity
 	p.Out.Entities = slices.DeleteFunc(p.Out.Entities, func(e *parsers.Entity) bool {
-		if mustFollow[e] = mustFollow[e] || len(last) > 0 && e.Parent == last[len(last)-1].Key; mustFollow[e] {
+		mustFollow[e] = mustFollow[e] || len(last) > 0 && e.Parent == last[len(last)-1].Key
+		if mustFollow[e] {
 			last = append(last, e)
 		}
 		return mustFollow[e]

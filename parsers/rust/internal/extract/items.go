@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/bunner-kb/bunner-kb/internal/kb"
@@ -70,7 +68,7 @@ func (p *parser) itemKeyword(i int) int {
 			return i
 		case t.Text == "extern" && (next.Text == "crate" || next.Text == "{" || p.At(i+2).Text == "{"):
 			return i
-		case t.Text == "union" && next.Kind == token.Word, t.Text == "macro_rules" && next.Text == "!":
+		case (t.Text == "union" || t.Text == "macro") && next.Kind == token.Word, t.Text == "macro_rules" && next.Text == "!":
 			return i
 		case t.Text == "extern" && next.Kind == token.String:
 			i++
@@ -172,7 +170,8 @@ func (p *parser) within(item *term.Term, d reader.Declared, isPublic bool, read 
 	outer := p.place
 	p.holder, p.isPublic = item, isPublic
 	p.trait = nil
-	if p.isLocal = d.Entity == nil; !p.isLocal {
+	p.isLocal = d.Entity == nil
+	if !p.isLocal {
 		p.parent, p.owner = d.Key, item.Text
 	}
 	read()
@@ -253,94 +252,6 @@ func (p *parser) enumeration(h *reader.Head) {
 	p.endType(h, d)
 }
 
-func (p *parser) traitItem(h *reader.Head) {
-	h.Meta.Form = "trait"
-	item, d := p.declare(h, ir.Trait, p.Name(), "interface")
-	item.Kids[ir.Variables] = p.generics(item.Name)
-	own := p.Make(ir.TypeName, item.Name, "", p.scope)
-	if variables := item.Kids[ir.Variables]; variables != nil {
-		own = p.apply(own, variables.Kids)
-	}
-	p.Types.Bind("Self", &term.Term{Op: ir.Variable, Name: "Self", Text: item.Name, Kids: []*term.Term{own}})
-	item.Kids[0] = term.New(ir.Bounded)
-	if uses := len(p.Refs.Uses); p.Eat(":") || p.Eat("=") {
-		item.Kids[0].Kids = p.bounds()
-		for _, base := range item.Kids[0].Kids {
-			p.retag(uses, base, kb.ViaExtends)
-		}
-	}
-	p.whereClause()
-	p.Sign(d)
-	if !p.Eat(";") {
-		p.within(item, d, true, func() { p.Inside("{", func() { p.Each(p.item) }) })
-	}
-	p.End(d)
-}
-
-// retag changes the via of the use that names a type, among those since some number.
-func (p *parser) retag(since int, t *term.Term, via kb.Via) {
-	for t.Is(ir.Applied) {
-		t = t.Kids[0]
-	}
-	if i := slices.IndexFunc(p.Refs.Uses[since:], func(use term.Use) bool { return use.Term == t }); i >= 0 {
-		p.Refs.Uses[since+i].Via = via
-	}
-}
-
-func (p *parser) impl() {
-	uses := len(p.Refs.Uses)
-	item := p.newItem(&reader.Head{}, ir.Impl, "")
-	if p.Peek(2) != "as" {
-		item.Kids[ir.Variables] = p.generics("impl")
-	}
-	p.Eat("const")
-	p.Eat("!")
-	var trait *term.Term
-	self := p.typ()
-	if p.Eat("for") {
-		trait, self = self, p.typ()
-		p.retag(uses, trait, kb.ViaImplements)
-	}
-	item.Name, item.Kids[0] = ir.HeadName(self), self
-	item.Kids = append(item.Kids, trait)
-	p.Types.Bind("Self", self)
-	p.whereClause()
-	outer := p.place
-	p.holder, p.trait = item, trait
-	p.isPublic = trait != nil
-	if !p.isLocal {
-		p.owner = ownerOf(self)
-		p.provide(ir.Implements(item.Name))
-		key := kb.SymbolKey(p.File.Path, p.owner)
-		p.impls = append(p.impls, implemented{key: key, firstUse: uses, lastUse: len(p.Refs.Uses)})
-	}
-	p.Inside("{", func() { p.Each(p.item) })
-	p.place = outer
-}
-
-// ownerOf returns the name under which the members of an impl for a type are keyed.
-func ownerOf(self *term.Term) string {
-	switch name := ir.HeadName(self); {
-	case self.Is(ir.Variable):
-		return self.Name
-	case name == "()" || name == ir.AnyType:
-		return "tuple"
-	default:
-		return cmp.Or(strings.TrimPrefix(name, "r#"), "impl")
-	}
-}
-
-// overriding records that a member of an impl is that of its trait.
-func (p *parser) overriding(name *token.Token, d reader.Declared) {
-	if p.trait == nil {
-		return
-	}
-	use := p.Imply(p.Make(ir.Override, name.Text, "", p.trait), name.Text, name.At, kb.ViaOverrides)
-	if d.Entity == nil {
-		use.Flags |= term.Tentative
-	}
-}
-
 func (p *parser) alias(h *reader.Head) {
 	name := p.Name()
 	item, d := p.declare(h, ir.Alias, name, "type")
@@ -352,6 +263,7 @@ func (p *parser) alias(h *reader.Head) {
 	p.whereClause()
 	if p.Eat("=") {
 		item.Kids[0] = p.typ()
+		p.provideAlias(item)
 	}
 	p.whereClause()
 	p.Sign(d)
@@ -380,75 +292,4 @@ func (p *parser) constant(h *reader.Head, form string) {
 	p.SignAs(d, signature)
 	p.Expect(";")
 	p.End(d)
-}
-
-func (p *parser) function(h *reader.Head, isAsync bool) {
-	name := p.Name()
-	item, d := p.declareFunction(h, name)
-	p.overriding(name, d)
-	item.Kids[ir.Variables] = p.generics(name.Text + "()")
-	p.List("(", func() { p.parameter(item) })
-	item.Kids[0] = term.New(ir.Tuple)
-	if p.Eat("->") {
-		item.Kids[0] = p.typ()
-	}
-	if isAsync {
-		item.Kids[0] = p.future(item.Kids[0])
-	}
-	p.whereClause()
-	p.Sign(d)
-	if item.Has(ir.Method) && p.holder.Is(ir.Trait) && !p.isLocal {
-		p.provide(ir.Requires(item.Name))
-	}
-	if !p.Eat(";") {
-		p.block()
-	}
-	p.End(d)
-}
-
-func (p *parser) future(output *term.Term) *term.Term {
-	return term.New(ir.Bounded, p.standard("Future", p.Make(ir.Binding, "Output", "", output)))
-}
-
-func (p *parser) declareFunction(h *reader.Head, name *token.Token) (*term.Term, reader.Declared) {
-	isTest := slices.ContainsFunc(h.Annotations, func(a token.Annotation) bool { return frameworks.MarksRustTest(a.Name) })
-	if isTest && p.holder.Is(ir.Module) && !p.isLocal && name.Text != "" { // no other file names it, so it is no item
-		return term.New(ir.Function, nil, nil), p.testCase(h, name)
-	}
-	kind := "function"
-	if p.owner != "" {
-		kind = "method"
-	}
-	item, d := p.declare(h, ir.Function, name, kind)
-	if item.Text == "main" {
-		p.Out.Enter(d.Key, frameworks.IsAProgram)
-	}
-	return item, d
-}
-
-func (p *parser) parameter(function *term.Term) {
-	p.attributes()
-	i := p.I
-	for p.At(i).Text == "&" || p.At(i).Text == "mut" || p.At(i).Kind == token.Mark {
-		i++
-	}
-	var t *term.Term
-	switch {
-	case p.Eat("..."):
-		return
-	case p.At(i).Text == "self" && p.At(i+1).Text != "::":
-		p.Seek(i + 1)
-		function.Flags |= ir.Method
-		t, _ = p.Types.Find("Self")
-		value := t
-		if p.Eat(":") {
-			value = p.typ()
-		}
-		p.Values.Bind("self", p.of(value))
-	case p.At(p.Find(":", ",")).Text != ":": // the first edition lets a trait leave out the name
-		t = p.typ()
-	default:
-		t = p.typedPattern(nil)
-	}
-	function.Kids = append(function.Kids, t)
 }

@@ -14,8 +14,8 @@ import (
 
 // macroRules declares a macro.
 func (p *parser) macroRules(h *reader.Head) {
-	p.Next()
-	h.Meta.Form, h.Meta.Exported = "macro", h.Annotations.Has("macro_export")
+	p.Eat("!")
+	h.Meta.Form, h.Meta.Exported = "macro", h.Meta.Exported || h.Annotations.Has("macro_export")
 	item, d := p.declare(h, ir.Macro, p.Name(), "function")
 	item.Flags |= ir.Public
 	if h.Meta.Exported {
@@ -26,6 +26,9 @@ func (p *parser) macroRules(h *reader.Head) {
 	}
 	p.Sign(d)
 	p.template()
+	if p.Is("{") && p.At(p.I-1).Text == ")" { // as in macro name(…) {…}
+		p.template()
+	}
 	p.Eat(";")
 	p.End(d)
 }

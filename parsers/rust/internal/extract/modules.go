@@ -19,6 +19,9 @@ func (p *parser) module(h *reader.Head) {
 	p.Explain(name)
 	item := p.newItem(h, ir.Module, name.Text)
 	p.namesakes[namesake{holder: p.holder, name: name.Text}]++
+	if h.Annotations.Has("macro_use") {
+		item.Flags |= ir.Everywhere
+	}
 	if p.Eat(";") {
 		item.Flags |= ir.InFile
 		item.Text = h.Annotations.Find("path").Value("")
@@ -143,7 +146,9 @@ func (p *parser) useTree(h *reader.Head, owner *term.Term, last string) {
 		p.Explain(alias)
 		last = alias.Text
 	}
-	p.newItem(h, ir.Use, last).Kids = []*term.Term{owner}
+	item := p.newItem(h, ir.Use, last)
+	item.Kids = []*term.Term{owner}
+	p.provideAlias(item)
 	p.Import(owner, last, at)
 	if h.Meta.Visibility != "" {
 		p.Refs.Imports[len(p.Refs.Imports)-1].Flags = term.Reexport
@@ -169,4 +174,10 @@ func (p *parser) useSegment(h *reader.Head, owner *term.Term, word *token.Token,
 		}
 	}
 	return t
+}
+
+func (p *parser) provideAlias(item *term.Term) {
+	if name := ir.Renamed(item); name != "" && p.holder.Is(ir.Module) && !p.isLocal {
+		p.provide(ir.Renames(name))
+	}
 }

@@ -162,7 +162,8 @@ func (p *parser) loop() {
 
 func (p *parser) match() *term.Term {
 	p.Next()
-	subject, value, arms := p.condition(), never, 0
+	subject := p.condition()
+	value, arms := never, 0
 	arm := func() {
 		p.attributes()
 		if !p.More() {

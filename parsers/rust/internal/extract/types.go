@@ -205,7 +205,8 @@ func (p *parser) oneType() (t *term.Term) {
 		return nil
 	}
 	defer p.Leave()
-	for p.Is("&") || p.Is("&&") || p.Is("*") || p.Is("mut") || p.Is("const") || p.Tok.Kind == token.Mark && p.Peek(1) != "+" {
+	p.binder()
+	for p.Is("&") || p.Is("&&") || p.Is("mut") || p.Is("const") || p.Tok.Kind == token.Mark && p.Peek(1) != "+" {
 		p.Next()
 	}
 	p.binder()
@@ -220,6 +221,8 @@ func (p *parser) oneType() (t *term.Term) {
 			}
 		})
 		return t
+	case p.Eat("*"):
+		return p.standard("pointer", p.oneType())
 	case p.Eat("!"), p.Word("_"):
 		return nil
 	case p.Is("impl"), p.Is("dyn") && (p.Peek(1) != "::" || !p.Touches(p.I+1)):

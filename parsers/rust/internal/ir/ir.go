@@ -112,7 +112,7 @@ const (
 	InFile
 	// Open marks a module to which a macro may add items.
 	Open
-	// Everywhere marks a macro that is exported, or an extern crate that is named at the root.
+	// Everywhere marks a macro that is exported, and a module whose macros stay in scope after it.
 	Everywhere
 	// Extern marks the Use of an extern crate.
 	Extern
@@ -133,6 +133,18 @@ const AnyType = "*"
 
 // Implements is provided for the name, as it is written, of a type that has an impl.
 func Implements(name string) string { return "rust impl " + name }
+
+// Renames is provided for the name of a type that has an alias, under which it may have impls too.
+func Renames(name string) string { return "rust alias " + name }
+
+// Renamed returns the name for which an alias or a use gives another, or nothing.
+func Renamed(item *term.Term) string {
+	isType := item.Name != "" && item.Name[0] >= 'A' && item.Name[0] <= 'Z'
+	if name := HeadName(item.Kid(0)); isType && name != item.Name && (item.Is(Alias) || item.Is(Use)) {
+		return name
+	}
+	return ""
+}
 
 // Requires is provided for the name of a method of a trait.
 func Requires(method string) string { return "rust method " + method }

@@ -101,7 +101,8 @@ func (e *evaluator) invocationOf(call *term.Term) *invocation {
 }
 
 func (e *evaluator) findFunction(in *invocation, callee *term.Term) {
-	if in.signature = e.signatureOf(callee); in.callee != nil {
+	in.signature = e.signatureOf(callee)
+	if in.callee != nil {
 		return
 	}
 	switch o := e.eval(headOf(callee)); {

@@ -167,13 +167,7 @@ func (e *evaluator) value(t *term.Term) *typ {
 	case ir.Element:
 		return e.inner(first, "Item")
 	case ir.Index:
-		if index := e.eval(
-			t.Kid(1),
-		).typ; !first.is("HashMap") &&
-			(index.is("Range") || index != nil && index.item.isOurs() && first.isOutside()) {
-			return e.sliced(first, index)
-		}
-		return e.inner(first, "Indexed", "Output")
+		return e.indexed(first, e.eval(t.Kid(1)).typ)
 	case ir.Try:
 		return e.unwrapped(first)
 	case ir.Await:
@@ -190,12 +184,17 @@ func (e *evaluator) value(t *term.Term) *typ {
 	return filled(first, e.eval(t.Kid(1)).typ, 0)
 }
 
-// sliced returns what a range gives. An index of the workspace's own type gives whatever its impl says.
-func (e *evaluator) sliced(whole, index *typ) *typ {
-	if index.is("Range") {
+// indexed returns what brackets give. For an index of its own type, the workspace may say that itself.
+func (e *evaluator) indexed(whole, index *typ) *typ {
+	if index.is("Range") && whole.isOutside() {
 		return whole
 	}
-	return nil
+	if index != nil && index.item.isOurs() && !whole.is("HashMap") {
+		if output := e.inner(whole, "Output"); output != nil {
+			return output
+		}
+	}
+	return e.inner(whole, "Indexed", "Output")
 }
 
 // inner returns the first associated type with one of some names that a type has, or what it derefs to.

@@ -22,6 +22,9 @@ type item struct {
 	members map[string][]*item
 	// impls has, for a file or a block, all that it holds, by the name of their type. traits has them by their methods.
 	impls, traits map[string][]*item
+	macros        []*item
+	// aliases has the other names that its modules give to a type.
+	aliases map[string][]string
 	// inline has the names of the modules that lead to it in its file.
 	inline []string
 }
@@ -31,6 +34,7 @@ func newItem(t *term.Term, owner, top *item) *item {
 	if top == nil {
 		top = it
 		it.impls, it.traits = map[string][]*item{}, map[string][]*item{}
+		it.aliases = map[string][]string{}
 	} else if t.Is(ir.Module) {
 		it.inline = append(slices.Clip(owner.inline), t.Name)
 	}
@@ -43,6 +47,10 @@ func newItem(t *term.Term, owner, top *item) *item {
 		case kid.Is(ir.Impl):
 			top.impls[kid.Name] = append(top.impls[kid.Name], member)
 			continue
+		case t.Is(ir.Module) && ir.Renamed(kid) != "":
+			top.aliases[ir.Renamed(kid)] = append(top.aliases[ir.Renamed(kid)], kid.Name)
+		case kid.Is(ir.Macro):
+			top.macros = append(top.macros, member)
 		case t.Is(ir.Trait) && kid.Has(ir.Method):
 			top.traits[kid.Name] = append(top.traits[kid.Name], it)
 		}

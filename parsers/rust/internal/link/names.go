@@ -5,7 +5,6 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/parsers/frameworks"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/emit"
-	"github.com/bunner-kb/bunner-kb/parsers/internal/project"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/rust/internal/ir"
 )
@@ -238,7 +237,7 @@ func (e *evaluator) crate(t *term.Term, in space, isTried bool) (operand, bool) 
 // inPrelude returns what a name means that no scope has. Unless it is found, it is never explained.
 func (e *evaluator) inPrelude(t *term.Term, scope *item, in space, isInUse bool, s *search) operand {
 	if in == macros {
-		return e.macroNamed(t.Name, t.Home)
+		return e.macroNamed(t.Name, scope)
 	}
 	root := e.crateOf(scope)
 	// The first edition begins the path of a use at the root, and any edition knows the extern crates of that.
@@ -262,48 +261,6 @@ func (e *evaluator) inPrelude(t *term.Term, scope *item, in space, isInUse bool,
 		return operand{crate: t.Name}
 	}
 	return operand{isUnknown: true}
-}
-
-// macroNamed returns a macro that #[macro_use] or #[macro_export] may have brought in, if there is just one.
-func (e *evaluator) macroNamed(name, file string) operand {
-	own := e.manifestOf(file)
-	var near, far []string
-	for _, provider := range e.providers(ir.Defines(name)) {
-		switch m := e.manifestOf(provider); {
-		case m == own || m != nil && own != nil && m.Dir == own.Dir:
-			near = append(near, provider)
-		case own != nil && m != nil && e.Projects.Reaches(e.host, own, m.Dir):
-			far = append(far, provider)
-		}
-	}
-	if len(near) > 1 {
-		near = project.Nearest(near, file)
-	}
-	switch {
-	case len(near) == 1:
-		return e.macroIn(near[0], name, 0)
-	case near == nil && len(far) == 1:
-		return e.macroIn(far[0], name, ir.Everywhere)
-	}
-	return operand{isUnknown: true}
-}
-
-func (e *evaluator) macroIn(file, name string, needed term.Flags) (o operand) {
-	var visit func(m *item)
-	visit = func(m *item) {
-		if macro := m.member(name, ir.Macro); macro != nil && macro.Flags&needed == needed && o.items == nil {
-			o = operand{items: []*item{macro}, proven: true}
-		}
-		for _, kid := range m.Kids {
-			if kid.Is(ir.Module) && m.member(kid.Name, ir.Module) != nil {
-				visit(m.member(kid.Name, ir.Module))
-			}
-		}
-	}
-	if m := e.fileModule(file); m != nil {
-		visit(m)
-	}
-	return o
 }
 
 // segment returns what a word means after "::".
@@ -336,7 +293,7 @@ func (e *evaluator) inModules(modules []*item, t *term.Term, in space) (all oper
 			o, ok = e.inModule(query{in: m, name: t.Name, space: in}, &s)
 		}
 		if !ok && in == macros && e.around(m) == nil {
-			o = e.macroNamed(t.Name, m.Home)
+			o = e.macroNamed(t.Name, m)
 			ok = o.items != nil
 		}
 		if ok && all.items == nil {
@@ -380,7 +337,11 @@ func (e *evaluator) associated(owner *term.Term, name string, in space) operand 
 		only = trait.item
 	}
 	if found := e.memberOf(t, wanted{name: name, space: in, trait: only}); found != nil {
-		return operand{items: itemsOf(found), found: found, owner: t, proven: true}
+		o := operand{items: itemsOf(found), found: found, owner: t, proven: true}
+		if impl := found[0].owner; in == types && impl.Is(ir.Impl) { // the name is the trait's, whatever an impl sets it to
+			o.items = e.overridden(&term.Term{Name: name, Kids: []*term.Term{traitOfImpl(impl)}}).items
+		}
+		return o
 	}
 	if found := e.inBlankets(t, wanted{name: name, space: in}); found != nil {
 		return operand{items: itemsOf(found), found: found, owner: t, proven: true}

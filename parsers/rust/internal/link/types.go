@@ -209,7 +209,8 @@ func (e *evaluator) instance(path *term.Term, arguments []*term.Term, in *env) *
 		made.name, made.crate = o.name, o.crate
 		return made
 	}
-	switch made.item = o.items[0]; made.item.Op {
+	made.item = o.items[0]
+	switch made.item.Op {
 	case ir.Alias:
 		return e.typeIn(made.item.Kid(0), newEnv(made.item, made.arguments))
 	case ir.Variant:
