@@ -89,13 +89,22 @@ func (l *linker) edge(use *term.Use, o *operand, key string) {
 		case use.Via == kb.ViaExtends && c.flags&ir.Interface != 0 && !use.Has(ir.OfInterface):
 			edge.Via = kb.ViaImplements
 		case use.Via == kb.ViaExtends && c.flags&ir.Suite != 0 && l.refs.Users[use.User].Tests:
-			l.emit.Edge(use, c.parts[0].suite)
+			l.inheritTests(use, c)
 		}
 	}
 	// No file imports another, so the first use of one stands for that.
 	if file, _, _ := kb.SplitKey(key); !l.imported[file] {
 		l.imported[file] = true
 		l.emit.Import(&term.Use{Name: use.Name, Line: use.Line, Via: kb.ViaImport, Flags: term.TypeOnly}, file)
+	}
+}
+
+// inheritTests links a suite to those parts of its base that are suites.
+func (l *linker) inheritTests(use *term.Use, base *class) {
+	for _, part := range base.parts {
+		if part.Has(ir.Suite) {
+			l.emit.Edge(use, part.suite)
+		}
 	}
 }
 
