@@ -11,6 +11,9 @@ import (
 const (
 	RunWithTests     = "the test runner calls it"
 	CalledImplicitly = "the compiler or the runtime calls it without its name"
+	HoldsAnEntry     = "a member of it is called from outside"
+	HoldsExtensions  = "its methods are called without its name"
+	FoundByScanning  = "it has a base from outside the workspace, by which a library may find it"
 	ReadByReflection = "a library may use it by reflection, as serialisers and templates do"
 )
 

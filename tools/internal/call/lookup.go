@@ -107,11 +107,10 @@ func (q *View) interpret(given string) (db.Entity, error) {
 	}
 	e, err := q.byName(given)
 	// A field that stands for the column gives way to it, since the column's users include the field's.
-	isUnknown := err != nil
 	isSymbol := e.Type == kb.Symbol && !slices.ContainsFunc(q.Outgoing(e.ID), isMapping)
 	column, isColumn := q.byID("column", given)
-	if isColumn && (isUnknown || column.Key == "column:"+given && !isSymbol) {
-		return column, nil
+	if isColumn && (err != nil || column.Key == "column:"+given && !isSymbol) {
+		return column, nil //nolint:nilerr // the name is no symbol's, but a column's
 	}
 	return e, err
 }

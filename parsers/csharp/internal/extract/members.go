@@ -233,6 +233,9 @@ func (p *parser) method(s signature) {
 	if isOfController && kind == "method" && !s.Meta.Static && !s.Overrides && !b.Is(ir.Abstract|ir.Interface) {
 		p.Serves(d, b.Scope(), frameworks.AspNetRoutes(s.Annotations), frameworks.AspNetPrefix(b.Head.Annotations))
 	}
+	if method.Has(ir.Extension) {
+		p.Entry(b.Declared, frameworks.HoldsExtensions)
+	}
 	if reason := frameworks.ReasonOfCSharpMethod(s.name, s.Meta.Exported); reason != "" {
 		p.Entry(d, reason)
 	}

@@ -26,7 +26,7 @@ func (e *evaluator) globalsOf(file string) []*term.Term {
 		}
 		return all
 	})
-	all = slices.Concat(all, e.Language.Globals(e.host, file))
+	all = slices.Concat(all, e.Globals(e.host, file))
 	e.globals[holder] = all
 	return all
 }

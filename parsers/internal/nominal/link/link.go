@@ -66,6 +66,9 @@ func (l *linker) use(use *term.Use) {
 	if o.proven {
 		l.emit.Explain(use)
 	}
+	if l.namesOutsideBase(use, o) {
+		l.out.Enter(l.emit.Source(use), frameworks.FoundByScanning)
+	}
 	for _, key := range o.keys {
 		if key != "" {
 			l.edge(use, o, key)
@@ -78,6 +81,18 @@ func (l *linker) use(use *term.Use) {
 	default:
 		l.emit.Possible(use, o.doubt)
 	}
+}
+
+// namesOutsideBase reports whether a class inherits, directly or not, from one that no file and no sketch has.
+func (l *linker) namesOutsideBase(use *term.Use, base *operand) bool {
+	if use.Via != kb.ViaExtends || !strings.HasPrefix(l.emit.Source(use), string(kb.Symbol)) {
+		return false
+	}
+	if base.typ == nil || base.typ.class == nil {
+		return true
+	}
+	isUnlisted := func(t *typ) bool { return len(t.class.parts) == 0 }
+	return isUnlisted(base.typ) || slices.ContainsFunc(l.lineageOf(base.typ.class).types, isUnlisted)
 }
 
 func (l *linker) edge(use *term.Use, o *operand, key string) {

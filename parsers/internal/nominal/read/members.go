@@ -45,6 +45,9 @@ func (r *Reader) Member(h *Head, member *term.Term, written *token.Token, kind s
 		r.Out.Enter(key, frameworks.RunWithTests)
 	} else if reason := frameworks.ReasonOfAnnotations(h.Annotations); reason != "" {
 		r.Out.Enter(key, reason)
+		if member.Is(ir.Method) {
+			r.Entry(b.Declared, reason)
+		}
 	}
 	return d
 }
@@ -94,8 +97,12 @@ func (r *Reader) Overriding(h *Head, member *term.Term, written *token.Token, of
 
 // Entry makes an entry point of a declaration, if that is an entity.
 func (r *Reader) Entry(d reader.Declared, reason string) {
-	if d.Entity != nil && d.Type == kb.Symbol {
-		r.Out.Enter(d.Key, reason)
+	if d.Entity == nil || d.Type != kb.Symbol {
+		return
+	}
+	r.Out.Enter(d.Key, reason)
+	if reason == frameworks.IsAProgram || reason == frameworks.ServesARoute {
+		r.Out.Enter(r.Body.Declared.Key, frameworks.HoldsAnEntry)
 	}
 }
 

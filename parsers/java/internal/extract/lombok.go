@@ -52,8 +52,8 @@ func (l lombok) standingFor(f read.Field, method *term.Term) *term.Term {
 		method.Flags |= ir.Unlisted
 		return method
 	}
-	method.Text = f.Entity.Key
-	l.Out.Enter(f.Entity.Key, frameworks.ReadByReflection)
+	method.Text = f.Key
+	l.Out.Enter(f.Key, frameworks.ReadByReflection)
 	return method
 }
 

@@ -63,6 +63,8 @@ func (p *parser) fieldValue(f read.Field) {
 	p.fields = append(p.fields, f)
 	if f.Term.Name == "serialVersionUID" {
 		p.Entry(f.Declared, frameworks.CalledImplicitly)
+	} else if !f.Term.Has(ir.Static) {
+		p.Entry(f.Declared, frameworks.ReadByReflection)
 	}
 	if p.Eat("=") {
 		p.Constant(f.Term.Name)

@@ -132,18 +132,16 @@ func (p *parser) typeParameters(owner string) *term.Term {
 	return list
 }
 
-func (p *parser) types() (all []*term.Term) {
+func (p *parser) types() {
 	for more := true; more; more = p.Eat(",") {
-		all = append(all, p.typ())
+		p.typ()
 	}
-	return all
 }
 
-func (p *parser) annotations() (all token.Annotations) {
+func (p *parser) annotations() {
 	for p.Is("@") && p.Peek(1) != "interface" {
-		all = append(all, p.annotation())
+		p.annotation()
 	}
-	return all
 }
 
 func (p *parser) annotation() token.Annotation {

@@ -290,9 +290,10 @@ func (p *parser) generics(owner string) *term.Term {
 	list := term.New(ir.List)
 	for i, depth := p.I, 0; p.At(i).Kind != token.End && p.At(i).Kind != token.Close; i = p.After(i) {
 		t, before := p.At(i), p.At(max(0, i-1)).Text
-		if t.Text == "<" {
+		switch t.Text {
+		case "<":
 			depth++
-		} else if t.Text == ">" {
+		case ">":
 			depth--
 		}
 		if depth == 0 || t.Text == ";" {

@@ -46,8 +46,8 @@ func Alike(r *db.Reader, weights map[string]float64, accept func(db.Profile) boo
 				byFile[file] = &Likeness{File: file, scores: map[string]float64{}}
 			}
 			length := float64(profiles.Files[file].Words) * float64(len(profiles.Files)) / float64(profiles.Words+1)
-			inText := o.frequency / (o.frequency + 0.5 + 0.7*length)
-			byFile[file].scores[word] = weight * (0.85*inText + 0.15*o.title)
+			inText := o.frequency / (o.frequency + 0.3 + 0.9*length)
+			byFile[file].scores[word] = weight * (0.75*inText + 0.25*o.title)
 			byFile[file].Share += byFile[file].scores[word]
 		}
 		for id, share := range inEntities {
