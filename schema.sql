@@ -98,24 +98,23 @@ CREATE INDEX entity_parent ON entity (parent_id);
 CREATE INDEX entity_name ON entity (name COLLATE NOCASE);
 CREATE INDEX entity_alias ON entity (id) WHERE instr(meta, '"aliases"');
 CREATE INDEX entity_constructor ON entity (id, parent_id, hints, traits) WHERE traits & 4;  -- 4 is the trait of a constructor
+CREATE INDEX entity_tombstone ON entity (updated_at) WHERE is_deleted;
 CREATE INDEX entity_decision ON entity (entity_key) WHERE entity_type_id IN (8, 9);
 
--- Where an entity is declared. Overloads and merged declarations give it several rows.
-CREATE TABLE source (
-  id           INTEGER PRIMARY KEY,
-  workspace_id TEXT NOT NULL REFERENCES workspace,
-  entity_id    INTEGER NOT NULL REFERENCES entity,
-  file_id      INTEGER NOT NULL REFERENCES file,
-  ordinal      INTEGER NOT NULL,
-  kind         TEXT NOT NULL,     -- spec, code, test, config or doc
-  file_path    TEXT NOT NULL,
-  span_start   INTEGER NOT NULL,  -- byte offsets in the file, the end excluded
-  span_end     INTEGER NOT NULL,
-  line_start   INTEGER NOT NULL,
-  line_end     INTEGER NOT NULL,
-  content_hash TEXT NOT NULL,     -- of the file that the span refers to
-  UNIQUE (entity_id, file_id, ordinal, workspace_id)
-);
+-- Where an entity is declared. Overloads and merged declarations give it several rows. The view source adds the file.
+CREATE TABLE span (
+  entity_id  INTEGER NOT NULL REFERENCES entity,
+  file_id    INTEGER NOT NULL REFERENCES file,
+  ordinal    INTEGER NOT NULL,
+  id         INTEGER NOT NULL,
+  kind       TEXT NOT NULL,     -- spec, code, test, config or doc
+  span_start INTEGER NOT NULL,  -- byte offsets in the file, the end excluded
+  span_end   INTEGER NOT NULL,
+  line_start INTEGER NOT NULL,
+  line_end   INTEGER NOT NULL,
+  file_hash  TEXT NOT NULL,     -- the beginning of the hash of the content that the offsets refer to
+  PRIMARY KEY (entity_id, file_id, ordinal)
+) WITHOUT ROWID;
 
 -- What a parser says of an entity. The view fact adds the evidence of its relations.
 CREATE TABLE own_fact (
@@ -190,9 +189,10 @@ CREATE TABLE entry_point (
   file_id    INTEGER NOT NULL REFERENCES file,
   reason     TEXT NOT NULL,
   extent     TEXT NOT NULL,  -- itself; its members; or whole, with all that it exports and their members
+  is_foreign INTEGER NOT NULL,  -- 1: the entity is not of this file
   PRIMARY KEY (file_id, entity_key, extent)
 ) WITHOUT ROWID;
-CREATE INDEX entry_point_key ON entry_point (entity_key);
+CREATE INDEX entry_point_foreign ON entry_point (entity_key) WHERE is_foreign;
 
 -- References that lead nowhere that the index knows.
 CREATE TABLE unresolved (
@@ -250,18 +250,18 @@ CREATE TABLE sync_run (
   errors       TEXT            -- JSON array of {path, error}
 );
 
--- The audit trail. A row keeps the entity's key, so it outlives a purge of the entity.
-CREATE TABLE sync_event (
+-- The audit trail. The view sync_event adds the keys.
+CREATE TABLE event (
   id                INTEGER PRIMARY KEY,
   run_id            INTEGER NOT NULL REFERENCES sync_run,
   entity_id         INTEGER NOT NULL,
-  entity_key        TEXT NOT NULL,
+  purged_key        TEXT,           -- the key of the entity, once that is purged
   action            TEXT NOT NULL,  -- created, updated, deleted or restored
   prev_content_hash TEXT,
   new_content_hash  TEXT,
   created_at        TEXT NOT NULL
 );
-CREATE INDEX sync_event_run ON sync_event (run_id);
+CREATE INDEX event_run ON event (run_id);
 
 -- What a run replaced, where the events do not say enough to tell what an edit broke. A merged file has none.
 CREATE TABLE prior (
@@ -315,7 +315,7 @@ CREATE TABLE contribution (
 );
 CREATE INDEX contribution_file ON contribution (file_id);
 
--- What linking needs of a file, so that it never parses again. Each language has its own encoding.
+-- What linking needs of a file, so that it never parses again. Each language has its own encoding, packed with Snappy.
 CREATE TABLE link_data (
   file_id   INTEGER PRIMARY KEY REFERENCES file,
   interface BLOB,  -- what other files can see
@@ -353,7 +353,7 @@ CREATE TABLE lookup (
   questions BLOB NOT NULL
 );
 
--- The same the other way round: for the questions that are equal modulo 4096, pairs of a question and a reader (a varint).
+-- The same the other way round: for the questions that are equal modulo 4096, pairs of 32 more of its bits and a reader (a varint).
 CREATE TABLE asked (
   bucket INTEGER PRIMARY KEY,
   pairs  BLOB NOT NULL
@@ -374,6 +374,20 @@ CREATE TABLE merkle (bucket INTEGER PRIMARY KEY, hash TEXT NOT NULL);
 
 ------------------------------------------------------------------------------------------------
 -- Views that stand for tables, so they have the rows of tombstones too
+
+-- content_hash is that of the file if the span refers to its present content, and else the beginning of an earlier one.
+CREATE VIEW source AS
+SELECT s.id, f.workspace_id, s.entity_id, s.file_id, s.ordinal, s.kind, f.path AS file_path,
+       s.span_start, s.span_end, s.line_start, s.line_end,
+       iif(instr(f.content_hash, s.file_hash) = 1, f.content_hash, s.file_hash) AS content_hash
+FROM span s
+JOIN file f ON f.id = s.file_id;
+
+CREATE VIEW sync_event AS
+SELECT v.id, v.run_id, v.entity_id, coalesce(v.purged_key, e.entity_key) AS entity_key, v.action,
+       v.prev_content_hash, v.new_content_hash, v.created_at
+FROM event v
+LEFT JOIN entity e ON e.id = v.entity_id;
 
 -- The one fact that each relation rests on. It has the id of its relation, which is above that of any own_fact.
 -- Its type is dependency (5). The evidence of a rename (7) lies in the file of the new entity.

@@ -148,7 +148,7 @@ func (r *Reader) EntitiesOfFile(file int64) []Entity {
 
 // EntityAt returns the innermost live entity of a file that spans a line.
 func (r *Reader) EntityAt(file int64, line int) (Entity, bool) {
-	return r.oneEntity(`JOIN source s ON s.entity_id = e.id AND s.file_id = ?1
+	return r.oneEntity(`JOIN span s ON s.entity_id = e.id AND s.file_id = ?1
 		WHERE e.file_id = ?1 AND NOT e.is_deleted AND ?2 BETWEEN s.line_start AND s.line_end
 		ORDER BY s.line_end - s.line_start, e.entity_type_id = ?3, s.span_end - s.span_start DESC, e.entity_key LIMIT 1`,
 		file, line, idOf(kb.EntityTypes, kb.Module))
@@ -157,7 +157,7 @@ func (r *Reader) EntityAt(file int64, line int) (Entity, bool) {
 // EntitiesByLine is EntityAt for every line of a file at once. It returns ids by the number of the line, or 0.
 func (r *Reader) EntitiesByLine(file int64) (byLine []int64) {
 	r.c.each(
-		`SELECT e.id, s.line_start, s.line_end FROM entity e CROSS JOIN source s ON s.entity_id = e.id AND s.file_id = ?1
+		`SELECT e.id, s.line_start, s.line_end FROM entity e CROSS JOIN span s ON s.entity_id = e.id AND s.file_id = ?1
 		WHERE e.file_id = ?1 AND NOT e.is_deleted
 		ORDER BY s.line_end - s.line_start DESC, e.entity_type_id = ?2 DESC, s.span_end - s.span_start, e.entity_key DESC`,
 		func(s row) {

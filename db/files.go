@@ -114,3 +114,12 @@ func (t *Tx) TouchFile(f File) {
 
 // IsPresent reports whether the row stands for a file on disk.
 func (f File) IsPresent() bool { return f.ID != 0 && f.Status != kb.Deleted }
+
+// idsOf returns a JSON array.
+func idsOf(files []File) string {
+	ids := make([]int64, len(files))
+	for i, f := range files {
+		ids[i] = f.ID
+	}
+	return toJSON(ids)
+}

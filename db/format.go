@@ -83,6 +83,7 @@ func (d *DB) create() error {
 			removeAll(fresh)
 			return err
 		}
+		d.seed(fresh)
 		return disk.Rename(fresh, d.options.Path)
 	})
 }

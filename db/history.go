@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"time"
-
-	"github.com/bunner-kb/bunner-kb/internal/kb"
 )
 
 // Run is a row of sync_run.
@@ -75,7 +73,7 @@ func (r *Reader) EventsSince(since time.Time, offset, limit int) (events []Event
 	const where = `WHERE u.workspace_id = ?1 AND v.created_at >= ?2 AND v.run_id >=
 		(SELECT min(id) FROM sync_run WHERE workspace_id = ?1 AND coalesce(finished_at, ?2) >= ?2) `
 	at := Timestamp(since)
-	total = int(r.c.int(`SELECT count(*) FROM sync_event v JOIN sync_run u ON u.id = v.run_id `+where, r.workspace, at))
+	total = int(r.c.int(`SELECT count(*) FROM event v JOIN sync_run u ON u.id = v.run_id `+where, r.workspace, at))
 	return collect(
 		r.c,
 		selectEvent+where+`ORDER BY v.id DESC LIMIT ?3 OFFSET ?4`,
@@ -87,11 +85,15 @@ func (r *Reader) EventsSince(since time.Time, offset, limit int) (events []Event
 	), total
 }
 
+// eventsOfKeys selects the ids of the events of the keys ?1, without looking up the entity of each event.
+const eventsOfKeys = `SELECT id FROM event WHERE purged_key IN (SELECT value FROM json_each(?1))
+	OR entity_id IN (SELECT id FROM entity WHERE entity_key IN (SELECT value FROM json_each(?1)))`
+
 // EventsOf returns the events of the given keys, the newest first. The keys need not have entities any more.
 func (r *Reader) EventsOf(keys []string) []Event {
 	return collect(
 		r.c,
-		selectEvent+`WHERE v.entity_key IN (SELECT value FROM json_each(?)) AND u.workspace_id = ? ORDER BY v.id DESC`,
+		selectEvent+`WHERE v.id IN (`+eventsOfKeys+`) AND u.workspace_id = ?2 ORDER BY v.id DESC`,
 		scanEvent,
 		toJSON(keys),
 		r.workspace,
@@ -115,7 +117,7 @@ func (r *Reader) Hotspots(changes, users int) []Hotspot {
 	return collect(r.c, `SELECT id, changes, users FROM (
 			SELECT e.id, e.entity_key, u.changes,
 				(SELECT count(DISTINCT src_entity_id) FROM relation WHERE dst_entity_id = e.id AND relation_type_id <> ?4) AS users
-			FROM (SELECT entity_id, count(*) AS changes FROM sync_event WHERE action = 'updated' GROUP BY 1 HAVING changes >= ?2) u
+			FROM (SELECT entity_id, count(*) AS changes FROM event WHERE action = 'updated' GROUP BY 1 HAVING changes >= ?2) u
 			JOIN entity e ON e.id = u.entity_id WHERE e.workspace_id = ?1 AND NOT e.is_deleted
 		) WHERE users >= ?3 ORDER BY changes * users DESC, entity_key`,
 		func(s row) Hotspot {
@@ -123,9 +125,10 @@ func (r *Reader) Hotspots(changes, users int) []Hotspot {
 		}, r.workspace, changes, users, renamedTo)
 }
 
-// ForgetHistory drops the runs that started before a time, with their events and snapshots. The latest
+// ForgetHistory drops the runs that started before a time, with their events, snapshots and tombstones. The latest
 // snapshot and its run stay whatever their age, and so do the events that lead from any kept snapshot to the next.
 func (t *Tx) ForgetHistory(before time.Time) {
+	defer t.expire(before)
 	if t.c.text(`SELECT started_at FROM sync_run ORDER BY id LIMIT 1`) >= Timestamp(before) {
 		return
 	}
@@ -136,46 +139,10 @@ func (t *Tx) ForgetHistory(before time.Time) {
 	)
 	latest, _ := t.LatestSnapshot()
 	t.forgetValidations(before)
-	t.c.exec(`DELETE FROM sync_event WHERE run_id < ?`, first)
+	t.c.exec(`DELETE FROM event WHERE run_id < ?`, first)
 	t.c.exec(`DELETE FROM prior WHERE run_id < ?`, first)
 	t.c.exec(`DELETE FROM snapshot WHERE run_id < ? AND run_id <> ?`, first, latest.ID)
 	t.c.exec(`DELETE FROM sync_run WHERE id < ? AND id <> ?`, first, latest.ID)
-}
-
-// Purge removes for good the entities deleted before a time, with their sources, facts and
-// renames, and returns how many there were. Their events stay.
-// When the transaction ends, the bytes of every row that was ever deleted leave the file and its log.
-func (t *Tx) Purge(before time.Time) int {
-	t.purged = true
-	t.scrubOwed = true
-	t.c.script(`CREATE TEMP TABLE purged (id INTEGER PRIMARY KEY)`)
-	count := t.c.exec(`INSERT INTO purged SELECT id FROM entity WHERE is_deleted AND updated_at <= ?`, Timestamp(before))
-	t.removePurged()
-	t.DropUnusedVectors()
-	t.c.exec(`DELETE FROM prior WHERE run_id IN (SELECT id FROM sync_run WHERE started_at <= ?)`, Timestamp(before))
-	t.c.exec(
-		`DELETE FROM validation WHERE created_at <= ? AND rule_name NOT IN (SELECT name FROM entity WHERE entity_type_id = ?)`,
-		Timestamp(before),
-		idOf(kb.EntityTypes, kb.Rule),
-	)
-	t.c.exec(`DELETE FROM file WHERE status = 'deleted' AND checked_ns <= ? AND id NOT IN unlinked
-		AND id NOT IN (SELECT file_id FROM source) AND id NOT IN (SELECT file_id FROM own_fact WHERE file_id IS NOT NULL)`, before.UnixNano())
-	return count
-}
-
-// removePurged deletes the entities in the temporary table purged, and drops that.
-func (t *Tx) removePurged() {
-	t.c.script(`
-		DELETE FROM own_fact WHERE entity_id IN purged;
-		DELETE FROM prior WHERE entity_id IN purged;
-		DELETE FROM relation WHERE src_entity_id IN purged OR dst_entity_id IN purged;
-		DELETE FROM site WHERE src_entity_id IN purged OR dst_entity_id IN purged;
-		DELETE FROM source WHERE entity_id IN purged;
-		DELETE FROM entity_fts WHERE rowid IN purged;
-		UPDATE unresolved SET ghost_id = NULL WHERE ghost_id IN purged;
-		UPDATE entity SET parent_id = NULL WHERE parent_id IN purged;
-		DELETE FROM entity WHERE id IN purged;
-		DROP TABLE purged`)
 }
 
 // Reads returns how often a document has been read.
@@ -279,7 +246,7 @@ func (t *Tx) recordSnapshot() {
 		WHERE entity_type_id IN (8, 9) AND NOT is_deleted ORDER BY entity_key`)
 	composite, _ := t.c.digest(`SELECT ?, ?`, structure, decisions)
 	last, _ := t.LatestSnapshot()
-	if last.CompositeHash != composite || t.c.int(`SELECT max(run_id) FROM sync_event`) > last.ID {
+	if last.CompositeHash != composite || t.c.int(`SELECT max(run_id) FROM event`) > last.ID {
 		t.c.exec(`INSERT INTO snapshot VALUES (?, ?, ?, ?, ?, ?)`, t.run, t.workspace, structure, decisions, composite, t.now)
 	}
 }

@@ -46,7 +46,7 @@ var checks = map[Check]string{
 		WHERE NOT EXISTS (SELECT 1 FROM entity WHERE id = a.entity_id) AND ?1 NOT NULL ORDER BY a.id`,
 
 	MissingSources: `SELECT e.id, '' FROM entity e WHERE e.workspace_id = ?1 AND NOT e.is_deleted AND e.file_id IS NOT NULL
-		AND NOT EXISTS (SELECT 1 FROM source WHERE entity_id = e.id) ORDER BY e.entity_key`,
+		AND NOT EXISTS (SELECT 1 FROM span WHERE entity_id = e.id) ORDER BY e.entity_key`,
 
 	MissingEvidence: `SELECT s.id, 'relation ' || r.id || ' has no evidence' FROM relation r JOIN entity s ON s.id = r.src_entity_id
 		WHERE +s.workspace_id = ?1 AND (r.line < 1 OR iif(json_valid(r.lines), r.lines ->> 0, 0) IS NOT r.line) ORDER BY r.id`,
@@ -61,7 +61,7 @@ var checks = map[Check]string{
 		) SELECT e.id, '' FROM entity e JOIN entity m ON m.id = e.parent_id
 		WHERE e.workspace_id = ?1 AND e.entity_type_id = {symbol} AND m.entity_type_id = {module} AND NOT e.is_deleted
 			AND e.traits & ({exported} | {erased}) = {exported} AND e.id NOT IN (SELECT state >> 3 FROM walk)
-			AND EXISTS (SELECT 1 FROM source WHERE entity_id = e.id AND kind = 'code') ORDER BY e.entity_key`),
+			AND EXISTS (SELECT 1 FROM span WHERE entity_id = e.id AND kind = 'code') ORDER BY e.entity_key`),
 
 	GhostReferences: `SELECT u.entity_id, 'line ' || (u.lines ->> 0) || ' refers to the deleted ' || g.entity_key
 		FROM unresolved u JOIN entity g ON g.id = u.ghost_id JOIN file f ON f.id = u.file_id

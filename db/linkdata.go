@@ -118,11 +118,13 @@ func (t *Tx) DropProbe(path string) { t.c.exec(`DELETE FROM probe WHERE path = ?
 // A row for each pair would cost a first index a tenth of its time.
 const askedBuckets = 4096
 
-// asking says that a reader has asked a question.
+// asking says that a reader has asked a question. With its bucket, the mark has 44 bits of that.
 type asking struct {
-	question uint64
-	reader   int64
+	mark   uint32
+	reader int64
 }
+
+func markOf(question uint64) uint32 { return uint32(question >> 24) }
 
 // askedChange is what is yet to be written to one bucket.
 type askedChange struct {
@@ -131,17 +133,17 @@ type askedChange struct {
 }
 
 func appendAsking(data []byte, a asking) []byte {
-	return binary.AppendVarint(binary.LittleEndian.AppendUint64(data, a.question), a.reader)
+	return binary.AppendVarint(binary.LittleEndian.AppendUint32(data, a.mark), a.reader)
 }
 
 func eachAsking(data []byte, visit func(asking)) {
-	for len(data) > 8 {
-		reader, size := binary.Varint(data[8:])
+	for len(data) > 4 {
+		reader, size := binary.Varint(data[4:])
 		if size <= 0 {
 			return
 		}
-		visit(asking{question: binary.LittleEndian.Uint64(data), reader: reader})
-		data = data[8+size:]
+		visit(asking{mark: binary.LittleEndian.Uint32(data), reader: reader})
+		data = data[4+size:]
 	}
 }
 
@@ -170,7 +172,7 @@ func (t *Tx) PutLookup(reader int64, questions []uint64) {
 		data = binary.LittleEndian.AppendUint64(data, question)
 		if _, had := slices.BinarySearch(old, question); !had {
 			c := change(question)
-			c.added = appendAsking(c.added, asking{question: question, reader: reader})
+			c.added = appendAsking(c.added, asking{mark: markOf(question), reader: reader})
 		}
 	}
 	for _, question := range old {
@@ -179,7 +181,7 @@ func (t *Tx) PutLookup(reader int64, questions []uint64) {
 			if c.dropped == nil {
 				c.dropped = map[asking]int{}
 			}
-			c.dropped[asking{question: question, reader: reader}]++
+			c.dropped[asking{mark: markOf(question), reader: reader}]++
 		}
 	}
 	if len(questions) == 0 {
@@ -213,17 +215,18 @@ func (t *Tx) flushAsked() {
 	clear(t.asked[:])
 }
 
-// ReadersOf returns who asked any of some questions, with repeats.
+// ReadersOf returns who asked any of some questions, with repeats. Very rarely it names one who did not.
 func (r *Reader) ReadersOf(questions []uint64) (readers []int64) {
-	wanted := map[uint64]bool{}
-	buckets := map[uint64]bool{}
+	wanted := map[uint64][]uint32{}
 	for _, question := range questions {
-		wanted[question], buckets[question%askedBuckets] = true, true
+		wanted[question%askedBuckets] = append(wanted[question%askedBuckets], markOf(question))
 	}
-	for _, bucket := range slices.Sorted(maps.Keys(buckets)) {
+	for _, bucket := range slices.Sorted(maps.Keys(wanted)) {
+		marks := wanted[bucket]
+		slices.Sort(marks)
 		r.c.each(`SELECT pairs FROM asked WHERE bucket = ?`, func(s row) {
 			eachAsking(s.ColumnRawBlob(0), func(a asking) {
-				if wanted[a.question] {
+				if _, ok := slices.BinarySearch(marks, a.mark); ok {
 					readers = append(readers, a.reader)
 				}
 			})

@@ -35,13 +35,13 @@ func (t *Tx) Load(load Load) error {
 		}
 		return load.Relations()
 	}
-	if err := t.withoutIndexes(`'entity', 'provide', 'sync_event', 'file'`, load.Entities); err != nil {
+	if err := t.withoutIndexes(`'entity', 'provide', 'event', 'file'`, load.Entities); err != nil {
 		return err
 	}
 	if err := t.commitAside(); err != nil {
 		return err
 	}
-	return t.withoutIndexes(`'relation', 'site', 'unresolved'`, load.Relations)
+	return t.withoutIndexes(`'relation', 'site', 'unresolved', 'entry_point'`, load.Relations)
 }
 
 // MayCommit reports whether what has been written so far could be committed. In a bulk load it cannot.
@@ -52,7 +52,7 @@ func (t *Tx) sizeCache(files int, empty bool) {
 	const leastKB, mostKB = 16 << 10, 160 << 10
 	perFileKB := 30 // what is stored for a file lies among the rows of others
 	if empty {
-		perFileKB = 11
+		perFileKB = 8
 	}
 	size := min(max(leastKB, files*perFileKB), mostKB)
 	if size != t.c.cacheKB {
@@ -119,19 +119,21 @@ const (
 	unresolvedRows
 	eventRows
 	provideRows
+	entryRows
 	batchedTables
 )
 
-// inserts holds for each batched table its name and the values of one row.
-var inserts = [batchedTables]struct{ table, row string }{
+// inserts holds for each batched table its name, the values of one row, and the view that stands for it.
+var inserts = [batchedTables]struct{ table, row, view string }{
 	entityRows:     {table: "entity", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?)"},
-	sourceRows:     {table: "source", row: "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+	sourceRows:     {table: "span", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", view: "source"},
 	factRows:       {table: "own_fact", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?)"},
 	relationRows:   {table: "relation", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
 	unresolvedRows: {table: "unresolved", row: "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
 	siteRows:       {table: "site", row: "(?, ?, ?, ?, ?, ?)"},
 	provideRows:    {table: "provide", row: "(?, ?)"},
-	eventRows:      {table: "sync_event", row: "(NULL, ?, ?, ?, ?, ?, ?, ?)"},
+	eventRows:      {table: "event", row: "(NULL, ?, ?, NULL, ?, ?, ?, ?)"},
+	entryRows:      {table: "entry_point", row: "(?, ?, ?, ?, ?)"},
 }
 
 // batch holds rows that are not inserted yet. They are, before any statement that could tell.
@@ -152,9 +154,9 @@ func tablesOf(sql string) (tables []batchedTable) {
 	for _, word := range sqlWord.FindAllString(sql, -1) {
 		words[word] = true
 	}
-	seesAll := words["COMMIT"] || words["evidence_fact"] || strings.Contains(sql, " v_")
+	seesAll := words["COMMIT"] || words["evidence_fact"] || words["sync_event"] || strings.Contains(sql, " v_")
 	for table := range batchedTables {
-		if seesAll || words[inserts[table].table] {
+		if seesAll || words[inserts[table].table] || words[inserts[table].view] {
 			tables = append(tables, table)
 		}
 	}

@@ -107,10 +107,9 @@ var copies = []struct{ table, columns, where string }{
 		where: `workspace_id = :w`,
 	},
 	{
-		table: "source",
-		columns: `NULL, workspace_id, entity_id + :entity, file_id + :file, ordinal, kind, file_path, span_start, span_end, line_start, line_end,
-		content_hash`,
-		where: `workspace_id = :w`,
+		table:   "span",
+		columns: `entity_id + :entity, file_id + :file, ordinal, id + :span, kind, span_start, span_end, line_start, line_end, file_hash`,
+		where:   `entity_id IN own`,
 	},
 	{
 		table:   "own_fact",
@@ -133,7 +132,7 @@ var copies = []struct{ table, columns, where string }{
 		columns: `file_id + :file, ordinal, owner, line, router, method, path, name, targets, scope`,
 		where:   ofOwnFile,
 	},
-	{table: "entry_point", columns: `entity_key, file_id + :file, reason, extent`, where: ofOwnFile},
+	{table: "entry_point", columns: `entity_key, file_id + :file, reason, extent, is_foreign`, where: ofOwnFile},
 	{
 		table: "unresolved",
 		columns: `file_id + :file, ordinal, entity_id + :entity, name, lines, doubt, other_reason, possible, fault, ghost_id + :entity,
@@ -147,8 +146,8 @@ var copies = []struct{ table, columns, where string }{
 	},
 	// The event of a purged entity must not come to point at another.
 	{
-		table: "sync_event",
-		columns: `NULL, run_id + :sync_run, iif(entity_id IN own, entity_id + :entity, 0), entity_key, action, prev_content_hash,
+		table: "event",
+		columns: `NULL, run_id + :sync_run, iif(entity_id IN own, entity_id + :entity, 0), purged_key, action, prev_content_hash,
 		new_content_hash, created_at`,
 		where: `run_id IN (SELECT id FROM input.sync_run WHERE workspace_id = :w) ORDER BY id`,
 	},
@@ -177,6 +176,7 @@ func copyWorkspace(c *conn, id string) {
 	for _, numbered := range []struct{ table, own string }{
 		{table: "file", own: "workspace_id = ?1"}, {table: "entity", own: "workspace_id = ?1"}, {table: "sync_run", own: "workspace_id = ?1"},
 		{table: "own_fact", own: "entity_id IN own"}, {table: "relation", own: "src_entity_id IN own"},
+		{table: "span", own: "entity_id IN own"},
 	} {
 		last := c.int(`SELECT max(id) FROM main.` + numbered.table)
 		if numbered.table == "relation" {

@@ -59,6 +59,10 @@ var fromFormat1 = map[string]map[string]string{
 		"nth": ofEvidence(`nullif(CAST(substr(fact_key, 1 + length(
 			'dependency:' || iif(via IN ('import', 'manifest'), '', via || ':') || ` + writtenName + ` || '~')) AS INTEGER), 0)`),
 	},
+	"span": {"file_hash": `content_hash`},
+	"event": {
+		"purged_key": `nullif(entity_key, (SELECT entity_key FROM old_entity WHERE id = old.entity_id))`,
+	},
 	"unresolved": {
 		"doubt":        doubtOfReason,
 		"other_reason": `iif(` + doubtOfReason + `, NULL, reason)`,
@@ -98,7 +102,7 @@ func migrate(c *conn, schema string) {
 	definitions := map[string]string{}
 	// A view can have no index.
 	c.each(`SELECT name, sql FROM sqlite_schema WHERE type IN ('view', 'index') AND sql NOT NULL
-		AND tbl_name NOT IN ('fact', 'relation_evidence')`, func(s row) {
+		AND tbl_name NOT IN ('fact', 'relation_evidence', 'source', 'sync_event')`, func(s row) {
 		definitions[s.ColumnText(0)] = s.ColumnText(1)
 	})
 	drops := `SELECT format('DROP %s "%w"', type, name) FROM sqlite_schema WHERE type IN ('view', 'index') AND sql NOT NULL`
@@ -112,6 +116,10 @@ func migrate(c *conn, schema string) {
 		case "relation_evidence": // its rows go into relation
 		case "fact":
 			copyTable(c, table, "own_fact", `content_hash NOT NULL`)
+		case "source":
+			copyTable(c, table, "span", `true`)
+		case "sync_event":
+			copyTable(c, table, "event", `true`)
 		default:
 			copyTable(c, table, table, `true`)
 		}
@@ -216,6 +224,9 @@ func (d *DB) upgrade(c *conn) (*conn, error) {
 	isOlder := c.err == nil && version != formatVersion // the caller reports c.err
 	if !isOlder {
 		return c, nil
+	}
+	if d.options.onlyCurrent {
+		return nil, errors.Join(ErrCopy, c.close())
 	}
 	if d.mayUpgrade() {
 		migrate(c, d.options.Schema)

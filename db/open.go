@@ -16,6 +16,9 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/disk"
 )
 
+// maxReaders bounds the address space, of which each connection reserves a gigabyte. Further reads wait their turn.
+const maxReaders = 4
+
 // maxIdleReaders bounds the memory that a burst of parallel calls leaves behind.
 const maxIdleReaders = 2
 
@@ -33,6 +36,10 @@ type Options struct {
 	Owned bool
 	// MayUpgrade, if set, is asked before a file of an older format is migrated. If it says no, a copy is read.
 	MayUpgrade func() bool
+	// Seeds, if set, names the databases from a copy of which a new one may start.
+	Seeds func() []Seed
+	// onlyCurrent refuses a file of an older format.
+	onlyCurrent bool
 	// MovedAside, if set, is told the new name of a damaged file.
 	MovedAside func(to string)
 }
@@ -42,6 +49,8 @@ type DB struct {
 	options  Options
 	profiles cache[Profiles]
 	filters  cache[filters]
+	// readers has an element for each read that is under way.
+	readers chan struct{}
 
 	mu     sync.Mutex
 	file   fs.FileInfo // of the file that the connections have open
@@ -56,11 +65,12 @@ type DB struct {
 // Open opens a knowledge base, creating or migrating it as needed. A foreign or newer file
 // is refused untouched; a damaged one is moved aside and a new one begun.
 func Open(options Options) (*DB, error) {
-	d := &DB{options: options}
+	d := &DB{options: options, readers: make(chan struct{}, maxReaders)}
 	if err := d.open(); err != nil {
 		d.removeCopy()
 		return nil, fmt.Errorf("open database %s: %w", options.Path, explain(err))
 	}
+	d.options.Seeds = nil // one that is damaged or deleted later is derived from the files alone
 	return d, nil
 }
 
@@ -269,6 +279,12 @@ func (d *DB) borrow(write bool) (c *conn, giveBack func() error, err error) {
 // Read runs fn on one consistent state of a workspace; the empty id means the file's first.
 // An error of the database outranks fn's own, since fn then saw missing rows.
 func (d *DB) Read(ctx context.Context, workspace string, fn func(*Reader) error) (err error) {
+	select {
+	case d.readers <- struct{}{}:
+		defer func() { <-d.readers }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	c, giveBack, err := d.borrow(false)
 	if err != nil {
 		return fmt.Errorf("read database: %w", explain(err))

@@ -81,6 +81,21 @@ func (t *Tx) keepLinks(entity int64) {
 		t.run, priorRule, entity, idOf(kb.EntityTypes, kb.Spec), idOf(kb.EntityTypes, kb.Rule))
 }
 
+// keepLinksOfDying is keepLinks for the entities in the temporary table dying.
+func (t *Tx) keepLinksOfDying() {
+	if t.isBaseline {
+		return
+	}
+	t.c.exec(`INSERT INTO prior SELECT ?1, s.file_id, ?2, s.id, u.dst_entity_id FROM (
+			SELECT src_entity_id, dst_entity_id FROM relation WHERE dst_entity_id IN dying AND +src_entity_id NOT IN dying
+			UNION SELECT src_entity_id, dst_entity_id FROM site WHERE dst_entity_id IN dying AND src_entity_id NOT IN dying
+		) u CROSS JOIN entity s ON s.id = u.src_entity_id WHERE NOT s.is_deleted`, t.run, priorUse)
+	t.c.exec(`INSERT INTO prior SELECT ?1, s.file_id, ?2, s.id, d.id FROM entity d
+		CROSS JOIN relation r ON r.dst_entity_id = d.id CROSS JOIN entity s ON s.id = r.src_entity_id
+		WHERE d.entity_type_id IN (?3, ?4) AND r.strength_type_id <= 2 AND +r.src_entity_id IN dying`,
+		t.run, priorRule, idOf(kb.EntityTypes, kb.Spec), idOf(kb.EntityTypes, kb.Rule))
+}
+
 // keepLost is called with the relations that a file had, and the keys of those among them that it has lost.
 func (t *Tx) keepLost(file int64, stored []storedRelation, lost map[relationKey]*storedRelation, now []RelationDraft) {
 	if t.isBaseline {
@@ -156,8 +171,8 @@ func (r *Reader) LastRunOn(path string) int64 {
 	if file.IsPresent() {
 		return r.c.int(`SELECT max(last_seen_run) FROM entity WHERE file_id = ?`, file.ID)
 	}
-	return r.c.int(`SELECT run_id FROM sync_event WHERE entity_key = ? AND run_id > ? ORDER BY id DESC LIMIT 1`,
-		kb.ModuleKey(path), r.Baseline())
+	return r.c.int(`SELECT max(run_id) FROM event WHERE id IN (`+eventsOfKeys+`) AND run_id > ?2`,
+		toJSON([]string{kb.ModuleKey(path)}), r.Baseline())
 }
 
 // Past is the graph at the end of a run, as far as it differs from now.
@@ -186,7 +201,7 @@ func (r *Reader) PastAt(run int64) *Past {
 	}
 	// The newest come first, so that the oldest value stays.
 	r.c.each(
-		`SELECT entity_id, iif(action = 'restored', '', prev_content_hash) FROM sync_event WHERE run_id > ? ORDER BY id DESC`,
+		`SELECT entity_id, iif(action = 'restored', '', prev_content_hash) FROM event WHERE run_id > ? ORDER BY id DESC`,
 		func(s row) { p.Hashes[s.ColumnInt64(0)] = s.ColumnText(1) },
 		run,
 	)
@@ -265,5 +280,5 @@ func (r *Reader) CopyTo(path string) error {
 	if err := createFile(path, ""); err != nil {
 		return err
 	}
-	return r.c.sqlite.Backup("main", fileURI(path, "mode=rw"))
+	return r.c.sqlite.Backup("main", fileURI(path, "mode=rw&_pragma=synchronous(off)"))
 }

@@ -37,8 +37,11 @@ type Tx struct {
 	filesSeen    int
 	purged       bool
 	// scrubOwed says that the bytes of deleted rows must not stay in the file.
-	scrubOwed bool
-	probed    bool
+	scrubOwed   bool
+	compactOwed bool
+	probed      bool
+	// adopts says that the rows came from another worktree, so what the run does to them is no history.
+	adopts bool
 	// isBaseline says that the run derives everything, so what it replaces is no edit.
 	isBaseline bool
 	asked      [askedBuckets]*askedChange
@@ -67,7 +70,7 @@ type FileError struct {
 }
 
 // counters are the last ids given out. They are stored, so that no id is used twice.
-type counters struct{ entity, fact, relation int64 }
+type counters struct{ entity, fact, relation, span int64 }
 
 // ErrMerged is returned by Write for a file that Merge made.
 var ErrMerged = errors.New("this is a merged database, which is only read: use serve --read-only, or call")
@@ -105,6 +108,8 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 	t.commit()
 	if t.scrubOwed {
 		scrub(c)
+	} else if t.compactOwed || t.run != 0 && isMostlyFree(c) {
+		compact(c)
 	}
 	d.shrinkLog(c)
 	return nil
@@ -134,6 +139,7 @@ func (t *Tx) begin() {
 		entity:   last("last_entity", "entity"),
 		fact:     last("last_fact", "own_fact"),
 		relation: last("last_relation", "relation"),
+		span:     t.c.int(`SELECT coalesce((SELECT value FROM meta WHERE key = 'last_span'), (SELECT max(id) FROM span))`),
 	}
 	if t.next.relation == 0 {
 		t.next.relation = firstRelationID()
@@ -153,6 +159,7 @@ func (t *Tx) commit() {
 	t.flushAsked()
 	if t.run != 0 {
 		t.c.setSetting("last_entity", t.next.entity)
+		t.c.setSetting("last_span", t.next.span)
 		t.c.setSetting("last_fact", t.next.fact)
 		t.c.setSetting("last_relation", t.next.relation)
 	}
@@ -216,8 +223,10 @@ func (t *Tx) RecordFailure(trigger string, started time.Time, cause error) {
 	}
 }
 
-func (t *Tx) event(id int64, key, action, before, after string) {
-	t.c.add(eventRows, t.run, id, key, action, orNull(before), orNull(after), t.now)
+func (t *Tx) event(id int64, action, before, after string) {
+	if !t.adopts {
+		t.c.add(eventRows, t.run, id, action, orNull(before), orNull(after), t.now)
+	}
 }
 
 // toJSON encodes values whose types cannot fail to encode.

@@ -87,12 +87,13 @@ func (t *Tx) putEntryPoints(file int64, points []EntryPoint) {
 		t.c.exec(`DELETE FROM entry_point WHERE file_id = ?`, file)
 	}
 	for _, p := range points {
-		t.c.exec(`INSERT INTO entry_point VALUES (?, ?, ?, ?)`, p.Key, file, p.Reason, string(p.Extent))
+		_, _, namesFile := kb.SplitKey(p.Key)
+		t.c.add(entryRows, p.Key, file, p.Reason, string(p.Extent), !namesFile || t.ref(p.Key).file != file)
 	}
 }
 
-func (r *Reader) entryPoints(where string, arg any) []EntryPoint {
-	return collect(r.c, `SELECT e.id, p.reason, p.extent FROM entry_point p, file f, entity e
+func (r *Reader) entryPoints(table, where string, arg any) []EntryPoint {
+	return collect(r.c, `SELECT e.id, p.reason, p.extent FROM `+table+` p, file f, entity e
 		WHERE f.id = p.file_id AND e.entity_key = p.entity_key AND e.workspace_id = f.workspace_id AND NOT e.is_deleted
 		AND `+where+` ORDER BY e.entity_key, f.path`, func(s row) EntryPoint {
 		return EntryPoint{Entity: s.ColumnInt64(0), Reason: s.ColumnText(1), Extent: kb.Extent(s.ColumnText(2))}
@@ -100,7 +101,13 @@ func (r *Reader) entryPoints(where string, arg any) []EntryPoint {
 }
 
 // EntryPoints returns those of the workspace. An entity comes once for each file that shows it to be one.
-func (r *Reader) EntryPoints() []EntryPoint { return r.entryPoints(`f.workspace_id = ?`, r.workspace) }
+func (r *Reader) EntryPoints() []EntryPoint {
+	return r.entryPoints(`entry_point`, `f.workspace_id = ?`, r.workspace)
+}
 
 // EntryPointsOf returns those of one entity.
-func (r *Reader) EntryPointsOf(entity int64) []EntryPoint { return r.entryPoints(`e.id = ?`, entity) }
+func (r *Reader) EntryPointsOf(entity int64) []EntryPoint {
+	const ofEntity = `(SELECT p.* FROM entity e CROSS JOIN entry_point p USING (file_id, entity_key) WHERE e.id = ?1 AND NOT is_foreign
+		UNION ALL SELECT p.* FROM entity e CROSS JOIN entry_point p USING (entity_key) WHERE e.id = ?1 AND is_foreign)`
+	return r.entryPoints(ofEntity, `e.id = ?1`, entity)
+}

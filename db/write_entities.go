@@ -74,10 +74,13 @@ type storedEntity struct {
 	parent    int64
 	hints     kb.Hints
 	shared    bool
+	// spans is how many it has in its own file.
+	spans int
 }
 
 const selectStored = `SELECT id, file_id, is_deleted, entity_key, content_hash, parent_id, hints,
-	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id), name FROM entity `
+	EXISTS (SELECT 1 FROM contribution WHERE entity_id = entity.id), name,
+	(SELECT count(*) FROM span WHERE entity_id = entity.id AND file_id = entity.file_id) FROM entity `
 
 func scanStored(s row) storedEntity {
 	return storedEntity{
@@ -87,6 +90,7 @@ func scanStored(s row) storedEntity {
 		parent:    s.ColumnInt64(5),
 		hints:     kb.Hints(s.ColumnInt64(6)),
 		shared:    s.ColumnBool(7),
+		spans:     s.ColumnInt(9),
 	}
 }
 
@@ -140,7 +144,7 @@ func (t *Tx) PutEntities(file File, drafts []Draft, rewrite bool) {
 			t.contribute(file, d)
 		case exists:
 			t.update(stored, file, d, rewrite)
-			t.putSources(stored.id, file, d)
+			t.putSources(stored.id, file, d, stored.spans)
 		default:
 			t.insertSources(t.insert(file, d), file, d, 0)
 		}
@@ -188,7 +192,7 @@ func (t *Tx) insert(file File, d *Draft) int64 {
 		t.insertFact(id, file.ID, fact)
 	}
 	t.putWords(id, d.Words, false)
-	t.event(id, d.Key, "created", "", d.Hash)
+	t.event(id, "created", "", d.Hash)
 	t.Stats.EntitiesCreated++
 	t.known[d.Key] = entityRef{id: id, file: file.ID, name: d.Name, live: true}
 	t.flipped = append(t.flipped, d.Key)
@@ -242,10 +246,10 @@ func (t *Tx) update(old storedEntity, file File, d *Draft, rewrite bool) {
 	switch {
 	case !old.live:
 		t.forgetRename(old)
-		t.event(old.id, d.Key, "restored", old.hash, d.Hash)
+		t.event(old.id, "restored", old.hash, d.Hash)
 		t.Stats.EntitiesRestored++
 	case changed:
-		t.event(old.id, d.Key, "updated", old.hash, d.Hash)
+		t.event(old.id, "updated", old.hash, d.Hash)
 		t.Stats.EntitiesUpdated++
 	}
 }
@@ -261,60 +265,63 @@ func (t *Tx) tombstone(e storedEntity) {
 	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT s.file_id FROM relation r JOIN entity s ON s.id = r.src_entity_id
 		WHERE r.dst_entity_id = ? AND NOT s.is_deleted`, e.id)
 	t.c.exec(`INSERT OR IGNORE INTO unlinked SELECT file_id FROM site WHERE dst_entity_id = ?`, e.id)
-	t.event(e.id, e.key, "deleted", e.hash, "")
+	t.event(e.id, "deleted", e.hash, "")
 	t.Stats.EntitiesDeleted++
 	t.known[e.key] = entityRef{id: e.id, file: e.file}
 	t.flipped = append(t.flipped, e.key)
 }
 
+// TombstoneAll is tombstone for the entities that only some files declare, in a few statements.
+// Those that are deleted together do not count as each other's former users.
+func (t *Tx) TombstoneAll(files []File) {
+	t.c.script(`CREATE TEMP TABLE dying (id INTEGER PRIMARY KEY)`)
+	t.Stats.EntitiesDeleted += t.c.exec(
+		`INSERT INTO dying SELECT id FROM entity WHERE file_id IN (SELECT value FROM json_each(?))
+		AND NOT is_deleted AND NOT `+isDerived+` AND id NOT IN (SELECT entity_id FROM contribution)`,
+		idsOf(files),
+	)
+	t.c.exec(`UPDATE OR FAIL entity SET is_deleted = 1, updated_at = ? WHERE id IN dying`, t.now)
+	t.keepLinksOfDying()
+	t.c.each(
+		`SELECT id FROM entity WHERE file_id IS NULL AND NOT is_deleted`,
+		func(s row) { t.unused[s.ColumnInt64(0)] = true },
+	)
+	t.Stats.RelationsDeleted += t.c.exec(`DELETE FROM relation WHERE src_entity_id IN dying`)
+	t.c.script(`INSERT OR IGNORE INTO unlinked SELECT s.file_id FROM relation r JOIN entity s ON s.id = r.src_entity_id
+			WHERE r.dst_entity_id IN dying AND NOT s.is_deleted;
+		INSERT OR IGNORE INTO unlinked SELECT file_id FROM site WHERE dst_entity_id IN dying`)
+	t.c.each(`SELECT id, entity_key, content_hash FROM entity WHERE id IN dying`, func(s row) {
+		t.event(s.ColumnInt64(0), "deleted", s.ColumnText(2), "")
+		t.flipped = append(t.flipped, s.ColumnText(1))
+	})
+	t.c.script(`DROP TABLE dying`)
+	clear(t.known)
+}
+
+// shortHash returns as much of the hash of a file as tells its versions apart.
+func shortHash(hash string) string { return hash[:min(len(hash), 16)] }
+
 // insertSources adds an entity's spans from an ordinal on.
 func (t *Tx) insertSources(entity int64, file File, d *Draft, from int) {
 	for i := from; i < len(d.Sources); i++ {
 		s := d.Sources[i]
-		t.c.add(
-			sourceRows,
-			t.workspace,
-			entity,
-			file.ID,
-			i,
-			string(d.SourceKind),
-			file.Path,
-			s.Start,
-			s.End,
-			s.FirstLine,
-			s.LastLine,
-			file.Hash,
-		)
+		t.next.span++
+		t.c.add(sourceRows, entity, file.ID, i, t.next.span, string(d.SourceKind),
+			s.Start, s.End, s.FirstLine, s.LastLine, shortHash(file.Hash))
 	}
 }
 
-// putSources moves an entity's spans within one file in place.
-func (t *Tx) putSources(entity int64, file File, d *Draft) {
-	stored := collect(
-		t.c,
-		`SELECT id FROM source WHERE entity_id = ? AND file_id = ? ORDER BY ordinal`,
-		firstInt,
-		entity,
-		file.ID,
-	)
-	for i, id := range stored {
-		if i >= len(d.Sources) {
-			t.c.exec(`DELETE FROM source WHERE id = ?`, id)
-			continue
-		}
-		s := d.Sources[i]
-		t.c.exec(
-			`UPDATE OR FAIL source SET kind = ?, span_start = ?, span_end = ?, line_start = ?, line_end = ?, content_hash = ? WHERE id = ?`,
-			string(d.SourceKind),
-			s.Start,
-			s.End,
-			s.FirstLine,
-			s.LastLine,
-			file.Hash,
-			id,
-		)
+// putSources moves an entity's spans within one file in place. stored is how many it has there.
+func (t *Tx) putSources(entity int64, file File, d *Draft, stored int) {
+	for i, s := range d.Sources[:min(stored, len(d.Sources))] {
+		t.c.exec(`UPDATE OR FAIL span SET kind = ?, span_start = ?, span_end = ?, line_start = ?, line_end = ?, file_hash = ?
+			WHERE entity_id = ? AND file_id = ? AND ordinal = ?`,
+			string(d.SourceKind), s.Start, s.End, s.FirstLine, s.LastLine, shortHash(file.Hash), entity, file.ID, i)
 	}
-	t.insertSources(entity, file, d, len(stored))
+	if stored > len(d.Sources) {
+		t.c.exec(`DELETE FROM span WHERE entity_id = ? AND file_id = ? AND ordinal >= ?`, entity, file.ID, len(d.Sources))
+	}
+	t.insertSources(entity, file, d, stored)
 }
 
 func (t *Tx) insertFact(entity, file int64, f FactDraft) {

@@ -173,9 +173,8 @@ func (t *Tx) PutLinks(file int64, links Links) (missing []string) {
 		if now := d.evidence(); was == nil {
 			t.insertRelation(key, now, dst.name)
 			t.Stats.RelationsCreated++
-		} else if now != was.evidence {
-			t.c.exec(`UPDATE OR FAIL relation SET line = ?, flags = ?, several_lines = ?, written = ?, nth = ? WHERE id = ?`,
-				now.line, int(now.flags), orNull(now.severalLines), now.written(dst.name), idOrNull(now.nth), was.id)
+		} else {
+			t.updateRelation(was, now, dst.name)
 		}
 	}
 	t.keepLost(file, stored, old, links.Relations)
@@ -206,6 +205,21 @@ func (t *Tx) insertRelation(key relationKey, e evidence, targetName string) {
 	t.next.relation++
 	t.c.add(relationRows, t.next.relation, key.src, key.dst, key.kind, key.strength, key.via,
 		e.line, int(e.flags), orNull(e.severalLines), e.written(targetName), idOrNull(e.nth))
+}
+
+func (t *Tx) updateRelation(was *storedRelation, now evidence, targetName string) {
+	if now.line != was.line || now.severalLines != was.severalLines {
+		t.c.exec(
+			`UPDATE OR FAIL relation SET line = ?, several_lines = ? WHERE id = ?`,
+			now.line,
+			orNull(now.severalLines),
+			was.id,
+		)
+	}
+	if now.flags != was.flags || now.name != was.name || now.nth != was.nth { // naming flags rewrites an index
+		t.c.exec(`UPDATE OR FAIL relation SET flags = ?, written = ?, nth = ? WHERE id = ?`,
+			int(now.flags), now.written(targetName), idOrNull(now.nth), was.id)
+	}
 }
 
 // keepWritten is called when an entity keeps its key and changes its name, as a heading with an anchor may.

@@ -88,11 +88,12 @@ func (t *Tx) settle(e storedEntity) {
 	}
 	t.update(e, files[0], &drafts[0], true)
 	t.c.exec(
-		`DELETE FROM source WHERE entity_id = ?1 AND file_id NOT IN (SELECT file_id FROM contribution WHERE entity_id = ?1)`,
+		`DELETE FROM span WHERE entity_id = ?1 AND file_id NOT IN (SELECT file_id FROM contribution WHERE entity_id = ?1)`,
 		e.id,
 	)
 	for i := range files {
-		t.putSources(e.id, files[i], &drafts[i])
+		stored := t.c.int(`SELECT count(*) FROM span WHERE entity_id = ? AND file_id = ?`, e.id, files[i].ID)
+		t.putSources(e.id, files[i], &drafts[i], int(stored))
 	}
 }
 
@@ -109,7 +110,7 @@ func (t *Tx) putExternal(key, name, words string) {
 		return
 	}
 	t.update(t.stored(id), File{}, d, true)
-	t.c.exec(`DELETE FROM source WHERE entity_id = ?`, id)
+	t.c.exec(`DELETE FROM span WHERE entity_id = ?`, id)
 }
 
 // dropUnusedExternals tombstones the external packages that lost their last user.
@@ -194,7 +195,7 @@ func (t *Tx) putOneDerived(stored storedEntity, d *DerivedDraft, fileAt func(str
 	} else {
 		delete(t.blank, home.ID) // it may take over the entity with its relations
 		t.update(stored, home, &d.Draft, rewrite)
-		t.c.exec(`DELETE FROM source WHERE entity_id = ?`, id)
+		t.c.exec(`DELETE FROM span WHERE entity_id = ?`, id)
 	}
 	for _, path := range slices.Sorted(maps.Keys(d.Spans)) {
 		d.Sources = d.Spans[path]

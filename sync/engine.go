@@ -121,6 +121,9 @@ func Open(options Options) (*Engine, error) {
 	if options.Yields {
 		e.options.DB.MayUpgrade = func() bool { return !e.presence.othersServe() }
 	}
+	if e.options.DB.Owned {
+		e.options.DB.Seeds = e.siblings
+	}
 	if e.db, err = db.Open(e.options.DB); err != nil {
 		return nil, err
 	}
@@ -134,8 +137,10 @@ func Open(options Options) (*Engine, error) {
 	return e, nil
 }
 
+func ownDatabase(root string) string { return filepath.Join(root, workfile.OwnFolder, "kb.sqlite") }
+
 func (e *Engine) placeDatabase() (err error) {
-	own := filepath.Join(e.Root(), workfile.OwnFolder, "kb.sqlite")
+	own := ownDatabase(e.Root())
 	o := &e.options.DB
 	if o.Path == "" {
 		o.Path = own

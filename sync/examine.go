@@ -13,6 +13,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/internal/word"
 	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
+	"github.com/bunner-kb/bunner-kb/sync/internal/link"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
 )
 
@@ -24,6 +25,7 @@ type outcome struct {
 	same      bool
 	drafts    []db.Draft
 	entries   map[string][]byte
+	encoded   link.Fresh
 	link      db.LinkData
 	extracted bool
 	// filter is nil if the words of the file are unknown, and marks if no parser read it.
@@ -140,9 +142,13 @@ func extractInto(s *scan.Scanner, o *outcome, data []byte) (partial string, err 
 	extract.StorePlaces(file, decoded, out)
 	o.entries, o.extracted = out.Interface, true
 	o.marks = extract.Marks(out)
-	o.link = db.LinkData{
+	o.encoded = link.Fresh{
 		Interface:  extract.EncodeEntries(out.Interface),
 		References: extract.EncodeEntries(out.References),
+	}
+	o.link = db.LinkData{
+		Interface:  extract.Pack(o.encoded.Interface),
+		References: extract.Pack(o.encoded.References),
 		Provides:   out.Provides,
 	}
 	return out.Partial, nil

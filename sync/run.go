@@ -40,6 +40,8 @@ type run struct {
 	rederive bool
 	// batched says that this is a first index, which commits on the way.
 	batched bool
+	// adopts says that this is a first index that starts from the graph of another worktree.
+	adopts bool
 	// serving says that questions may come during the run.
 	serving bool
 	// supposed stands in for the files on disk, in a replay.
@@ -78,7 +80,7 @@ func (r *run) execute(ctx context.Context, p plan) error {
 		r.touch(link.AskRead, path, "")
 	}
 	return r.tx.Load(db.Load{
-		Files:     len(p.candidates),
+		Files:     len(p.candidates) + len(p.gone),
 		Unwatched: r.batched && !r.serving,
 		Entities:  func() error { return r.extractAll(ctx, p) },
 		Relations: func() error { return r.linkAll(ctx) },
@@ -93,6 +95,10 @@ func (r *run) extractAll(ctx context.Context, p plan) error {
 	if err != nil {
 		return err
 	}
+	if len(p.gone) >= longRun {
+		r.begin()
+		r.tx.TombstoneAll(p.gone)
+	}
 	for _, was := range p.gone {
 		now := was
 		now.Status = kb.Deleted
@@ -104,7 +110,9 @@ func (r *run) extractAll(ctx context.Context, p plan) error {
 	}
 	r.derive()
 	r.settle()
-	r.tx.RecordRenames(r.created)
+	if !r.adopts {
+		r.tx.RecordRenames(r.created)
+	}
 	return r.tx.Err()
 }
 
@@ -199,7 +207,7 @@ func (r *run) apply(o outcome) error {
 		r.tx.PutEntities(o.file, o.drafts, r.rederive)
 		r.putLinkData(o)
 	case !hadFacts:
-	case o.file.Status != kb.Failed:
+	case o.file.Status != kb.Failed || r.adopts:
 		r.tx.Stats.FilesDeleted++
 		r.tx.PutEntities(o.file, nil, false)
 		r.putLinkData(o)
@@ -220,7 +228,7 @@ func (r *run) putLinkData(o outcome) {
 	}
 	if r.hasLookups {
 		extract.ChangedEntries(
-			extract.DecodeEntries(r.tx.Interface(o.file.ID)),
+			extract.DecodeEntries(extract.Unpack(r.tx.Interface(o.file.ID))),
 			o.entries,
 			func(name string) { r.touch(link.AskEntry, o.file.Path, name) },
 		)
@@ -235,7 +243,7 @@ func (r *run) putLinkData(o outcome) {
 	}
 	r.tx.PutLinkData(o.file.ID, o.link)
 	if r.tx.Stats.FilesExtracted <= filesPerWorld {
-		r.world.Keep(o.file.Path, o.link.Interface)
+		r.world.Keep(o.file.Path, o.encoded)
 	}
 }
 
@@ -292,16 +300,10 @@ func (r *run) linkOwed(ctx context.Context) error {
 }
 
 func (r *run) linkShare(ctx context.Context, files []db.File, put func(link.Linked) error) error {
-	type job struct {
-		file       db.File
-		references []byte
-	}
 	w := r.world
 	err := inOrder(ctx, len(files), r.setup.workers,
-		func(i int) job {
-			return link.WithTx(w, func(tx *db.Tx) job { return job{file: files[i], references: tx.References(files[i].ID)} })
-		},
-		func(j job) link.Linked { return link.File(r.setup.scanner.Parsers, w, j.file, j.references) }, put)
+		func(i int) link.Job { return w.JobOf(files[i]) },
+		func(j link.Job) link.Linked { return link.File(r.setup.scanner.Parsers, w, j) }, put)
 	w.Finish()
 	return err
 }

@@ -214,6 +214,11 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 		return false, err
 	}
 	e.Bind(tx)
+	if tx.IsSeeded() {
+		r.adopts = true
+		r.begin()
+		tx.Adopt()
+	}
 	state := tx.State()
 	scopes := scopesOf(r.setup.scanner, slices.Concat(request.Paths, state.Dirty))
 	if state.ScanOwed || stored != mine || len(scopes) > maxScopes {
@@ -231,15 +236,15 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 	if request.Trigger == Startup || request.Trigger == Manual || state.ScanOwed || stored != mine {
 		r.begin()
 	}
-	if _, complete := tx.LatestSnapshot(); !complete && !r.rederive {
+	if _, complete := tx.LatestSnapshot(); !complete && !r.rederive && !r.adopts {
 		r.batched = true
 		r.serving = e.snapshot().watcher != nil
 		tx.SetFingerprint(mine)
 	}
-	if r.batched || r.rederive {
+	if r.batched || r.rederive || r.adopts {
 		tx.BeginBaseline()
 	}
-	if r.rederive || countChanged(p) >= longRun {
+	if !r.adopts && (r.rederive || countChanged(p) >= longRun) {
 		r.begin()
 		tx.SetScanOwed(true)
 		if err := tx.Commit(); err != nil {
@@ -248,6 +253,9 @@ func (e *Engine) perform(ctx context.Context, r *run, request Request) (whole bo
 	}
 	if err := r.execute(ctx, p); err != nil {
 		return whole, err
+	}
+	if r.adopts {
+		r.finishAdoption(p)
 	}
 	r.forgetExcluded(scopes)
 	if !r.begun {

@@ -61,6 +61,41 @@ func (c Checkout) IsLinkedWorktree() bool {
 	return filepath.Base(filepath.Dir(c.gitDir)) == "worktrees"
 }
 
+// Siblings returns the tops of the other checkouts of a linked worktree's repository, the main one first.
+// The repository must name the worktree in turn, since anyone can write a .git file.
+func (c Checkout) Siblings() (tops []string) {
+	if !c.IsLinkedWorktree() || !isSameFolder(topOf(c.gitDir), c.Top) ||
+		!isSameFolder(filepath.Dir(filepath.Dir(c.gitDir)), c.commonDir) {
+		return nil
+	}
+	if filepath.Base(c.commonDir) == ".git" {
+		tops = append(tops, filepath.Dir(c.commonDir))
+	}
+	worktrees := filepath.Dir(c.gitDir)
+	entries, _ := os.ReadDir(worktrees)
+	for _, entry := range entries {
+		if top := topOf(filepath.Join(worktrees, entry.Name())); top != "" && !isSameFolder(top, c.Top) {
+			tops = append(tops, top)
+		}
+	}
+	return tops
+}
+
+// topOf returns the checkout that a worktree's part of the repository points back to, or nothing.
+func topOf(gitDir string) string {
+	pointer := strings.TrimSpace(ReadFile(filepath.Join(gitDir, "gitdir")))
+	if pointer == "" {
+		return ""
+	}
+	return filepath.Dir(from(gitDir, pointer))
+}
+
+func isSameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 // Ignoring is what git's settings say about ignoring in a checkout.
 type Ignoring struct {
 	// Files holds the user's global ignore file, then the repository's info/exclude, which outranks it.

@@ -109,7 +109,12 @@ func Clip(s string, limit int) string {
 	return s[:limit] + "…"
 }
 
-// IsASCII reports whether a text has no other characters.
+// IsASCII reports whether a text has only such characters.
 func IsASCII(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }

@@ -57,6 +57,10 @@ func classAt(s string, i int) (class, int) {
 // HTTP and Lease, and a run of an unspaced script gives each pair of neighbouring characters.
 func eachWord(s string, emit func(word string)) {
 	for i := 0; i < len(s); {
+		if s[i] < utf8.RuneSelf && asciiClasses[s[i]] == separator {
+			i++
+			continue
+		}
 		first, size := classAt(s, i)
 		start := i
 		i += size
@@ -75,6 +79,10 @@ func eachWord(s string, emit func(word string)) {
 
 func wordEnd(s string, i int, previous class) int {
 	for {
+		for previous != digit && i < len(s) && 'a' <= s[i] && s[i] <= 'z' {
+			previous = lower
+			i++
+		}
 		current, size := classAt(s, i)
 		if current == separator || current == unspaced || (current == digit) != (previous == digit) {
 			return i
@@ -118,32 +126,33 @@ func Words(s string) []string {
 
 // Bag collects distinct search words. The zero value is empty and ready.
 type Bag struct {
-	seen  map[string]struct{}
+	seen  HashSet
 	words []byte
 }
 
 // Add adds the words of s, while the bag holds fewer than limit bytes.
 func (b *Bag) Add(s string, limit int) {
-	if b.seen == nil {
-		b.seen = map[string]struct{}{}
-	}
 	if len(b.words) >= limit {
 		return
 	}
-	eachWord(norm.NFC.String(s), func(word string) {
-		if _, ok := b.seen[word]; ok || len(b.words) >= limit {
+	isASCII := IsASCII(s)
+	if !isASCII {
+		s = norm.NFC.String(s)
+	}
+	eachWord(s, func(word string) {
+		start := len(b.words)
+		if start >= limit {
 			return
 		}
-		if lowered := strings.ToLower(word); lowered != word {
-			_, ok := b.seen[lowered]
-			b.seen[word] = struct{}{}
-			if ok {
-				return
-			}
-			word = lowered
+		if !isASCII {
+			word = strings.ToLower(word)
 		}
-		b.seen[word] = struct{}{}
-		b.words = append(append(b.words, word...), ' ')
+		b.words = AppendLowerASCII(b.words, word)
+		if b.seen.Add(Hash(b.words[start:])) {
+			b.words = append(b.words, ' ')
+		} else {
+			b.words = b.words[:start]
+		}
 	})
 }
 
@@ -157,9 +166,6 @@ func (b *Bag) Take() string {
 
 // Reset empties the bag.
 func (b *Bag) Reset() {
-	if len(b.seen) > 256 {
-		b.seen = nil // clearing a map takes time in proportion to its largest size, so drop a large one
-	}
-	clear(b.seen)
+	b.seen.Reset()
 	b.words = b.words[:0]
 }

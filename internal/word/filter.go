@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // With these, a filter admits about one in 1,500 of the words that its text does not have.
@@ -17,58 +19,46 @@ type Filter []byte
 
 const hasCredentials = 1
 
-var hashSets = sync.Pool{New: func() any { return map[uint64]struct{}{} }}
+var hashSets = sync.Pool{New: func() any { return &text.HashSet{} }}
 
 // NewFilter returns the filter of a text. masked is the same text with its credentials overwritten.
 // Of a word in a credential the filter has only the length, so that it cannot confirm a guess.
-func NewFilter(text, masked string) Filter {
-	hashes, _ := hashSets.Get().(map[uint64]struct{})
+func NewFilter(source, masked string) Filter {
+	hashes, _ := hashSets.Get().(*text.HashSet)
+	defer hashSets.Put(hashes)
+	defer hashes.Reset()
 	var flags byte
-	for start, end := range spans(text) {
-		word := text[start:end]
-		if word != masked[start:end] {
-			hashes[hashOfLength(len(word))] = struct{}{}
+	isMasked := source != masked
+	for start, end := range spans(source) {
+		word := source[start:end]
+		if isMasked && word != masked[start:end] {
+			hashes.Add(hashOfLength(len(word)))
 			flags = hasCredentials
-			continue
-		}
-		known := len(hashes)
-		hashes[hashOf(word)] = struct{}{}
-		if len(hashes) > known && strings.ContainsFunc(word, isUpperASCII) {
-			hashes[hashOfLowered(word)] = struct{}{}
+		} else if hashes.Add(text.Hash(word)) && strings.ContainsFunc(word, isUpperASCII) {
+			hashes.Add(hashOfLowered(word))
 		}
 	}
 	const leastBytes = 16
-	filter := make(Filter, 1+max(leastBytes, len(hashes)*bitsPerWord/8))
+	filter := make(Filter, 1+max(leastBytes, len(hashes.All)*bitsPerWord/8))
 	filter[0] = flags
-	for hash := range hashes {
+	for _, hash := range hashes.All {
 		for range probes {
 			index, bit := filter.probe(&hash)
 			filter[index] |= bit
 		}
-	}
-	const mostPooled = 1000 // a large map would make clearing slow for all the small files after it
-	if len(hashes) <= mostPooled {
-		clear(hashes)
-		hashSets.Put(hashes)
 	}
 	return filter
 }
 
 func isUpperASCII(r rune) bool { return 'A' <= r && r <= 'Z' }
 
-// hashOf is 64-bit FNV-1a.
-func hashOf(word string) uint64 {
-	hash := uint64(0xcbf29ce484222325)
-	for i := range len(word) {
-		hash = (hash ^ uint64(word[i])) * 0x100000001b3
-	}
-	return hash
+// hashOfLowered stands for a word with capitals. It differs from the hash of the same word without any.
+func hashOfLowered(word string) uint64 {
+	var buffer [64]byte
+	return ^text.Hash(text.AppendLowerASCII(buffer[:0], word))
 }
 
-// hashOfLowered stands for a word with capitals. It differs from the hash of the same word without any.
-func hashOfLowered(word string) uint64 { return ^hashOf(lowerASCII(word)) }
-
-func hashOfLength(bytes int) uint64 { return hashOf("*" + strconv.Itoa(bytes)) }
+func hashOfLength(bytes int) uint64 { return text.Hash("*" + strconv.Itoa(bytes)) }
 
 // probe steps a hash on, and returns the bit that it then selects.
 func (f Filter) probe(hash *uint64) (index int, bit byte) {
@@ -99,9 +89,9 @@ type sought struct {
 func (n Name) Query() (query Query) {
 	for start, end := range spans(n.Text) {
 		word := n.Text[start:end]
-		spellings := []uint64{hashOf(word)}
+		spellings := []uint64{text.Hash(word)}
 		if n.AnyCase {
-			spellings = []uint64{hashOf(lowerASCII(word)), hashOfLowered(word)}
+			spellings = []uint64{text.Hash(lowerASCII(word)), hashOfLowered(word)}
 		}
 		query = append(query, sought{spellings: spellings, length: hashOfLength(len(word))})
 	}

@@ -48,12 +48,18 @@ func mayDefine(file *parsers.File) bool {
 	if strings.HasSuffix(file.Path, ".feature") {
 		return false
 	}
-	start := strings.ToLower(file.Path + file.Text[:min(len(file.Text), head)])
-	return slices.ContainsFunc(
-		[]string{"step", "cucumber", "behave", "bdd", "godog", "specflow", "reqnroll"},
-		func(sign string) bool { return strings.Contains(start, sign) },
-	)
+	start := strings.ToLower(file.Text[:min(len(file.Text), head)])
+	for line := range strings.Lines(strings.ToLower(file.Path) + "\n" + start) {
+		hasSign := func(sign string) bool { return strings.Contains(line, sign) }
+		isComment := strings.HasPrefix(strings.TrimSpace(line), "//") || strings.HasPrefix(strings.TrimSpace(line), "*")
+		if !isComment && slices.ContainsFunc(signs, hasSign) {
+			return true
+		}
+	}
+	return false
 }
+
+var signs = []string{"step", "cucumber", "behave", "bdd", "godog", "specflow", "reqnroll"}
 
 // codeOf returns the function that a definition names, or else the innermost entity around it.
 func codeOf(entities []*parsers.Entity, at int, function string) *parsers.Entity {

@@ -66,7 +66,7 @@ func (p documentParser) Extract(file *parsers.File, out *parsers.Output) error {
 	r.change()
 	r.tasks()
 	r.tagsInComments()
-	if out.Partial != "" || includesMore().MatchString(file.Text) {
+	if out.Partial != "" || mayIncludeMore(file.Text) {
 		wordlist.Add(out, openEntry, "yes")
 	}
 	for _, link := range r.page.Links {

@@ -133,12 +133,19 @@ func eachInList(list page.Word, visit func(id page.Word)) {
 	}
 }
 
+// hasNumberedName reports whether three digits stand before a hyphen, as in 001-login. It spares most lines a pattern.
+func hasNumberedName(line string) bool {
+	for i := 3; i < len(line); i++ {
+		if line[i] == '-' && strings.Trim(line[i-3:i], "0123456789") == "" {
+			return strings.Contains(line, "0")
+		}
+	}
+	return false
+}
+
 // scopesIn stores the features that a text names.
 func (r *reader) scopesIn(src string, in page.Word) {
-	if !strings.Contains(in.Text, "specs/") && !strings.Contains(in.Text, "Feature") && !strings.Contains(in.Text, "0") {
-		return
-	}
-	if !strings.ContainsAny(in.Text, "-/:：") {
+	if !strings.Contains(in.Text, "specs/") && !strings.Contains(in.Text, "Feature") && !hasNumberedName(in.Text) {
 		return
 	}
 	for _, m := range featureName().FindAllStringSubmatch(in.Text, -1) {

@@ -85,6 +85,25 @@ var includesMore = text.Pattern(
 	`\{%-?\s*(include|for)|\{\{[#<%] *\w|<!--\s*@include|--8<--|\{!.+!\}|(?m)^::: \w+\.|^import .* from `,
 )
 
+// mayIncludeMore tries the pattern only on the lines that have a part of it, since it is slow.
+func mayIncludeMore(source string) bool {
+	for _, sign := range []string{"{%", "{{", "<!--", "--8<--", "{!", "::: ", "import "} {
+		for rest := source; ; {
+			at := strings.Index(rest, sign)
+			if at < 0 {
+				break
+			}
+			start := strings.LastIndexByte(rest[:at], '\n') + 1
+			line, after, _ := strings.Cut(rest[start:], "\n")
+			if includesMore().MatchString(line) {
+				return true
+			}
+			rest = after
+		}
+	}
+	return false
+}
+
 var repeatNumber = text.Pattern(`[-_][0-9]$`)
 
 // loosely leaves of an anchor what all generators agree on.

@@ -36,6 +36,7 @@ func (a *app) indexCommand() *cobra.Command {
 		Long:  "Bring the database up to date, and exit. A file that cannot be parsed is reported, and does not fail the command.",
 		Args:  cobra.NoArgs,
 		RunE: a.runs(slog.LevelWarn, func(ctx context.Context, _ []string) error {
+			collectLater()
 			progress, clearProgress := progressLine()
 			adjust := func(o *sync.Options) {
 				o.Progress = progress

@@ -27,8 +27,28 @@ type Linked struct {
 	Err       error
 }
 
+// Job is a file to link.
+type Job struct {
+	file       db.File
+	references []byte
+	isPacked   bool
+}
+
+// JobOf is called on the goroutine that writes. It lets go of the references that were kept.
+func (w *World) JobOf(file db.File) Job {
+	if references, ok := w.freshReferences[file.Path]; ok {
+		delete(w.freshReferences, file.Path)
+		return Job{file: file, references: references}
+	}
+	return Job{file: file, references: WithTx(w, func(tx *db.Tx) []byte { return tx.References(file.ID) }), isPacked: true}
+}
+
 // File runs the resolvers of a file's languages. It writes nothing, so files are linked in parallel.
-func File(registry *parsers.Registry, w *World, file db.File, references []byte) Linked {
+func File(registry *parsers.Registry, w *World, job Job) Linked {
+	file, references := job.file, job.references
+	if job.isPacked {
+		references = extract.Unpack(references)
+	}
 	h := &host{world: w}
 	var out parsers.Links
 	var err error

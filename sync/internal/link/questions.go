@@ -76,6 +76,6 @@ func readersOf(whoAsked func([]Question) []int64, questions ...Question) (all []
 }
 
 // FilesThatAsked returns the ids of the files whose links rest on a question.
-func FilesThatAsked(r *db.Reader, asked Question) []int64 {
+func FilesThatAsked(r interface{ ReadersOf([]Question) []int64 }, asked Question) []int64 {
 	return slices.DeleteFunc(readersOf(r.ReadersOf, asked), func(reader int64) bool { return reader < 0 })
 }

@@ -25,6 +25,8 @@ type World struct {
 	allProviders map[string][]string
 	// fresh holds some interfaces that this run extracted. Like files, it is not written while linking.
 	fresh map[string][]byte
+	// freshReferences holds the references of the same files, until they are linked.
+	freshReferences map[string][]byte
 
 	ids        cache[int64]
 	interfaces cache[map[string][]byte]
@@ -103,7 +105,7 @@ func (w *World) entry(path, name string) []byte {
 	return w.interfaces.get(path, func() map[string][]byte {
 		data, ok := w.fresh[path]
 		if id := w.fileID(path); !ok && id != 0 {
-			data = WithTx(w, func(tx *db.Tx) []byte { return tx.Interface(id) })
+			data = extract.Unpack(WithTx(w, func(tx *db.Tx) []byte { return tx.Interface(id) }))
 		}
 		return extract.DecodeEntries(data)
 	})[name]
@@ -161,7 +163,7 @@ func (w *World) Save() {
 
 // NewWorld begins the linking of a run.
 func NewWorld(settingsAt func(path string) scan.Settings, tx *db.Tx) *World {
-	return &World{settingsAt: settingsAt, tx: tx, fresh: map[string][]byte{}}
+	return &World{settingsAt: settingsAt, tx: tx, fresh: map[string][]byte{}, freshReferences: map[string][]byte{}}
 }
 
 // Renewed returns a world with empty caches, which bounds the memory of a long run.
@@ -169,8 +171,13 @@ func (w *World) Renewed() *World {
 	return &World{settingsAt: w.settingsAt, tx: w.tx, files: w.files, allProviders: w.allProviders}
 }
 
-// Keep holds an interface that this run extracted, to spare reading it back.
-func (w *World) Keep(path string, entries []byte) { w.fresh[path] = entries }
+// Fresh is the encoded entries of a file that this run extracted.
+type Fresh struct{ Interface, References []byte }
+
+// Keep holds them, to spare reading them back.
+func (w *World) Keep(path string, fresh Fresh) {
+	w.fresh[path], w.freshReferences[path] = fresh.Interface, fresh.References
+}
 
 // LoadAll reads every file's id and provided names at once, which pays in a long run.
 func (w *World) LoadAll() {

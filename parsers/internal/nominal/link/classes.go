@@ -162,13 +162,24 @@ func (e *evaluator) declaredIn(file string) map[string][]*declaration {
 }
 
 // hasNamesake reports whether the workspace has a top-level class of a name, in any namespace.
-func (e *evaluator) hasNamesake(name string) bool { return len(e.providers(e.Simple(name))) > 0 }
+func (e *evaluator) hasNamesake(name string) bool {
+	has, ok := e.namesakes[name]
+	if !ok {
+		has = len(e.providers(e.Simple(name))) > 0
+		e.namesakes[name] = has
+	}
+	return has
+}
 
 // topLevel returns a class of a namespace as a file sees it. isUnsure says that there are several which it may mean.
 func (e *evaluator) topLevel(namespace, name, viewer string) (c *class, isUnsure bool) {
+	hasNamesake := e.hasNamesake(name)
+	if !hasNamesake && e.library.bySimple[name] == nil {
+		return nil, false
+	}
 	full := ir.Join(namespace, name)
 	var parts []*declaration
-	if e.hasNamesake(name) {
+	if hasNamesake {
 		for _, file := range e.visible(e.providers(e.Full(namespace, name)), viewer) {
 			parts = append(parts, e.declaredIn(file)[full]...)
 		}

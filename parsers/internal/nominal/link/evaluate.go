@@ -60,22 +60,26 @@ type evaluator struct {
 	operands    map[*term.Term]*operand
 	invocations map[*term.Term]*invocation
 	// classes is by the Class of a first part, and by Scope.
-	classes   map[*term.Term]*class
-	standards map[string]*class
-	outsiders map[string]*typ
-	provided  map[string][]string
-	files     map[string]map[string][]*declaration
-	projects  map[string]*project.Manifest
-	usings    map[*term.Term]*usings
-	globals   map[string][]*term.Term
-	extended  map[string][]member
-	reach     *reach
+	classes    map[*term.Term]*class
+	standards  map[string]*class
+	outsiders  map[string]*typ
+	provided   map[string][]string
+	files      map[string]map[string][]*declaration
+	projects   map[string]*project.Manifest
+	usings     map[*term.Term]*usings
+	globals    map[string][]*term.Term
+	extended   map[string][]member
+	reach      *reach
+	foundTypes map[sought]*operand
+	namesakes  map[string]bool
 }
 
 func newEvaluator(language *Language, host parsers.Host, file string) *evaluator {
 	return &evaluator{
 		Language: language, host: host, library: language.Library(), file: file,
 		budget:      emit.Budget{MaxDepth: maxDepth, Steps: stepsPerUse},
+		foundTypes:  map[sought]*operand{},
+		namesakes:   map[string]bool{},
 		operands:    map[*term.Term]*operand{},
 		invocations: map[*term.Term]*invocation{},
 		classes:     map[*term.Term]*class{},

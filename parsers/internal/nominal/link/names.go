@@ -139,7 +139,28 @@ func (e *evaluator) usingsOf(scope *term.Term) *usings {
 	return u
 }
 
+// sought is a name in one namespace.
+type sought struct {
+	scope        *term.Term
+	name, viewer string
+	as           role
+}
+
+// inNamespace remembers the types that it finds, since each search may try every using of a file.
+// A miss is not remembered, as it may come from a cycle that is still open.
 func (e *evaluator) inNamespace(l *lookup, scope *term.Term) (operand, bool) {
+	key := sought{scope: scope, name: l.name, viewer: l.viewer, as: l.as}
+	if known := e.foundTypes[key]; known != nil {
+		return *known, true
+	}
+	o, ok := e.searchNamespace(l, scope)
+	if ok && o.isType && o.typ != nil && o.namespaces == nil {
+		e.foundTypes[key] = new(o)
+	}
+	return o, ok
+}
+
+func (e *evaluator) searchNamespace(l *lookup, scope *term.Term) (operand, bool) {
 	if !scope.Is(ir.Namespace) {
 		return operand{}, false
 	}
