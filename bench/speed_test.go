@@ -103,6 +103,7 @@ func BenchmarkSpeed(b *testing.B) {
 	f.indexing(b, all)
 	names := usedNames(b, tree)
 	f.serving(b, all, names)
+	f.checkouts(b, tree)
 	f.changes(b, tree)
 	f.whileScanning(b, tree, us, names)
 	f.print()
@@ -230,6 +231,26 @@ func ask(server *kbtest.Server, c *contender, kind int, name string) error {
 	return err
 }
 
+// checkouts times index in a new worktree of the tree, and there after a switch of branches, which moves every line of
+// some files and adds an export to each.
+func (f *figures) checkouts(b *testing.B, main kbtest.Tree) {
+	tree, files := copyTree(b), sourceFiles(b, main)
+	main.Write(".git/worktrees/w/commondir", "../..", ".git/worktrees/w/gitdir", tree.Path(".git"))
+	tree.Remove(".git")
+	tree.Write(".git", "gitdir: "+main.Path(".git/worktrees/w"))
+	defer main.Remove(".git/worktrees")
+	index := func(int) { tree.Run("index") }
+	f.set(ours, "A second worktree, ms", median(5, func(int) { tree.Remove(".bunner-kb") }, index))
+
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+	change := func(i int) {
+		for _, path := range files[:min(len(files), switchedFiles)] {
+			tree.Write(path, fmt.Sprintf("//\n%s\nexport function added%d() {}\n", readFile(b, tree.Path(path)), i))
+		}
+	}
+	f.set(ours, "Branch switch of 2,000 files, ms", median(5, change, index))
+}
+
 // changes measures the time from saving some files until a server, with no debounce, can describe a new export of the
 // last one.
 func (f *figures) changes(b *testing.B, tree kbtest.Tree) {
@@ -265,15 +286,6 @@ func (f *figures) changes(b *testing.B, tree kbtest.Tree) {
 	f.set(ours, "Emptying it, ms", median(1, settle, func(int) { tree.Write(hub, ""); await(save(hub)) }))
 	tree.Write(hub, original)
 	await(save(hub))
-	random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
-	f.set(ours, "Branch switch of 2,000 files, ms", median(1, settle, func(int) {
-		var last string
-		for _, path := range files[:min(len(files), switchedFiles)] {
-			last = save(path)
-		}
-		await(last)
-		settle(0)
-	}))
 }
 
 // whileScanning asks a server questions during its first index, and then leaves it alone.

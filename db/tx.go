@@ -37,7 +37,8 @@ type Tx struct {
 	filesSeen    int
 	purged       bool
 	// scrubOwed says that the bytes of deleted rows must not stay in the file.
-	scrubOwed   bool
+	scrubOwed bool
+	// compactOwed says so too, but is no error if that fails.
 	compactOwed bool
 	probed      bool
 	// adopts says that the rows came from another worktree, so what the run does to them is no history.
@@ -111,7 +112,7 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) (err error) {
 	} else if t.compactOwed || t.run != 0 && isMostlyFree(c) {
 		compact(c)
 	}
-	d.shrinkLog(c)
+	d.shrinkLog(c, t.compactOwed)
 	return nil
 }
 
@@ -120,8 +121,8 @@ const logLimit, checkpointPages = 4 << 20, "256"
 
 // shrinkLog empties a log that a large run, or readers who always overlap, have left long. SQLite
 // alone would keep it until a later write. It waits briefly for readers, and else leaves it to the next run.
-func (d *DB) shrinkLog(c *conn) {
-	if info, err := os.Stat(d.options.Path + "-wal"); c.err == nil && err == nil && info.Size() > logLimit {
+func (d *DB) shrinkLog(c *conn, always bool) {
+	if info, err := os.Stat(d.options.Path + "-wal"); c.err == nil && err == nil && (always || info.Size() > logLimit) {
 		c.fail(c.sqlite.BusyTimeout(250 * time.Millisecond))
 		_ = c.sqlite.Exec("PRAGMA wal_checkpoint(TRUNCATE)") // what was committed is safe in the log either way
 		c.fail(c.sqlite.BusyTimeout(busyTimeout))

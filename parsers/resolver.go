@@ -28,6 +28,9 @@ type Host interface {
 	FilesUnder(folder string) []string
 	// Entry returns one entry of a file's interface, or nil.
 	Entry(path, name string) []byte
+	// WithEntry returns the indexes of those among many files that have an entry, in order.
+	// It costs no more for many files than for few, if the same FileSet is passed each time.
+	WithEntry(among *FileSet, name string) []int
 	// Providers returns the sorted paths of the files that provide a name.
 	Providers(name string) []string
 	// HasEntity reports whether a file declares an entity with this key.
@@ -42,6 +45,9 @@ type Host interface {
 	// such a cycle is not shared, so the graph does not depend on the order in which files are linked.
 	Memo(key string, compute func() any) any
 }
+
+// FileSet holds the paths of files in which many names are sought. It must not change.
+type FileSet struct{ Paths []string }
 
 // Memo is Host.Memo with a type. A cycle gives the zero value.
 func Memo[T any](host Host, key string, compute func() T) T {

@@ -230,7 +230,12 @@ func (r *run) putLinkData(o outcome) {
 		extract.ChangedEntries(
 			extract.DecodeEntries(extract.Unpack(r.tx.Interface(o.file.ID))),
 			o.entries,
-			func(name string) { r.touch(link.AskEntry, o.file.Path, name) },
+			func(name string, isInBoth bool) {
+				r.touch(link.AskEntry, o.file.Path, name)
+				if !isInBoth {
+					r.touch(link.AskAnyEntry, name, "")
+				}
+			},
 		)
 		before := r.tx.Provides(o.file.ID)
 		after := slices.Sorted(slices.Values(o.link.Provides))

@@ -81,6 +81,9 @@ func (r Root) Entry(folder, name string) (spelled string, info fs.FileInfo, err 
 	if isASCII(name) && (err != nil || r.tellsCaseApart(folder, name)) {
 		return name, info, err
 	}
+	if errors.Is(err, fs.ErrNotExist) && !r.mayRespell(folder, name) {
+		return "", nil, err
+	}
 	names, listErr := r.names(folder)
 	if listErr != nil {
 		return "", nil, listErr

@@ -101,9 +101,13 @@ func (t *Table) candidates(request Request, asked []segment) []int {
 	if request.Name != "" {
 		return t.byName[request.Name]
 	}
-	all := slices.Clone(t.byLiteral[""])
+	index := t.byRarest
+	if slices.ContainsFunc(asked, func(s segment) bool { return s.kind == many || s.kind == pattern }) {
+		index = t.byLiteral
+	}
+	all := slices.Clone(index[""])
 	for _, s := range asked {
-		all = append(all, t.byLiteral[strings.ToLower(s.plain())]...)
+		all = append(all, index[strings.ToLower(s.plain())]...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

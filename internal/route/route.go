@@ -60,7 +60,9 @@ type Table struct {
 	prefixes map[string][]string
 	// byLiteral has the indexes in All by the last literal segment in lower case, which a request must have too.
 	byLiteral map[string][]int
-	byName    map[string][]int
+	// byRarest has them by the literal that the fewest routes have, for a request that can skip none.
+	byRarest map[string][]int
+	byName   map[string][]int
 }
 
 // maxPrefixes bounds the addresses of a router, which multiply with each level of mounts.
@@ -86,16 +88,42 @@ func NewTable(routes []Route) *Table {
 			}
 		}
 	}
+	t.indexRarest()
 	return t
+}
+
+func (t *Table) indexRarest() {
+	counts := map[string]int{}
+	for _, served := range t.All {
+		for _, word := range served.literals() {
+			counts[word]++
+		}
+	}
+	t.byRarest = map[string][]int{}
+	for i, served := range t.All {
+		rarest := ""
+		if words := served.literals(); words != nil {
+			rarest = slices.MinFunc(words, func(a, b string) int { return counts[a] - counts[b] })
+		}
+		t.byRarest[rarest] = append(t.byRarest[rarest], i)
+	}
+}
+
+// literals returns those segments in lower case.
+func (s Served) literals() (words []string) {
+	for _, segment := range s.segments {
+		if segment.kind == literal {
+			words = append(words, strings.ToLower(segment.text))
+		}
+	}
+	return words
 }
 
 func (t *Table) add(r *Route, address string) {
 	served := Served{Route: r, Address: address, segments: splitRoute(address)}
 	last := ""
-	for _, s := range served.segments {
-		if s.kind == literal {
-			last = strings.ToLower(s.text)
-		}
+	if words := served.literals(); words != nil {
+		last = words[len(words)-1]
 	}
 	t.byLiteral[last] = append(t.byLiteral[last], len(t.All))
 	if r.Name != "" {

@@ -223,3 +223,12 @@ func TestMembersOfLongListsAreFound(t *testing.T) {
 		t.Errorf("got %+v, %v", links, err)
 	}
 }
+
+func (h *oneFile) WithEntry(among *parsers.FileSet, name string) (indexes []int) {
+	for i, path := range among.Paths {
+		if h.Entry(path, name) != nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}

@@ -78,14 +78,16 @@ func (b *notebook) placeAll(notes []*notefiles.Note) (all []placed) {
 	for _, n := range notes {
 		all = append(all, b.place(n))
 	}
-	slices.SortFunc(all, func(x, y placed) int {
-		return cmp.Or(
-			strings.Compare(x.file(), y.file()),
-			cmp.Or(x.Line, x.Anchor.Line)-cmp.Or(y.Line, y.Anchor.Line),
-			strings.Compare(x.ID, y.ID),
-		)
-	})
+	slices.SortFunc(all, byPlace)
 	return all
+}
+
+func byPlace(x, y placed) int {
+	return cmp.Or(
+		strings.Compare(x.file(), y.file()),
+		cmp.Or(x.Line, x.Anchor.Line)-cmp.Or(y.Line, y.Anchor.Line),
+		strings.Compare(x.ID, y.ID),
+	)
 }
 
 // placesOf returns the lines that an entity has in the present version of its file.

@@ -110,6 +110,16 @@ func (h *Host) Entry(path, name string) []byte {
 	return nil
 }
 
+// WithEntry implements parsers.Host.
+func (h *Host) WithEntry(among *parsers.FileSet, name string) (indexes []int) {
+	for i, path := range among.Paths {
+		if h.Entry(path, name) != nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
 // Providers implements parsers.Host.
 func (h *Host) Providers(name string) []string { return h.providers[name] }
 

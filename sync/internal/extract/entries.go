@@ -33,15 +33,15 @@ func DecodeEntries(data []byte) map[string][]byte {
 }
 
 // ChangedEntries calls visit with the name of each entry that two interfaces do not have alike.
-func ChangedEntries(before, after map[string][]byte, visit func(name string)) {
+func ChangedEntries(before, after map[string][]byte, visit func(name string, isInBoth bool)) {
 	for name, was := range before {
 		if now, ok := after[name]; !ok || !bytes.Equal(was, now) {
-			visit(name)
+			visit(name, ok)
 		}
 	}
 	for name := range after {
 		if _, ok := before[name]; !ok {
-			visit(name)
+			visit(name, false)
 		}
 	}
 }

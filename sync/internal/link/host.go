@@ -60,7 +60,21 @@ func (h *host) routes() *route.Table {
 
 func (h *host) Entry(path, name string) []byte {
 	h.asked = append(h.asked, Ask(AskEntry, path, name))
-	return h.world.entry(path, name)
+	return h.world.entries(path)[name]
+}
+
+func (h *host) WithEntry(among *parsers.FileSet, name string) (indexes []int) {
+	const few = 8 // below this, a change of the name in some other file need not relink
+	if len(among.Paths) > few {
+		h.asked = append(h.asked, Ask(AskAnyEntry, name, ""))
+		return h.world.entryIndex(among)[name]
+	}
+	for i, path := range among.Paths {
+		if h.Entry(path, name) != nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 func (h *host) Providers(name string) []string {

@@ -19,6 +19,8 @@ const (
 	AskRead
 	AskFilesUnder
 	AskRoutes
+	// AskAnyEntry is answered differently when any file gains or loses an entry of some name.
+	AskAnyEntry
 	askMemo
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/route"
+	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/sync/internal/extract"
 	"github.com/bunner-kb/bunner-kb/sync/internal/scan"
 )
@@ -36,6 +37,7 @@ type World struct {
 	routes     cache[*route.Table]
 	settings   cache[scan.Settings]
 	steps      cache[*step]
+	indexes    sync.Map
 
 	// unsavedMu guards what save has yet to write. A value enters its cache and its list under
 	// this lock together, so no file's links are committed before the steps that they rest on.
@@ -101,14 +103,30 @@ func (w *World) fileID(path string) int64 {
 	})
 }
 
-func (w *World) entry(path, name string) []byte {
+// entryIndex returns, by the name of an entry, the indexes of the files that have it.
+func (w *World) entryIndex(among *parsers.FileSet) map[string][]int {
+	stored, ok := w.indexes.Load(among)
+	if !ok {
+		index := map[string][]int{}
+		for i, path := range among.Paths {
+			for name := range w.entries(path) {
+				index[name] = append(index[name], i)
+			}
+		}
+		stored, _ = w.indexes.LoadOrStore(among, index)
+	}
+	index, _ := stored.(map[string][]int)
+	return index
+}
+
+func (w *World) entries(path string) map[string][]byte {
 	return w.interfaces.get(path, func() map[string][]byte {
 		data, ok := w.fresh[path]
 		if id := w.fileID(path); !ok && id != 0 {
 			data = extract.Unpack(WithTx(w, func(tx *db.Tx) []byte { return tx.Interface(id) }))
 		}
 		return extract.DecodeEntries(data)
-	})[name]
+	})
 }
 
 func (w *World) read(path string) scan.Settings {

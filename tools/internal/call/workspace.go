@@ -26,6 +26,9 @@ type Workspace struct {
 	*sync.Engine
 	settings Settings
 
+	// Kept holds what features remember between calls, each under a key of its own type.
+	Kept gosync.Map
+
 	mu gosync.Mutex
 	// unstoredReads counts, by key, the readings of documents that the database does not have yet.
 	unstoredReads map[string]int

@@ -149,19 +149,14 @@ func (l *linker) imports() {
 			l.load(&imported, p.Scope, l.used[p.Scope])
 		}
 	}
+	l.loadCrowd()
 	if !ir.IsTest(l.home.path) {
 		return
 	}
-	// A test binary loads the package of its folder, and runs the init functions and TestMain of all its test files.
+	// A test binary loads the package of its folder.
 	dir := l.home.scope.Dir
 	if own := modules.PackageOf(l.host, dir); own.Package != "" {
 		l.load(&term.Use{Line: 1, Name: ".", Via: kb.ViaImport}, own, nil)
 	}
-	for _, file := range l.host.Providers(ir.Setup(dir)) {
-		for _, name := range ir.SplitList(l.host.Entry(file, ir.Setup(dir))) {
-			if file != l.home.path {
-				l.emit.Edge(&term.Use{Line: 1, Name: name, Via: kb.ViaCall}, kb.SymbolKey(file, name))
-			}
-		}
-	}
+	l.loadTests()
 }

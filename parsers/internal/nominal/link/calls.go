@@ -59,7 +59,7 @@ func (e *evaluator) construct(in *invocation, call *term.Term) {
 		made = &typ{class: made.class, arguments: []*typ{nil}}
 	}
 	var constructors []member
-	for _, part := range made.class.parts {
+	for _, part := range made.class.partsWith(ir.Constructor) {
 		for _, m := range part.members[ir.Constructor] {
 			if m.Is(ir.Method) {
 				constructors = append(constructors, member{Term: m, part: part, owner: made})
@@ -155,13 +155,18 @@ func isOurs(c candidate) bool { return c.part.file != "" }
 
 func (e *evaluator) hasOwnExtension(in *invocation, call *term.Term) bool {
 	arguments := append([]*term.Term{call.Kid(0).Kid(0)}, in.arguments...)
-	fitting, _ := e.contenders(e.extensions(call.Kid(0).Name), arguments, len(kidsOf(call.Kid(1))))
-	return slices.ContainsFunc(fitting, isOurs)
+	methods, ok := e.extensions(call.Kid(0).Name, e.typeOf(arguments[0]))
+	fitting, _ := e.contenders(methods, arguments, len(kidsOf(call.Kid(1))))
+	return !ok || slices.ContainsFunc(fitting, isOurs)
 }
 
 // extend tries the extension methods, and reports whether one of them has settled what is called.
 func (e *evaluator) extend(in *invocation, call *term.Term, callee *operand) bool {
-	methods := e.extensions(call.Kid(0).Name)
+	methods, ok := e.extensions(call.Kid(0).Name, callee.receiver)
+	if !ok {
+		in.meaning = operand{doubt: emit.UnknownReceiver}
+		return true
+	}
 	if methods == nil {
 		return false
 	}

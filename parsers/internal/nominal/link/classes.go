@@ -75,12 +75,14 @@ type class struct {
 	// self is the class with its own variables for arguments.
 	self    *typ
 	lineage *lineage
+	// crowd is set if it has many parts.
+	crowd *crowd
 }
 
 func (c *class) isOutside() bool { return len(c.parts) == 0 || c.parts[0].file == "" }
 
 func (c *class) declares(name string) bool {
-	return slices.ContainsFunc(c.parts, func(d *declaration) bool { return d.members[name] != nil })
+	return slices.ContainsFunc(c.partsWith(name), func(d *declaration) bool { return d.members[name] != nil })
 }
 
 func (c *class) variables() []*term.Term {
@@ -97,8 +99,9 @@ func kidsOf(t *term.Term) []*term.Term {
 	return t.Kids
 }
 
+// keys returns those of its first parts. Else the edges would be as many as its parts times its users.
 func (c *class) keys() (keys []string) {
-	for _, part := range c.parts {
+	for _, part := range c.parts[:min(len(c.parts), crowded)] {
 		if part.key != "" && !slices.Contains(keys, part.key) {
 			keys = append(keys, part.key)
 		}
@@ -179,6 +182,12 @@ func (e *evaluator) topLevel(namespace, name, viewer string) (c *class, isUnsure
 	}
 	full := ir.Join(namespace, name)
 	var parts []*declaration
+	if hasNamesake && e.HasExtensions && len(e.providers(e.Full(namespace, name))) > crowded {
+		c = e.crowdOf(namespace, name, viewer)
+		if c != nil {
+			return c, false
+		}
+	}
 	if hasNamesake {
 		for _, file := range e.visible(e.providers(e.Full(namespace, name)), viewer) {
 			parts = append(parts, e.declaredIn(file)[full]...)
@@ -262,7 +271,7 @@ func (e *evaluator) visible(files []string, viewer string) []string {
 // nested returns a class that another declares itself, or nil.
 func (e *evaluator) nested(outer *class, name string) *class {
 	var parts []*declaration
-	for _, part := range outer.parts {
+	for _, part := range outer.partsWith(name) {
 		parts = append(parts, part.nested[name]...)
 	}
 	return e.classOf(parts)

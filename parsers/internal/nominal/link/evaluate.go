@@ -68,7 +68,7 @@ type evaluator struct {
 	projects   map[string]*project.Manifest
 	usings     map[*term.Term]*usings
 	globals    map[string][]*term.Term
-	extended   map[string][]member
+	extended   map[extension][]member
 	reach      *reach
 	foundTypes map[sought]*operand
 	namesakes  map[string]bool
@@ -90,7 +90,7 @@ func newEvaluator(language *Language, host parsers.Host, file string) *evaluator
 		projects:    map[string]*project.Manifest{},
 		usings:      map[*term.Term]*usings{},
 		globals:     map[string][]*term.Term{},
-		extended:    map[string][]member{},
+		extended:    map[extension][]member{},
 	}
 }
 

@@ -56,36 +56,61 @@ func (e *evaluator) reachOf(scopes []*term.Term) *reach {
 	return r
 }
 
-// extensions returns the methods of a name that the file may call on any value. Those of the workspace come first.
-func (e *evaluator) extensions(name string) []member {
-	all, ok := e.extended[name]
-	if ok {
-		return all
-	}
-	add := func(d *declaration) {
-		for _, m := range d.members[name] {
-			if m.Is(ir.Method) && m.Has(ir.Extension) && (!m.Has(ir.Private) || d.file == e.file) {
-				all = append(all, member{Term: m, part: d, owner: opaque})
-			}
+func extensionsOf(d *declaration, name string) (all []member) {
+	for _, m := range d.members[name] {
+		if m.Is(ir.Method) && m.Has(ir.Extension) {
+			all = append(all, member{Term: m, part: d, owner: opaque})
 		}
 	}
-	for _, file := range e.providers(e.Extension(name)) {
-		if e.reach == nil {
-			e.reach = e.reachOf(e.scopes)
+	return all
+}
+
+func (e *evaluator) extensionsIn(file, name string) (all []member) {
+	declared := e.declaredIn(file)
+	for _, full := range slices.Sorted(maps.Keys(declared)) {
+		for _, d := range declared[full] {
+			all = append(all, extensionsOf(d, name)...)
 		}
-		declared := e.declaredIn(file)
-		for _, full := range slices.Sorted(maps.Keys(declared)) {
-			for _, d := range declared[full] {
-				isInReach := e.reach.namespaces[d.namespace] || e.reach.classes[d.Term]
-				if isInReach && slices.Contains(e.visible(e.providers(e.Full(d.namespace, d.Name)), e.file), file) {
-					add(d)
-				}
+	}
+	return all
+}
+
+// extension is the name of a method, with the class of a receiver.
+type extension struct {
+	name     string
+	receiver *class
+}
+
+// extensions returns the methods of a name that the file may call on a value. Those of the workspace come first.
+// ok is false if there are too many to try.
+func (e *evaluator) extensions(name string, receiver *typ) (all []member, ok bool) {
+	key := extension{name: name}
+	if receiver != nil && !receiver.is("Nullable`1") {
+		key.receiver = receiver.class
+	}
+	files, ok := e.extendersOf(name, receiver)
+	if known, isKnown := e.extended[key]; !ok || isKnown && key.receiver != nil {
+		return known, ok
+	}
+	for _, file := range files {
+		for _, m := range e.extensionsIn(file, name) {
+			if e.isInReach(m) {
+				all = append(all, m)
 			}
 		}
 	}
 	for _, sketch := range e.library.extensions[name] {
-		add(sketch)
+		all = append(all, extensionsOf(sketch, name)...)
 	}
-	e.extended[name] = all
-	return all
+	e.extended[key] = all
+	return all, true
+}
+
+func (e *evaluator) isInReach(m member) bool {
+	if e.reach == nil {
+		e.reach = e.reachOf(e.scopes)
+	}
+	d := m.part
+	return (e.reach.namespaces[d.namespace] || e.reach.classes[d.Term]) && (!m.Has(ir.Private) || d.file == e.file) &&
+		slices.Contains(e.visible(e.providers(e.Full(d.namespace, d.Name)), e.file), d.file)
 }

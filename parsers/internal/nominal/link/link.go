@@ -63,7 +63,9 @@ func (l *linker) use(use *term.Use) {
 		l.overrides(use, o)
 		return
 	}
-	if o.proven {
+	// The word stays unexplained for the parts that get no edge, so that it is listed for them too.
+	hasMoreParts := o.isType && o.typ != nil && o.typ.class != nil && len(o.typ.class.parts) > crowded
+	if o.proven && !hasMoreParts {
 		l.emit.Explain(use)
 	}
 	if l.namesOutsideBase(use, o) {
@@ -194,7 +196,7 @@ func (l *linker) route(r *term.Route) {
 // prefixOf returns the path under which a controller serves, which a base may give.
 func (l *linker) prefixOf(controller *class) string {
 	for _, base := range l.lineageOf(controller).types {
-		for _, part := range base.class.parts {
+		for _, part := range base.class.partsWith(ir.RoutePrefix) {
 			for _, prefix := range part.members[ir.RoutePrefix] {
 				return prefix.Text
 			}

@@ -81,7 +81,7 @@ func (e *evaluator) find(t *typ, name string, as role, isAlone bool) (s search) 
 func (e *evaluator) findIn(s *search, base, heir *typ, name string, as role, hidesPrivate bool) bool {
 	c := base.class
 	isOwn := func(part *declaration) bool { return part.file == e.file }
-	for _, part := range c.parts {
+	for _, part := range c.partsWith(name) {
 		for _, m := range part.members[name] {
 			isOfRole := as != asType && (e.MethodsAreValues || m.Is(ir.Method) == (as == asMethod))
 			isPrivate := m.Has(ir.Private) && (hidesPrivate || !slices.ContainsFunc(c.parts, isOwn))
@@ -234,7 +234,7 @@ func (e *evaluator) overridden(t *term.Term) (o operand) {
 		if only != nil && up == nil || t.Has(ir.Interface) && base.class.flags&ir.Interface == 0 {
 			continue
 		}
-		for _, part := range base.class.parts {
+		for _, part := range base.class.partsWith(own.Name) {
 			for _, m := range part.members[own.Name] {
 				inherited := member{Term: m, part: part, owner: base}
 				if !m.Has(ir.Private|ir.Static|ir.Hidden) && e.matches(member{Term: own, owner: c.self}, inherited) {

@@ -114,7 +114,7 @@ func (e *evaluator) lineageOf(c *class) *lineage {
 		return c.lineage
 	}
 	defer e.budget.Leave()
-	for _, part := range c.parts {
+	for _, part := range c.partsWith("") {
 		for _, base := range kidsOf(part.Kid(ir.Bases)) {
 			e.inherit(l, e.typeOf(base))
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bunner-kb/bunner-kb/parsers"
 	"github.com/bunner-kb/bunner-kb/parsers/internal/term"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/ir"
 	"github.com/bunner-kb/bunner-kb/parsers/python/internal/modules"
@@ -53,12 +52,7 @@ func (l *linker) isIndexed(file string) bool { return l.entry(file, ir.ModuleEnt
 func (l *linker) module(from, specifier string) *module {
 	m := l.modules[named{path: from, name: specifier}]
 	if m == nil {
-		dir := path.Dir(from)
-		m = parsers.Memo(
-			l.host,
-			"python-import\x00"+dir+"\x00"+specifier,
-			func() *module { return modules.Resolve(l.host, dir, specifier) },
-		)
+		m = findModule(l.host, from, specifier)
 		l.modules[named{path: from, name: specifier}] = m
 	}
 	return m
@@ -124,7 +118,7 @@ func (l *linker) global(file, name string) []target {
 	if t := l.entry(file, name); t != nil {
 		found = l.resolve(t)
 		// As with two imports of one name, either may be the one in force.
-		if l.entry(file, ir.StarsEntry) != nil {
+		if l.host.Entry(file, ir.StarsEntry) != nil {
 			for _, star := range l.list(file, ir.LaterStars(name)) {
 				if m := l.module(file, star.Text); m.Path != "" {
 					found = slices.Concat(
@@ -135,15 +129,13 @@ func (l *linker) global(file, name string) []target {
 			}
 		}
 	} else {
-		for _, star := range slices.Backward(l.list(file, ir.StarsEntry)) {
-			if m := l.module(file, star.Text); m.Path != "" {
-				given := l.starred(m, name)
-				if found == nil {
-					found = given
-				}
-				// The last import wins, unless it is under a condition.
-				l.doubtIf(given != nil && !slices.Equal(given, found))
+		for _, m := range slices.Backward(starsOf(l.host, file).mayBind(l.host, name)) {
+			given := l.starred(m, name)
+			if found == nil {
+				found = given
 			}
+			// The last import wins, unless it is under a condition.
+			l.doubtIf(given != nil && !slices.Equal(given, found))
 		}
 	}
 	l.settle(id, resolved{targets: found, doubt: l.end(outer)})
@@ -207,10 +199,8 @@ func (l *linker) export(m *module, name string) []target {
 
 // absent returns the result for a name that a file does not bind, with the reason.
 func (l *linker) absent(file, reason string) []target {
-	for _, star := range l.list(file, ir.StarsEntry) {
-		if l.module(file, star.Text).Path == "" {
-			return missing("it may come from " + star.Text + ", which " + file + " imports with *")
-		}
+	if unread := starsOf(l.host, file).unread; unread != "" {
+		return missing("it may come from " + unread + ", which " + file + " imports with *")
 	}
 	lacking := missing(reason)
 	lacking[0].module.Missing = true

@@ -25,6 +25,8 @@ type item struct {
 	macros        []*item
 	// aliases has the other names that its modules give to a type.
 	aliases map[string][]string
+	// detours are the modules in it that may lead to a file of another name: inline ones, and those with a path.
+	detours []*item
 	// inline has the names of the modules that lead to it in its file.
 	inline []string
 }
@@ -47,6 +49,8 @@ func newItem(t *term.Term, owner, top *item) *item {
 		case kid.Is(ir.Impl):
 			top.impls[kid.Name] = append(top.impls[kid.Name], member)
 			continue
+		case kid.Is(ir.Module) && (!kid.Has(ir.InFile) || kid.Text != ""):
+			it.detours = append(it.detours, member)
 		case t.Is(ir.Module) && ir.Renamed(kid) != "":
 			top.aliases[ir.Renamed(kid)] = append(top.aliases[ir.Renamed(kid)], kid.Name)
 		case kid.Is(ir.Macro):
@@ -218,20 +222,22 @@ func (e *evaluator) around(m *item) *item {
 
 // declarer returns a module that declares a file. Of several, as with a helper of tests, it is the first.
 func (e *evaluator) declarer(file *item) (found *item) {
+	stem := strings.TrimSuffix(path.Base(file.Home), ".rs")
+	if stem == "mod" {
+		stem = path.Base(path.Dir(file.Home))
+	}
 	var visit func(m *item)
 	visit = func(m *item) {
-		for _, kid := range m.Kids {
-			if found != nil || !kid.Is(ir.Module) {
-				continue
+		for _, declared := range slices.Concat(m.members[stem], m.members["r#"+stem], m.detours) {
+			isInFile := declared.Is(ir.Module) && declared.Has(ir.InFile)
+			if found == nil && isInFile && slices.Contains(ir.Places(m.Home, m.inline, declared.Term), file.Home) &&
+				e.opened(declared) == file {
+				found = m
 			}
-			for _, declared := range m.members[kid.Name] {
-				switch {
-				case declared.Term != kid:
-				case !kid.Has(ir.InFile):
-					visit(declared)
-				case slices.Contains(ir.Places(m.Home, m.inline, kid), file.Home) && e.opened(declared) == file:
-					found = m
-				}
+		}
+		for _, inner := range m.detours {
+			if !inner.Has(ir.InFile) {
+				visit(inner)
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func (e *evaluator) inGlobs(q query, s *search) (o operand, ok bool) {
 	}
 	s.seen[q] = true
 	var outside *operand
-	for _, glob := range q.in.members[""] {
+	for _, glob := range e.globsFor(q.in, q.name) {
 		if !glob.Is(ir.Use) || e.isUnderWay(glob.Kid(0)) ||
 			q.viewer != nil && !glob.Has(ir.Public) && !e.isWithin(q.viewer, q.in) {
 			continue

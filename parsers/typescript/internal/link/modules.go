@@ -168,9 +168,20 @@ func starsOf(host parsers.Host, u unit) []*module {
 	})
 }
 
-// findStarred searches depth first, in the order written, so the first star that has the name wins.
-func findStarred(host parsers.Host, from unit, name string) starred {
-	return parsers.Memo(host, "typescript starred\x00"+from.path+"\x00"+from.prefix+name, func() (found starred) {
+// barrel is all that a unit leads to through "export *", itself first.
+type barrel struct {
+	units []unit
+	files parsers.FileSet
+	// blocks are the indexes of the units that are no whole files.
+	blocks []int
+	// otherwise is the result for a name that no unit has.
+	otherwise starred
+}
+
+// barrelOf goes depth first, in the order written.
+func barrelOf(host parsers.Host, from unit) *barrel {
+	return parsers.Memo(host, "typescript barrel\x00"+from.path+"\x00"+from.prefix, func() *barrel {
+		b := &barrel{}
 		visited := map[unit]bool{}
 		var packages []string
 		for stack := []unit{from}; len(stack) > 0; {
@@ -180,23 +191,39 @@ func findStarred(host parsers.Host, from unit, name string) starred {
 				continue
 			}
 			visited[u] = true
-			if part(readEntry(host, u.path, u.prefix+name), ir.Exported) != nil {
-				return starred{unit: u}
+			if u.prefix != "" {
+				b.blocks = append(b.blocks, len(b.units))
 			}
+			b.units, b.files.Paths = append(b.units, u), append(b.files.Paths, u.path)
 			for _, m := range slices.Backward(starsOf(host, u)) {
 				stack = append(stack, m.units...)
 				if m.pkg != "" && !slices.Contains(packages, m.pkg) {
 					packages = append(packages, m.pkg)
 				} else if m.pkg == "" && m.units == nil {
-					found.missing = m.name
+					b.otherwise.missing = m.name
 				}
 			}
 		}
-		if len(packages) == 1 && found.missing == "" {
-			found.pkg = packages[0]
-		} else if len(packages) > 0 && found.missing == "" {
-			found.missing = strings.Join(packages, " or ")
+		if len(packages) == 1 && b.otherwise.missing == "" {
+			b.otherwise.pkg = packages[0]
+		} else if len(packages) > 0 && b.otherwise.missing == "" {
+			b.otherwise.missing = strings.Join(packages, " or ")
 		}
-		return found
+		return b
+	})
+}
+
+// findStarred takes the first star that has the name.
+func findStarred(host parsers.Host, from unit, name string) starred {
+	return parsers.Memo(host, "typescript starred\x00"+from.path+"\x00"+from.prefix+name, func() starred {
+		b := barrelOf(host, from)
+		candidates := slices.Concat(host.WithEntry(&b.files, name), b.blocks)
+		slices.Sort(candidates)
+		for _, i := range candidates {
+			if u := b.units[i]; part(readEntry(host, u.path, u.prefix+name), ir.Exported) != nil {
+				return starred{unit: u}
+			}
+		}
+		return b.otherwise
 	})
 }

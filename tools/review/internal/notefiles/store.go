@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/bunner-kb/bunner-kb/internal/disk"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/internal/workfile"
 )
@@ -233,4 +235,18 @@ func (s Store) IsIntact(b *BundleMeta) bool {
 	prompt, _ := s.Read(b.Paths()[0]) // an unreadable file fails the comparison below
 	data, _ := s.Read(b.Paths()[1])
 	return b.Checksums == Checksums{Prompt: workfile.Hash(prompt), JSON: workfile.Hash(data)}
+}
+
+// Stamp changes whenever a note does. ok is false while one is too new for its time to tell.
+func (s Store) Stamp() (stamp string, ok bool) {
+	entries, err := s.List(notesFolder)
+	var all []byte
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || !disk.IsSettled(info.ModTime()) {
+			return "", false
+		}
+		all = strconv.AppendInt(append(all, entry.Name()...), info.ModTime().UnixNano()+info.Size(), 36)
+	}
+	return string(all), err == nil
 }
