@@ -207,7 +207,8 @@ func (d *DB) Reattach(damaged bool) (bool, error) {
 func (d *DB) Shrink() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.writer != nil && len(d.idle) > 0 { // the last connection to close would checkpoint and remove the log
+	// The last connection to close would checkpoint and remove the log. One that is lent to a question is open too.
+	if d.writer != nil && len(d.idle)+len(d.readers) > 0 {
 		_ = d.writer.close() // it has no transaction, so nothing can be lost
 		d.writer = nil
 	}
