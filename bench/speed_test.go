@@ -236,6 +236,7 @@ func ask(server *kbtest.Server, c *contender, kind int, name string) error {
 func (f *figures) checkouts(b *testing.B, main kbtest.Tree) {
 	tree, files := copyTree(b), sourceFiles(b, main)
 	main.Write(".git/worktrees/w/commondir", "../..", ".git/worktrees/w/gitdir", tree.Path(".git"))
+	debounce(tree, 0)
 	tree.Remove(".git")
 	tree.Write(".git", "gitdir: "+main.Path(".git/worktrees/w"))
 	defer main.Remove(".git/worktrees")

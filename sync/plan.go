@@ -64,8 +64,6 @@ func planOf(
 	allProbes, everything bool,
 ) (plan, error) {
 	var p plan
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	probes := map[string]string{}
 	if allProbes {
 		probes = r.Probes()
@@ -81,45 +79,23 @@ func planOf(
 		changedProbes <- slices.DeleteFunc(slices.Sorted(maps.Keys(probes)), func(path string) bool { return scan.ReadSettings(s.Root, path).Hash == probes[path] })
 	}()
 	for _, scope := range scopes {
-		stored := map[string]db.File{}
-		for _, f := range r.FilesUnder(scope) {
-			stored[f.Path] = f
+		found, stored, err := walkBeside(ctx, s, r, scope, s.Rules.Scan.MaxFiles-p.scanned)
+		if err != nil {
+			return p, err
 		}
 		consider := func(f scan.Found) {
 			was := stored[f.Path]
 			delete(stored, f.Path)
 			p.scanned++
-			if p.scanned > s.Rules.Scan.MaxFiles {
-				stop(
-					fmt.Errorf(
-						"the workspace has more than %d files; leave some out with .gitignore or scan.exclude, or raise scan.maxFiles",
-						s.Rules.Scan.MaxFiles,
-					),
-				)
-			}
 			if !was.IsPresent() || (everything && (f.Skip == "" || f.Searched)) || differs(was, f) {
 				p.candidates = append(p.candidates, candidate{Found: f, stored: was})
 			}
 		}
-		_, err := s.Walk(ctx, scope, scan.Visitor{File: func(f scan.Found) {
-			if f.Unreadable == "" {
-				consider(f)
-				return
-			}
-			// What is below a folder that cannot be listed is unknown, not deleted.
-			for path, was := range stored {
-				if scan.Within(path, f.Path) && path != f.Path && was.IsPresent() {
-					if was.Status == kb.Skipped {
-						delete(stored, path)
-					} else {
-						consider(scan.Found{Path: path, Unreadable: f.Unreadable})
-					}
-				}
+		for _, f := range found {
+			if f.Unreadable != "" {
+				keepBelow(f, stored, consider)
 			}
 			consider(f)
-		}})
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return p, err
 		}
 		for _, f := range stored {
 			if f.IsPresent() {
@@ -130,6 +106,42 @@ func planOf(
 	p.probes = <-changedProbes
 	slices.SortFunc(p.gone, func(a, b db.File) int { return strings.Compare(a.Path, b.Path) })
 	return p, r.Err()
+}
+
+// walkBeside lists a scope on disk, while its rows are read from the database.
+func walkBeside(ctx context.Context, s *scan.Scanner, r *db.Reader, scope string, most int) (found []scan.Found, stored map[string]db.File, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	walked := make(chan error)
+	go func() {
+		_, err := s.Walk(ctx, scope, scan.Visitor{File: func(f scan.Found) {
+			found = append(found, f)
+			if len(found) > most {
+				const advice = "leave some out with .gitignore or scan.exclude, or raise scan.maxFiles"
+				stop(fmt.Errorf("the workspace has more than %d files; %s", s.Rules.Scan.MaxFiles, advice))
+			}
+		}})
+		walked <- cmp.Or(context.Cause(ctx), err)
+	}()
+	stored = map[string]db.File{}
+	for _, f := range r.FilesUnder(scope) {
+		stored[f.Path] = f
+	}
+	err = <-walked
+	return found, stored, err
+}
+
+// keepBelow takes what is below a folder that cannot be listed for unknown, not for deleted.
+func keepBelow(folder scan.Found, stored map[string]db.File, consider func(scan.Found)) {
+	for path, was := range stored {
+		switch {
+		case !scan.Within(path, folder.Path) || path == folder.Path || !was.IsPresent():
+		case was.Status == kb.Skipped:
+			delete(stored, path)
+		default:
+			consider(scan.Found{Path: path, Unreadable: folder.Unreadable})
+		}
+	}
 }
 
 func differs(was db.File, now scan.Found) bool {

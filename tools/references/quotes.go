@@ -41,6 +41,13 @@ func (r *Quoter) SiteAt(place Place, at int) (Site, bool) {
 	return r.SiteOf(Line{Place: place, at: at})
 }
 
+// QuoteAt returns only the text of that site, which spares finding the entity around it.
+func (r *Quoter) QuoteAt(place Place, at int) string {
+	r.open(place.File)
+	quote, _ := r.quote(Line{Place: place, at: at})
+	return quote
+}
+
 // SiteOf reports false for a file that has been ignored since the last run.
 func (r *Quoter) SiteOf(l Line) (Site, bool) {
 	r.open(l.File)

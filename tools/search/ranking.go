@@ -215,8 +215,7 @@ func (r *Ranking) MatchedLine(e *db.Entity) (line int, quote string) {
 	if !ok {
 		best = r.wordiestLine(e)
 	}
-	site, _ := r.quotes.SiteAt(best.Place, best.at)
-	return best.Line, site.Text
+	return best.Line, r.quotes.QuoteAt(best.Place, best.at)
 }
 
 // wordiestLine returns the first line with most of the query's words. That of the name wins a tie.
