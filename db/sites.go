@@ -41,6 +41,24 @@ func (r *Reader) Sites(entities []int64) []Site {
 	}, toJSON(entities))
 }
 
+// Naming is a use in a file, with the lines that have it.
+type Naming struct {
+	Entity int64
+	// Written is how the first of the lines spells it, if that is not the entity's name.
+	Written string
+	Lines   []int
+}
+
+// NamingsIn returns what the lines of a file are known to name.
+func (r *Reader) NamingsIn(file int64) []Naming {
+	const query = `SELECT r.dst_entity_id, r.written, r.lines FROM entity s CROSS JOIN relation r ON r.src_entity_id = s.id
+		WHERE s.file_id = ?1 AND NOT s.is_deleted AND r.via NOT IN ('name', 'load', 'overrides', 'declares')
+		UNION ALL SELECT dst_entity_id, NULL, lines FROM site WHERE file_id = ?1`
+	return collect(r.c, query, func(s row) Naming {
+		return Naming{Entity: s.ColumnInt64(0), Written: s.ColumnText(1), Lines: parseLines(s.ColumnText(2))}
+	}, file)
+}
+
 // Lines returns every line of a relation, in order. They are in the file of its source.
 func (r *Reader) Lines(relation int64) []int {
 	return parseLines(r.c.text(`SELECT lines FROM relation WHERE id = ?`, relation))

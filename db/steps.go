@@ -243,8 +243,9 @@ var uncertainSteps = []step{
 	},
 	{ // to the uses of a column's name where the table cannot be told
 		tables: "entity e, unresolved u, entity user", from: "e.id", to: "user.id", line: "u.lines ->> 0", mode: `{Plain}`,
-		where: `e.entity_type_id = {column} AND u.possible AND u.name = e.name AND u.other_reason = '` + kb.UnknownTable + `'
-			AND user.id = u.entity_id AND +user.workspace_id = +e.workspace_id`,
+		where: `e.entity_type_id = {column} AND u.possible AND u.name = e.name AND e.name = u.name COLLATE NOCASE
+			AND u.other_reason = '` + kb.UnknownTable + `' AND user.id = u.entity_id AND u.file_id = user.file_id
+			AND +user.workspace_id = +e.workspace_id`,
 	},
 	// Whoever runs a group of commands or an application may run what is registered with it.
 	toUsed(changed+` AND r.via = 'register'`, `{Plain}`),

@@ -127,6 +127,24 @@ func (r *Reader) Walk(steps *Steps, origins []Origin, depth int) *Trail {
 	return t
 }
 
+// WalkBeyond is a walk of any depth that does not go on from the symbols and tests which an earlier one
+// with the same steps has gone on from.
+func (r *Reader) WalkBeyond(earlier *Trail, origins []Origin) *Trail {
+	t, states := r.newTrail(earlier.steps, origins)
+	t.avoided = slices.Clone(earlier.avoided)
+	for _, v := range earlier.all {
+		if v.Mode == Plain && (v.Type == kb.Symbol || v.Type == kb.Test) {
+			t.avoided = append(t.avoided, v.ID)
+		}
+	}
+	slices.Sort(t.avoided)
+	r.c.each(t.steps.sql.closure(), func(s row) { t.add(s) }, states, toJSON(append([]int64{}, t.avoided...)))
+	t.measure(0)
+	t.measured = true
+	t.describe()
+	return t
+}
+
 // fewVisits is the number up to which a reply is likely to need every entity of a walk.
 const fewVisits = 200
 
@@ -188,7 +206,7 @@ func statesOf(visits []*Visit) string {
 // It does not go on from the avoided entities.
 func (r *Reader) Nearest(steps *Steps, origins []Origin, avoided []int64, accept func(*Visit) bool) (goal *Visit) {
 	t, states := r.newTrail(steps, origins)
-	t.avoided = avoided
+	t.avoided = slices.Sorted(slices.Values(avoided))
 	r.c.until(steps.sql.closure(), func(s row) bool {
 		v := t.add(s)
 		if v != nil && !v.IsOrigin() && accept(v) {

@@ -50,7 +50,10 @@ func (t *Trail) retrace(from []*Visit) {
 // consider takes a row for the last step to v, if it is earlier than the one that v has.
 func (v *Visit) consider(s row) {
 	from := v.trail.visit(s.ColumnInt64(1))
-	if from == nil || from.index >= v.index || slices.Contains(v.trail.avoided, from.ID) {
+	if from == nil || from.index >= v.index {
+		return
+	}
+	if _, isAvoided := slices.BinarySearch(v.trail.avoided, from.ID); isAvoided {
 		return
 	}
 	step := s.ColumnInt(2)

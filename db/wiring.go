@@ -93,7 +93,7 @@ func (t *Tx) putEntryPoints(file int64, points []EntryPoint) {
 }
 
 func (r *Reader) entryPoints(table, where string, arg any) []EntryPoint {
-	return collect(r.c, `SELECT e.id, p.reason, p.extent FROM `+table+` p, file f, entity e
+	return collect(r.c, `SELECT e.id, p.reason, p.extent FROM `+table+` p CROSS JOIN file f CROSS JOIN entity e
 		WHERE f.id = p.file_id AND e.entity_key = p.entity_key AND e.workspace_id = f.workspace_id AND NOT e.is_deleted
 		AND `+where+` ORDER BY e.entity_key, f.path`, func(s row) EntryPoint {
 		return EntryPoint{Entity: s.ColumnInt64(0), Reason: s.ColumnText(1), Extent: kb.Extent(s.ColumnText(2))}

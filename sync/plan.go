@@ -109,7 +109,13 @@ func planOf(
 }
 
 // walkBeside lists a scope on disk, while its rows are read from the database.
-func walkBeside(ctx context.Context, s *scan.Scanner, r *db.Reader, scope string, most int) (found []scan.Found, stored map[string]db.File, err error) {
+func walkBeside(
+	ctx context.Context,
+	s *scan.Scanner,
+	r *db.Reader,
+	scope string,
+	most int,
+) (found []scan.Found, stored map[string]db.File, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	walked := make(chan error)

@@ -1,9 +1,12 @@
 package tools_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -239,4 +242,52 @@ func TestNotesOfTwoBranchesMerge(t *testing.T) {
 	}
 	git(t, w.Root, "merge", "one", "-m", "merge")
 	expect(w, "review_show", `{"cycleId":"`+cycle+`"}`, "totalNotes 2\n2x * matchState=ok")
+}
+
+func TestANoteOnARuleFollowsItsTextThroughRenumbering(t *testing.T) {
+	rules := func(verbs ...string) (file string) {
+		for i, verb := range verbs {
+			file += fmt.Sprintf("%d. **FR-00%[1]d**: The system MUST let users %s accounts.\n", i+1, verb)
+		}
+		return file
+	}
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		verbs := []string{"create", "delete", "merge", "export"}
+		w := atAutonomy(t, 0, "a.spec.md", rules(verbs...))
+		for i, verb := range verbs {
+			addNote(w, fmt.Sprint("FR-00", i+1), verb)
+		}
+		for len(verbs) > 1 {
+			gone := random.IntN(len(verbs))
+			verbs = slices.Delete(verbs, gone, gone+1)
+			w.Write("a.spec.md", rules(verbs...))
+			w.Sync()
+			for _, n := range must(w, "note_list", args{}).List("notes") {
+				kbtest.Equal(t, "the line of "+n.Text("body"), n.Int("line"), slices.Index(verbs, n.Text("body"))+1)
+			}
+		}
+	}
+}
+
+func TestANoteOnALineKeepsThatLine(t *testing.T) {
+	const code = "export function total() {\n  const net = 1\n  return net * 1.19\n}\n"
+	w := atAutonomy(t, 0, "a.ts", code)
+	addNote(w, "a.ts:3", "Which rate?")
+	w.Write("a.ts", "// Totals.\n"+code)
+	w.Sync()
+	expect(w, "note_list", `{}`, "notes[0] * on=return net * 1.19 matchState=ok file=a.ts line=4 endLine=4")
+	expect(w, "describe", `{"entityKey": "total"}`, "totalNotes 1")
+}
+
+func TestCodeThatIsNotedDuringACycleIsInItsRevision(t *testing.T) {
+	w := atAutonomy(t, 0, "a.md", delivery, "a.ts", "export const a = 1\n", "b.ts", "export const b = 1\n")
+	_, file := addNote(w, "b.ts:1", "From another branch")
+	merged := contents(t, w.Root)[file]
+	w.Remove(file)
+	must(w, "review_start", args{"title": "Sizes"})
+	addNote(w, "a.ts:1", "Too small")
+	w.Write(file, merged, "a.ts", "export const a = 2\n", "b.ts", "export const b = 2\n")
+	w.Sync()
+	expect(w, "review_revision", `{}`, "files[0] *a.ts\ntotalFiles 1\nsuggestions[0] * confidence=high\nnotInBase[0] b.ts")
 }

@@ -24,8 +24,10 @@ const MaxRequestBytes = call.MaxRequestBytes
 
 // The reasons of failures that front ends tell apart.
 const (
-	ReasonFailed  = call.ReasonFailed
-	ReasonUnknown = call.ReasonUnknown
+	ReasonFailed    = call.ReasonFailed
+	ReasonUnknown   = call.ReasonUnknown
+	ReasonAmbiguous = call.ReasonAmbiguous
+	ReasonExcluded  = call.ReasonExcluded
 )
 
 // NewWorkspace takes over an engine, which the workspace's Close closes.

@@ -82,6 +82,18 @@ func (m Marks) Read() Reading {
 // IsCode reports whether an offset is in a program, outside its comments and strings.
 func (r Reading) IsCode(at int) bool { return r.program && sort.SearchInts(r.prose, at+1)%2 == 0 }
 
+// Prose returns the offsets at which comments and strings begin and end, in turns. They must not be modified.
+func (r Reading) Prose() []int { return r.prose }
+
+// IsProgram reports whether the text is code outside of those.
+func (r Reading) IsProgram() bool { return r.program }
+
+// IsLocal reports whether the file alone explains the word at an offset, as it does a local or a declared name.
+func (r Reading) IsLocal(at int) bool {
+	_, found := slices.BinarySearch(r.extracted, at)
+	return found
+}
+
 // Explains reports whether the meaning of the name at an offset of the text is known.
 // A parser's name may be longer than a word, as #items, $store and a$b are.
 func (r Reading) Explains(text string, at int) bool {

@@ -51,7 +51,7 @@ func (s *selection) noteGaps(crossed map[int64]Unsure, origins []db.Origin) {
 	first := len(s.tests)
 	var notes []Unsure
 	index := map[int64]int{}
-	for i, t := range s.walk(db.PossiblyRun, origins, true) {
+	for i, t := range s.take(s.q.WalkBeyond(s.trails[len(s.trails)-1], origins), true) {
 		s.tests[first+i].overGap = true
 		if named[t.Test.File] {
 			continue
@@ -156,7 +156,7 @@ func (s *selection) newEnds(routes *route.Table) *ends {
 // isLoose reports whether a file of the product is no entry point, and only tests import it if anything does.
 func (s *selection) isLoose(file db.File) bool {
 	module, ok := s.q.Entity(kb.ModuleKey(file.Path))
-	if !ok || !module.Hints.IsProduct() || s.q.EntryPointsOf(module.ID) != nil {
+	if !ok || !module.Hints.IsProduct() {
 		return false
 	}
 	isLoaded := false
@@ -164,7 +164,7 @@ func (s *selection) isLoose(file db.File) bool {
 		isLoaded = r.CarriesChange() && s.q.EntityByID(r.Src).Hints.IsProduct()
 		return isLoaded
 	})
-	return !isLoaded
+	return !isLoaded && s.q.EntryPointsOf(module.ID) == nil
 }
 
 // reason says why a gap bears on the change, or returns "".

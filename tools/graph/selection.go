@@ -40,9 +40,9 @@ func selectTests(q *call.View, c changeSet) (*selection, error) {
 		origins = append(origins, db.Origin{ID: module, Mode: db.Loading})
 	}
 	total := q.CountTests()
-	s.walk(db.SurelyRun, origins, false)
+	s.take(q.Walk(db.SurelyRun, origins, 0), false)
 	if len(s.tests) < total {
-		s.walk(db.PossiblyRun, origins, true)
+		s.take(q.Walk(db.PossiblyRun, origins, 0), true)
 	}
 	gaps := slices.Concat(q.Unfollowed(), q.UnlistedImports())
 	// A test may get there through a gap in the graph, and to that gap through another.
@@ -52,8 +52,8 @@ func selectTests(q *call.View, c changeSet) (*selection, error) {
 	return s, q.Err()
 }
 
-func (s *selection) walk(steps *db.Steps, origins []db.Origin, possible bool) []selected {
-	trail := s.q.Walk(steps, origins, 0)
+// take adds the tests that a walk has come to, and returns those that are new.
+func (s *selection) take(trail *db.Trail, possible bool) []selected {
 	s.trails = append(s.trails, trail)
 	for _, visit := range trail.Visits {
 		s.reached[visit.File] = true

@@ -127,6 +127,31 @@ func (b *notebook) keep(c *notefiles.Cycle, files []string) ([]workfile.Change, 
 	}))
 }
 
+// keepFor adds the file of a note to the base of each open cycle that takes the note in, before anyone edits it.
+func (b *notebook) keepFor(n *notefiles.Note) (changes []workfile.Change, err error) {
+	file := n.Anchor.Path
+	cycles, _ := b.store.Cycles() // one that cannot be read is reported when it is worked on
+	for _, c := range cycles {
+		isOwn := slices.Contains(c.AnnotationIDs, n.ID) || !c.Fixed && within(c.Scope, file)
+		if c.Status != notefiles.Open || n.Status != notefiles.Open || !isOwn || c.BaseSnapshot.Files[file] != "" ||
+			!b.texts.IsUnchanged(&n.Anchor) {
+			continue
+		}
+		stored, err := b.keep(c, []string{file})
+		if err != nil {
+			return nil, err
+		}
+		if c.BaseSnapshot.Files[file] == "" {
+			continue
+		}
+		if changes == nil { // the content is stored once for all cycles
+			changes = stored
+		}
+		changes = append(changes, c.Save()...)
+	}
+	return changes, nil
+}
+
 func startCycle(b *notebook, args struct {
 	Title, Scope string
 	Notes        []string

@@ -26,6 +26,13 @@ func (b *notebook) anchor(given, quote string) (notefiles.Anchor, error) {
 	switch {
 	case err != nil:
 		return notefiles.Anchor{}, err
+	case quote != "":
+	case t.Type == kb.Section && (line == 0 || line == t.Line):
+		return b.texts.Section(t.File, t.Line)
+	case line > 0:
+		quote = strings.TrimSpace(strings.Join(b.texts.Lines(notefiles.Place{File: t.File, Line: line, EndLine: line}), ""))
+	}
+	switch { // an empty line stands for what is around it
 	case quote == "" && t.Type == kb.Section:
 		return b.texts.Section(t.File, t.Line)
 	case quote == "":
@@ -50,7 +57,42 @@ func (b *notebook) textOf(e *db.Entity) (first notefiles.Place, hash string) {
 			first = p
 		}
 	}
+	if isNumbered(e.Key) && len(words) > 0 && listNumber().MatchString(words[0]) {
+		words = words[1:]
+	}
 	return first, workfile.Hash([]byte(strings.Replace(strings.Join(words, " "), e.Name, "", 1)))
+}
+
+var listNumber = text.Pattern(`^\d+[.)]$`)
+
+// isNumbered reports whether an entity's name passes to another when those of its file are renumbered.
+func isNumbered(key string) bool {
+	return strings.HasPrefix(key, "rule:") || strings.HasPrefix(key, "invariant:")
+}
+
+// byTextAlone returns the entity that has the text of an anchor on a numbered one, or else those that may be it.
+// holder is the one that has its number now, if any.
+func (b *notebook) byTextAlone(a *notefiles.Anchor, holder *db.Entity) (sure *db.Entity, rivals []*db.Entity) {
+	_, elsewhere := b.namesakes(holder.Key, holder.Name, holder.File)
+	same := b.renamings(a, holder)
+	isLive := holder.ID != 0
+	if _, hash := b.textOf(holder); isLive && (hash == a.TextHash || b.texts.IsUnchanged(a)) {
+		if len(same) == a.Twins.Renamed || b.texts.IsUnchanged(a) {
+			return holder, nil
+		}
+		return nil, append(same, holder)
+	}
+	twins := a.Twins.Renamed + a.Twins.InFile
+	if len(same) == 0 {
+		same, twins = b.withText(a.TextHash, elsewhere), twins+a.Twins.Elsewhere
+	}
+	if len(same) == 1 && twins == 0 {
+		return same[0], nil
+	}
+	if isLive && len(same) == 0 {
+		same = append(same, holder)
+	}
+	return nil, same
 }
 
 var repeatSuffix = text.Pattern(`~[0-9]+(/|$)`)
@@ -157,6 +199,13 @@ func (b *notebook) findEntity(a *notefiles.Anchor) (match notefiles.Match, key s
 	if !live {
 		e = db.Entity{Key: a.EntityKey, Name: a.EntityName, File: a.Path}
 	}
+	if isNumbered(a.EntityKey) {
+		found, rivals := b.byTextAlone(a, &e)
+		if found != nil {
+			return sure(found)
+		}
+		return doubtAmong(rivals), ""
+	}
 	rivals, elsewhere := b.namesakes(e.Key, e.Name, e.File)
 	twins := a.Twins.InFile
 	// Its text under another name may be itself, and what has its name a newcomer.
@@ -176,11 +225,15 @@ func (b *notebook) findEntity(a *notefiles.Anchor) (match notefiles.Match, key s
 	if same := b.withText(a.TextHash, rivals); len(same) == 1 && twins == 0 && renamed == nil {
 		return sure(same[0])
 	}
+	return doubtAmong(slices.Concat(rivals, renamed)), ""
+}
+
+func doubtAmong(rivals []*db.Entity) notefiles.Match {
 	var candidates []notefiles.Place
-	for _, rival := range slices.Concat(rivals, renamed) {
+	for _, rival := range rivals {
 		candidates = append(candidates, notefiles.Place{File: rival.File, Line: rival.Line})
 	}
-	return notefiles.Doubt(candidates...), ""
+	return notefiles.Doubt(candidates...)
 }
 
 // refreshed returns a note's anchor as it would be made now, or as it is with the state that it has now.

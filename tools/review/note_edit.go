@@ -127,7 +127,8 @@ func (b *notebook) replyOf(n *notefiles.Note) noteReply {
 }
 
 func (b *notebook) saved(n *notefiles.Note) (call.Answer, []workfile.Change, error) {
-	return b.replyOf(n), n.Save(), nil
+	kept, err := b.keepFor(n)
+	return b.replyOf(n), append(kept, n.Save()...), err
 }
 
 func updateNote(

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	markdown "github.com/bunner-kb/bunner-kb/internal/page"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/internal/workfile"
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
@@ -20,11 +21,14 @@ var RevisionTool = reviewing(call.Tool{
 type RevisionReply struct {
 	RevisionID       string                  `json:"revisionId"`
 	CycleID          string                  `json:"cycleId"`
+	CreatedAt        string                  `json:"createdAt"`
 	PatchFile        string                  `json:"patchFile"`
 	Files            []notefiles.ChangedFile `json:"files"`
 	TotalFiles       int                     `json:"totalFiles"`
 	Suggestions      []suggestedNote         `json:"suggestions"`
 	TotalSuggestions int                     `json:"totalSuggestions"`
+	// NotInBase names the noted files whose edits are missing, since the base does not have them.
+	NotInBase []string `json:"notInBase,omitempty"`
 	// Patch or Rows is paged, by lines or by rows.
 	Patch      string          `json:"patch,omitempty"`
 	Rows       []notefiles.Row `json:"rows,omitempty"`
@@ -47,6 +51,8 @@ func (b *notebook) replyOfRevision(r *notefiles.Revision, patch string, p call.P
 	reply := RevisionReply{
 		RevisionID:       r.ID,
 		CycleID:          r.CycleID,
+		CreatedAt:        r.CreatedAt,
+		NotInBase:        call.First(room/10, r.NotInBase),
 		PatchFile:        r.Patch,
 		Files:            call.First(room/6, r.Files),
 		TotalFiles:       len(r.Files),
@@ -72,10 +78,17 @@ func makeRevision(b *notebook, args struct{ CycleID string }) (call.Answer, []wo
 		Base:        c.BaseSnapshot.Hash,
 		Suggestions: []notefiles.Suggestion{},
 	}
+	r.NotInBase = b.editedOutsideBase(c, notes)
 	patch, base, err := b.sinceBase(c, r)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, nil, err
-	} else if patch == "" {
+	case patch == "" && r.NotInBase != nil:
+		return nil, nil, workfile.Refusef(
+			"only %s has changed, and the cycle's base has no earlier version of it",
+			r.NotInBase[0],
+		)
+	case patch == "":
 		return nil, nil, workfile.Refusef(
 			"none of the %d files of the cycle's base has changed, and its scope has no new document",
 			len(c.BaseSnapshot.Files),
@@ -100,6 +113,20 @@ func makeRevision(b *notebook, args struct{ CycleID string }) (call.Answer, []wo
 	c.RevisionIDs = append(c.RevisionIDs, r.ID)
 	changes := append(r.Save(patch), c.Save()...)
 	return b.replyOfRevision(r, patch, call.Paging{}, false), changes, nil
+}
+
+// editedOutsideBase returns the files that have changed since they were noted, and that a cycle never kept.
+// That happens to a note from another branch.
+func (b *notebook) editedOutsideBase(c *notefiles.Cycle, notes []placed) (files []string) {
+	for _, n := range notes {
+		file := n.Anchor.Path
+		isCovered := file == "" || c.BaseSnapshot.Files[file] != "" || markdown.IsMarkdown(file) && within(c.Scope, file)
+		if !isCovered && !b.texts.IsUnchanged(&n.Anchor) {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // sinceBase fills in a revision's files, and returns its patch and the texts of the base.
@@ -150,6 +177,9 @@ func (b *notebook) answers(n placed, rows []notefiles.Row, base *notefiles.Texts
 	var was notefiles.Match
 	if n.Anchor.Kind != notefiles.OnEntity {
 		was = base.Find(&n.Anchor)
+	} else if n.State != notefiles.OK && base.IsUnchanged(&n.Anchor) {
+		was.State = notefiles.OK
+		was.Place = notefiles.Place{File: n.Anchor.Path, Line: n.Anchor.Line, EndLine: n.Anchor.EndLine}
 	}
 	distance := notefiles.Distance(rows, n.Place, true)
 	if was.State == notefiles.OK {

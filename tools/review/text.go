@@ -108,5 +108,8 @@ func (r RevisionReply) Text(p *render.Printer) {
 	for _, s := range r.Suggestions {
 		p.Row(shortID(s.AnnotationID), s.Confidence, s.Reason, cmp.Or(s.Body, "-"))
 	}
+	for _, file := range r.NotInBase {
+		p.Note("The edits of %s are missing: the cycle's base has no earlier version of it.", file)
+	}
 	p.Onward(r.NextOffset)
 }

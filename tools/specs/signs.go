@@ -125,8 +125,13 @@ func (a *auditor) addNeighbours(byFile signs) {
 }
 
 func (a *auditor) filesNextTo(path string) []string {
+	if known, ok := a.nextTo[path]; ok {
+		return known
+	}
 	file, _ := a.File(path)
 	inside := a.EntitiesByLine(file.ID)
+	slices.Sort(inside)
+	inside = slices.Compact(inside)
 	profiles := a.Profiles()
 	near := map[int32]int64{}
 	for _, incoming := range []bool{false, true} {
@@ -142,6 +147,7 @@ func (a *auditor) filesNextTo(path string) []string {
 	for _, id := range near {
 		paths = append(paths, a.EntityByID(id).File)
 	}
+	a.nextTo[path] = paths
 	return paths
 }
 

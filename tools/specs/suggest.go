@@ -33,12 +33,15 @@ type suggester struct {
 	usual map[int64]map[string]float64
 	// ofSpec holds, by spec, what speaks for a file whichever of its rules is asked about.
 	ofSpec map[int64]map[string]sign
+	// nextTo holds, by file, those that it uses or that use it.
+	nextTo map[string][]string
 }
 
 func newSuggester() suggester {
 	return suggester{
 		suggested: map[int64][]suggestion{},
 		usual:     map[int64]map[string]float64{},
+		nextTo:    map[string][]string{},
 		ofSpec:    map[int64]map[string]sign{},
 	}
 }

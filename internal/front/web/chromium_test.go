@@ -3,157 +3,14 @@
 package web_test
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
+	"net/http/httptest"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
+	"github.com/bunner-kb/bunner-kb/internal/front/web"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 )
-
-// browser is one tab of headless Chromium, driven by its DevTools protocol over a pair of pipes.
-type browser struct {
-	t        *testing.T
-	commands *os.File
-	replies  *bufio.Reader
-	session  string
-	lastID   int
-	// requested holds the address of everything that the tab loaded, and complaints what it logged.
-	requested, complaints []string
-}
-
-func startBrowser(t *testing.T) *browser {
-	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("chromium is not installed")
-	}
-	theirIn, commands, err := os.Pipe()
-	kbtest.Must(t, err)
-	replies, theirOut, err := os.Pipe()
-	kbtest.Must(t, err)
-	home := kbtest.TempDir(t)
-	command := exec.Command(
-		"chromium",
-		"--headless",
-		"--remote-debugging-pipe",
-		"--user-data-dir="+home,
-		"--window-size=1100,800",
-		"--disable-gpu",
-		"--disable-dev-shm-usage",
-		"--disable-background-networking",
-		"--disable-component-update",
-		"--no-first-run",
-		"--no-proxy-server",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-	)
-	if os.Geteuid() == 0 { // it refuses to start as root otherwise
-		command.Args = append(command.Args, "--no-sandbox")
-	}
-	command.Env = append(os.Environ(), "HOME="+home)
-	command.ExtraFiles = []*os.File{theirIn, theirOut}
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	kbtest.Must(
-		t,
-		errors.Join(
-			command.Start(),
-			theirIn.Close(),
-			theirOut.Close(),
-			replies.SetReadDeadline(time.Now().Add(3*time.Minute)),
-		),
-	)
-	t.Cleanup(func() {
-		kbtest.Must(t, errors.Join(syscall.Kill(-command.Process.Pid, syscall.SIGKILL), commands.Close(), replies.Close()))
-		_ = command.Wait() // it reports the signal
-	})
-	b := &browser{t: t, commands: commands, replies: bufio.NewReader(replies)}
-	target := b.send("Target.createTarget", `{"url":"about:blank"}`).TargetID
-	b.session = b.send("Target.attachToTarget", fmt.Sprintf(`{"targetId":%q,"flatten":true}`, target)).SessionID
-	b.send("Network.enable", `{}`)
-	b.send("Log.enable", `{}`)
-	b.send("Emulation.setFocusEmulationEnabled", `{"enabled":true}`)
-	return b
-}
-
-type result struct {
-	TargetID, SessionID string
-	Result              struct{ Value any }
-}
-
-func (b *browser) send(method, params string) result {
-	b.t.Helper()
-	b.lastID++
-	session := ""
-	if b.session != "" {
-		session = fmt.Sprintf(`"sessionId":%q,`, b.session)
-	}
-	_, err := fmt.Fprintf(b.commands, `{"id":%d,%s"method":%q,"params":%s}`+"\x00", b.lastID, session, method, params)
-	for kbtest.Must(b.t, err); ; {
-		line, err := b.replies.ReadBytes(0)
-		kbtest.Must(b.t, err)
-		var message struct {
-			ID     int
-			Method string
-			Result result
-			Error  struct{ Message string }
-			Params struct {
-				Request struct{ URL string }
-				Entry   struct{ Text string }
-			}
-		}
-		kbtest.Must(b.t, json.Unmarshal(line[:len(line)-1], &message))
-		switch {
-		case message.Method == "Network.requestWillBeSent":
-			b.requested = append(b.requested, message.Params.Request.URL)
-		case message.Method == "Log.entryAdded":
-			b.complaints = append(b.complaints, message.Params.Entry.Text)
-		case message.ID == b.lastID && message.Error.Message != "" && method != "Runtime.evaluate": // which fails between two pages
-			b.t.Fatalf("%s: %s", method, message.Error.Message)
-		case message.ID == b.lastID:
-			return message.Result
-		}
-	}
-}
-
-func (b *browser) value(expression string) any {
-	return b.send("Runtime.evaluate", fmt.Sprintf(`{"expression":%q,"returnByValue":true}`, expression)).Result.Value
-}
-
-func (b *browser) await(condition string) {
-	b.t.Helper()
-	kbtest.Eventually(
-		b.t,
-		condition,
-		func() bool { return b.value(`document.readyState == 'complete' && `+condition) == true },
-	)
-}
-
-func (b *browser) press(key string) {
-	codes := map[string]string{"Tab": `9`, "Enter": `13,"text":"\r"`}
-	for _, kind := range []string{"keyDown", "keyUp"} {
-		b.send(
-			"Input.dispatchKeyEvent",
-			fmt.Sprintf(`{"type":%q,"key":%q,"windowsVirtualKeyCode":%s}`, kind, key, codes[key]),
-		)
-	}
-}
-
-// follow presses Tab until a link whose text begins so has the focus, and then Enter.
-func (b *browser) follow(text string) {
-	b.t.Helper()
-	for range 100 {
-		b.press("Tab")
-		if b.value(fmt.Sprintf(`document.activeElement.textContent.startsWith(%q)`, text)) == true {
-			b.press("Enter")
-			return
-		}
-	}
-	b.t.Fatalf("the keyboard does not get to %q", text)
-}
 
 func TestInChromium(t *testing.T) {
 	b := startBrowser(t)
@@ -171,8 +28,9 @@ func TestInChromium(t *testing.T) {
 	}
 
 	b.send("Page.navigate", fmt.Sprintf(`{"url":%q}`, server.URL+"/?token="+token))
-	b.await(`document.activeElement.name == 'q'`)
+	b.await(`document.title.startsWith('Overview')`)
 	sound()
+	b.click("input", "")
 	b.send("Input.insertText", `{"text":"tax"}`)
 	b.press("Enter")
 	b.await(`location.search == '?q=tax'`)
@@ -188,21 +46,18 @@ func TestInChromium(t *testing.T) {
 		b.value(`document.body.scrollHeight < 3 * innerHeight`),
 		any(true),
 	)
-	b.follow("Next")
-	b.await(`document.querySelector('#users .pager')?.textContent.startsWith('26–50 of 2001')`)
+	b.follow("Users")
+	b.await(`location.pathname == '/users'`)
+	b.follow("Uses")
+	b.await(`location.pathname == '/uses'`)
 
 	b.follow("Picture")
 	b.await(`location.pathname == '/graph'`)
 	sound()
-	centre := b.value(
-		`(r => '"x":' + (r.x + r.width / 2) + ',"y":' + (r.y + r.height / 2))(document.querySelector('svg a[href$="round"]').getBoundingClientRect())`,
-	)
-	for _, kind := range []string{"mousePressed", "mouseReleased"} {
-		b.send("Input.dispatchMouseEvent", fmt.Sprintf(`{"type":%q,%s,"button":"left","clickCount":1}`, kind, centre))
-	}
+	b.click("svg a", "round")
 	b.await(`document.title.startsWith('round')`)
 
-	for _, page := range []string{"Packages", "Coverage", "Health"} {
+	for _, page := range []string{"Changes", "Packages", "Routes", "Tables", "Coverage", "Health"} {
 		b.follow(page)
 		b.await(fmt.Sprintf(`document.title.startsWith(%q)`, page))
 		sound()
@@ -215,5 +70,108 @@ func TestInChromium(t *testing.T) {
 		if !strings.HasPrefix(address, server.URL+"/") && !strings.HasPrefix(address, "data:") {
 			t.Errorf("the page loaded %s", address)
 		}
+	}
+}
+
+// markedLine is true if the line that the address names has some text, is in view, and stands out.
+func markedLine(text string) string {
+	return fmt.Sprintf(`(line => line != null && line.textContent.includes(%q) &&
+		line.getBoundingClientRect().top >= 0 && line.getBoundingClientRect().bottom <= innerHeight &&
+		getComputedStyle(line).backgroundColor != getComputedStyle(line.parentNode).backgroundColor
+	)(document.querySelector(':target'))`, text)
+}
+
+func TestAPersonFollowsAUserToItsLineAndOnToTheDeclaration(t *testing.T) {
+	b := startBrowser(t)
+	_, server := shop(t)
+	b.open(server.URL + "/entity?key=tax")
+	b.click(".tabs a", "References")
+	rows := func(text string) string {
+		return fmt.Sprintf(`document.querySelector('.pager span')?.textContent.startsWith(%q)`, text)
+	}
+	b.await(rows("1–50 "))
+	b.click(".pager a", "41")
+	b.await(rows("2001–2004 "))
+	b.click(".pager a", "Previous")
+	b.await(rows("1951–2000 "))
+	b.click(".pager a", "Next")
+	b.await(rows("2001–2004 "))
+	b.click("a.site", "caller1999")
+	b.await(markedLine("return tax(1999)"))
+	b.click(":target .code a:not(.declared)", "tax")
+	b.await(markedLine("export function tax"))
+}
+
+func TestAPersonReachesADeletedFunction(t *testing.T) {
+	b := startBrowser(t)
+	_, server := shop(t)
+	const showsItsUser = `document.querySelector('h1').textContent.includes('deleted') &&
+		document.querySelector('.lines')?.textContent.includes('export const half')`
+	b.open(server.URL + "/?")
+	b.click(".chips a", "core/")
+	b.await(`document.title.startsWith('core')`)
+	b.click(".files a", "old.ts")
+	b.await(`location.pathname == '/source'`)
+	b.click(".tabs a", "History")
+	b.await(`location.pathname == '/history'`)
+	b.click("td a", "rebate")
+	b.await(showsItsUser)
+
+	b.open(server.URL + "/search?q=rebate")
+	b.click(".matches a", "rebate")
+	b.await(showsItsUser)
+}
+
+func TestLongFilesAndManyPackagesStayLegible(t *testing.T) {
+	b := startBrowser(t)
+	w := kbtest.New(t,
+		"long.ts", "export function long() {\n"+strings.Repeat("  // one more\n", 2998)+"} // the end\n",
+		"wide.md", "# Wide\n\n"+strings.Repeat("Words that go on. ", 100)+"\n",
+	)
+	for n := range 20 {
+		manifest := fmt.Sprintf(`{"name": "@shop/package-%d", "dependencies": {"@shop/package-%d": "*"}}`, n, n/2)
+		w.Write(fmt.Sprintf("packages/p%d/package.json", n), manifest)
+	}
+	w.Sync()
+	server := httptest.NewServer(web.Handler(w.Tools, token))
+	t.Cleanup(server.Close)
+
+	b.open(server.URL + "/entity?key=long")
+	b.click("a", "Read on")
+	b.await(markedLine("one more"))
+	b.click("#L3000 .number", "")
+	b.await(markedLine("} // the end"))
+
+	b.resize(390)
+	b.open(server.URL + "/?")
+	b.value(`scrollTo(0, 300)`)
+	b.value(`[...document.querySelectorAll('td a')].at(-1).click()`)
+	b.await(`location.pathname != '/'`)
+	b.value(`history.back()`)
+	b.await(`location.pathname == '/' && scrollY == 300`)
+
+	const smallestText = `Math.min(...[...document.querySelectorAll('svg text')].map(
+		text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))`
+	const overflowing = `[...document.querySelectorAll('svg g')].filter(
+		box => [...box.querySelectorAll('text')].some(text => text.getBBox().width + 10 > box.firstChild.getBBox().width)).length`
+	for _, width := range []int{390, 1280} {
+		b.resize(width)
+		for page, boxes := range map[string]float64{"/packages?": 20, "/graph?key=pkg:@shop/package-3": 4} {
+			b.open(server.URL + page)
+			kbtest.Equal(t, "boxes", b.value(`document.querySelectorAll('svg rect').length`), any(boxes))
+			kbtest.Equal(t, fmt.Sprint("the smallest text at ", width), b.value(smallestText), any(11.0))
+			kbtest.Equal(t, "texts outside their boxes", b.value(overflowing), any(0.0))
+		}
+		for _, page := range []string{"/?", "/packages?", "/source?path=wide.md", "/entity?key=long", "/health?"} {
+			b.open(server.URL + page)
+			kbtest.Equal(t, page+" fits", b.value(`document.documentElement.scrollWidth <= innerWidth`), any(true))
+		}
+		b.open(server.URL + "/source?path=wide.md")
+		kbtest.Equal(
+			t,
+			"prose wraps",
+			b.value(`(l => l.scrollWidth <= l.clientWidth)(document.querySelector('.listing'))`),
+			any(true),
+		)
 	}
 }

@@ -3,8 +3,11 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"unicode/utf8"
 
+	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/render"
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools"
@@ -12,7 +15,11 @@ import (
 )
 
 // The measures of a picture, in pixels.
-const boxWidth, boxHeight, columnStep, rowStep = 270, 42, 380, 52
+const (
+	boxHeight, rowStep, columnGap = 42, 52, 56
+	// A box is as wide as the longest text of its column. These allow for the widest fonts.
+	labelLetter, detailLetter, padding = 7.7, 6.2, 20
+)
 
 // picture is columns of boxes, in which each arrow goes from a user to what it uses.
 type picture struct {
@@ -24,16 +31,15 @@ type picture struct {
 
 type picturePage struct {
 	Picture *picture
-	// Key is the entity in the centre, and Total the number of packages.
-	Key   string
+	// Total is the number of packages.
 	Total int
 }
 
 type box struct {
 	Key, Link, Label, Detail string
 	// Class is "through" for a gap that long arrows pass, so that none runs behind a box.
-	Class string
-	X, Y  int
+	Class       string
+	X, Y, Width int
 }
 
 type arrow struct {
@@ -49,47 +55,72 @@ func tail(s string, most int) string {
 	return s
 }
 
-func newBox(key, file string) *box {
+func newBox(key, title, file string) *box {
 	return &box{
 		Key:    key,
 		Link:   link("graph", key),
-		Label:  text.Clip(render.Name(key), 33),
-		Detail: tail(cmp.Or(file, "external"), 40),
+		Label:  text.Clip(title, 33),
+		Detail: tail(cmp.Or(file, "external"), 32),
 	}
+}
+
+func (v *view) titleOf(key string) string {
+	title := render.Name(key)
+	_ = v.engine.Read(v.request.Context(), "", func(r *db.Reader) error { // the page's own question reports an error
+		title = titleOf(r, key)
+		return nil
+	})
+	return title
 }
 
 func layOut(columns [][]*box) *picture {
 	columns = slices.DeleteFunc(columns, func(column []*box) bool { return len(column) == 0 })
-	p := &picture{Width: max(1, len(columns))*columnStep - columnStep + boxWidth + 4, byKey: map[string]*box{}}
+	p := &picture{byKey: map[string]*box{}}
 	for _, column := range columns {
 		p.Height = max(p.Height, len(column)*rowStep)
 	}
-	for x, column := range columns {
+	x := 2
+	for _, column := range columns {
+		width := widthOf(column)
 		for y, b := range column {
-			b.X = 2 + x*columnStep
+			b.X, b.Width = x, width
 			b.Y = (p.Height-len(column)*rowStep)/2 + y*rowStep + 4
 			p.byKey[b.Key] = b
 			if b.Class != "through" {
 				p.Boxes = append(p.Boxes, b)
 			}
 		}
+		p.Width = x + width + 2
+		x += width + columnGap
 	}
 	return p
 }
 
+func widthOf(column []*box) int {
+	widest := 0.0
+	for _, b := range column {
+		widest = max(
+			widest,
+			labelLetter*float64(utf8.RuneCountInString(b.Label)),
+			detailLetter*float64(utf8.RuneCountInString(b.Detail)),
+		)
+	}
+	return int(widest) + padding
+}
+
 func (p *picture) connect(from, to *box, erased bool) {
-	x1 := from.X + boxWidth
+	x1 := from.X + from.Width
 	y1 := from.Y + boxHeight/2
 	x2 := to.X
 	y2 := to.Y + boxHeight/2
-	const bend = (columnStep - boxWidth) / 2
+	const bend = columnGap / 2
 	a := arrow{
 		Path:   fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2),
 		Erased: erased,
 		Ends:   to.Class != "through",
 	}
 	if !a.Ends {
-		a.Path += fmt.Sprintf(" h%d", boxWidth)
+		a.Path += fmt.Sprintf(" h%d", to.Width)
 	}
 	p.Arrows = append(p.Arrows, a)
 }
@@ -97,17 +128,20 @@ func (p *picture) connect(from, to *box, erased bool) {
 // neighbourhood draws an entity between its first users and what it uses. The entity's page lists the rest.
 func neighbourhood(v *view) {
 	const most = 12
+	if !v.describe() {
+		return
+	}
 	var sides [2][]*box
 	var centre *box
 	erased := map[*box]bool{}
 	for side, way := range []struct{ direction, list string }{{direction: "downstream", list: "users"}, {direction: "upstream", list: "uses"}} {
-		args := tools.Args{"entityKey": v.param("key"), "direction": way.direction, "depth": 1, "limit": 100}
+		args := tools.Args{"entityKey": v.Param("key"), "direction": way.direction, "depth": 1, "limit": 100}
 		reply, ok := need[graph.DependenciesReply](v, v.call("dependency_graph", args))
 		if !ok {
 			return
 		}
 		files := map[string]string{}
-		centre = newBox(reply.Root.Key, reply.Root.File)
+		centre = newBox(reply.Root.Key, v.titleOf(reply.Root.Key), reply.Root.File)
 		centre.Link = link("entity", centre.Key)
 		centre.Class = "centre"
 		for _, node := range reply.Nodes {
@@ -121,7 +155,7 @@ func neighbourhood(v *view) {
 			}
 			i := slices.IndexFunc(sides[side], func(b *box) bool { return b.Key == key })
 			if i < 0 && len(sides[side]) < most {
-				i, sides[side] = len(sides[side]), append(sides[side], newBox(key, files[key]))
+				i, sides[side] = len(sides[side]), append(sides[side], newBox(key, v.titleOf(key), files[key]))
 				erased[sides[side][i]] = true
 			}
 			if i >= 0 {
@@ -133,7 +167,7 @@ func neighbourhood(v *view) {
 			sides[side] = append(
 				sides[side],
 				&box{
-					Link:   centre.Link + "#" + way.list,
+					Link:   link(way.list, centre.Key),
 					Label:  fmt.Sprintf("%d more relations", rest),
 					Detail: "see the list",
 					Class:  "more",
@@ -148,30 +182,32 @@ func neighbourhood(v *view) {
 	for _, used := range sides[1] {
 		p.connect(centre, used, erased[used])
 	}
-	v.show("graph", render.Name(centre.Key), picturePage{Picture: p, Key: centre.Key})
+	v.show("graph", v.titleOf(centre.Key), picturePage{Picture: p})
 }
 
 // packages draws the workspace's own packages, each to the left of those that it depends on.
 func packages(v *view) {
 	const most = 150
-	all := v.all("pkg")
-	total := len(all)
-	all = all[:min(total, most)]
+	var all []db.Entity
+	var total int
 	uses := map[string][]string{}
 	erased := map[[2]string]bool{}
-	for _, pkg := range all {
-		uses[pkg.Key] = nil
-	}
-	for _, pkg := range all {
-		args := tools.Args{"entityKey": pkg.Key, "direction": "upstream", "depth": 1}
-		reply, _ := callToEnd[graph.DependenciesReply](v, "dependency_graph", args).Answer.(graph.DependenciesReply)
-		for _, edge := range reply.Edges {
-			if _, own := uses[edge.Dst]; own {
-				uses[pkg.Key] = append(uses[pkg.Key], edge.Dst)
-				erased[[2]string{pkg.Key, edge.Dst}] = edge.TypeOnly
+	v.look(func(q *tools.View) error {
+		all = ownEntities(q, "pkg")
+		total = len(all)
+		all = all[:min(total, most)]
+		keys := map[int64]string{}
+		for _, pkg := range all {
+			keys[pkg.ID] = pkg.Key
+		}
+		for _, use := range q.PackageUses() {
+			if user, used := keys[use.User], keys[use.Used]; user != "" && used != "" {
+				uses[user] = append(uses[user], used)
+				erased[[2]string{user, used}] = use.TypeOnly
 			}
 		}
-	}
+		return nil
+	})
 	heights := map[string]int{}
 	var heightOf func(key string) int
 	heightOf = func(key string) int {
@@ -186,7 +222,7 @@ func packages(v *view) {
 	columns := make([][]*box, len(all)+1)
 	for _, pkg := range all {
 		column := max(0, len(all)-heightOf(pkg.Key))
-		columns[column] = append(columns[column], newBox(pkg.Key, pkg.File))
+		columns[column] = append(columns[column], newBox(pkg.Key, render.Name(pkg.Key), path.Dir(pkg.File)))
 	}
 	type step struct {
 		from, to string

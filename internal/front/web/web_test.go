@@ -44,6 +44,16 @@ func shop(t *testing.T) (*kbtest.Workspace, *httptest.Server) {
 		"import { tax } from 'core'\n"+callers.String(),
 		"app/odd &name#.ts",
 		"export const odd = { '"+markup+"'() {} }\nlet broken = (",
+		"app/server.ts",
+		"import express from 'express'\nexpress().get('/carts/"+markup+"', (request, reply) => reply.end())\n",
+		"app/schema.sql",
+		"CREATE TABLE carts (id int, \""+markup+"\" text);\n",
+		"app/keys.yaml",
+		"tax: hush\n",
+		"core/old.ts",
+		"export function rebate() {}\nexport function kept() {}\n",
+		"core/rebates.ts",
+		"import { rebate } from './old'\nexport const half = () => rebate('"+markup+"')\n",
 		"shop.spec.md",
 		"# Shop\n\n- **REQ-1**: Tax is `"+markup+"` added.\n- **REQ-2**: Prices are rounded. [Gone](gone.md)\n",
 	)
@@ -51,7 +61,7 @@ func shop(t *testing.T) (*kbtest.Workspace, *httptest.Server) {
 	ask := func(tool string, args tools.Args) {
 		kbtest.Equal(t, tool, tools.Call(t.Context(), w.Tools, tool, args).Message(), "")
 	}
-	w.Write("notes.md", "# Notes\n\nOld line.\n")
+	w.Write("notes.md", "# Notes\n\nOld line.\n", "core/old.ts", "export function kept() {}\n")
 	ask("note_add", tools.Args{"target": "notes.md", "quote": "Old line", "body": "Outdated " + markup})
 	ask("note_add", tools.Args{"target": "round", "body": "Unfinished " + markup, "author": markup})
 	ask("review_start", tools.Args{"title": markup})
@@ -90,7 +100,7 @@ func TestThePageOfAnUnusedFunctionShowsTheLinesThatMayUseIt(t *testing.T) {
 	server := httptest.NewServer(web.Handler(w.Tools, token))
 	t.Cleanup(server.Close)
 	_, page := fetch(t, "GET", server.URL+"/entity?key=send", "")
-	for _, want := range []string{"0, and 1 possible, and 1 in text", "Old.groovy:1", "int n = send();", "a.hbs:1", "&lt;img"} {
+	for _, want := range []string{"Possible <small>1", "In text <small>1", "Old.groovy#L1", "int n = send();", "a.hbs#L1", "&lt;img"} {
 		kbtest.Equal(t, "the page has "+want, strings.Contains(page, want), true)
 	}
 }
@@ -128,7 +138,8 @@ func TestEveryLinkLeadsToAPageThatShowsTextAsText(t *testing.T) {
 				t.Fatalf("%s leads to %s", here, to)
 			}
 			// One of the callers, and the first page of a list, stand for the rest.
-			alike := strings.Contains(to.RawQuery, "%23caller") && !strings.Contains(to.RawQuery, "0000") || len(to.Query()) > 1
+			alike := strings.Contains(to.RawQuery, "%23caller") && !strings.Contains(to.RawQuery, "0000") ||
+				to.Query().Has("page")
 			if next := to.RequestURI(); to.Scheme == "" && !seen[next] && !alike {
 				seen[next], queue = true, append(queue, next)
 			}
@@ -144,6 +155,8 @@ func TestEveryLinkLeadsToAPageThatShowsTextAsText(t *testing.T) {
 		"/packages":  false,
 		"/style.css": false,
 		"/review":    true,
+		"/source":    true, "/references": true, "/users": true, "/uses": true, "/tests": true, "/history": true,
+		"/changes": true, "/routes": true, "/tables": true,
 	})
 }
 
@@ -159,9 +172,22 @@ func TestPagesAdmitTheirLimits(t *testing.T) {
 			}
 		}
 	}
-	has("/entity?key=tax", 200, "1–25 of 2001", "REQ-1", "core/tax.test.ts", "created", "return round(n)")
-	has("/entity?key=tax&users=2000", 200, "2001–2001 of 2001")
-	has("/entity?key=tax&users=9000", 200, "The list has only 2001")
+	has("/entity?key=tax", 200, "REQ-1", "Certain <small>2004", `<a href="/source?path=core%2Ftax.ts#L4">round</a>`)
+	has("/users?key=tax", 200, "1–50 of 2001")
+	has("/users?key=tax&page=41", 200, "2001–2001 of 2001")
+	has("/users?key=tax&page=900", 200, "The list has only 2001")
+	has("/references?key=tax&filter=CALLER199", 200, "return tax(1999)")
+	has("/references?key=tax&class=text", 200, "app/keys.yaml", "whose text is not shown")
+	has("/source?path=app/keys.yaml", 200, "may hold secrets")
+	has("/source?path=../outside.ts", 404, "no file")
+	has("/tests?key=tax", 200, "core/tax.test.ts")
+	has("/history?key=tax", 200, "created")
+	has("/changes", 200, "Broken", "core/rebates.ts:2")
+	has("/search?q=rebate", 200, `<span class="flag">deleted`)
+	has("/search?q=reply", 200, "1 match<")
+	has("/coverage", 200, "2 rules in 1 spec")
+	has("/coverage?key=REQ-2", 200, "no link", "Suggestions", "@implements")
+	has("/entity?key=./core", 200, `<a href="/">workspace</a>`)
 	has("/graph?key=tax", 200, "1989 more relations")
 	has("/entity?key=taxx", 404, "Near misses", "core/tax.ts")
 	has("/search?q=zebra", 200, "No match")
@@ -179,4 +205,35 @@ func TestPagesAdmitTheirLimits(t *testing.T) {
 	has("/health", 200, "broken link", "partial: line 2")
 	w.Write("core/tax.ts", "export function tax() { return 'new' }\n")
 	has("/entity?key=tax", 200, "stale", "catching up", "&#39;new&#39;")
+}
+
+func TestALineLinksOnlyTheNamesThatResolve(t *testing.T) {
+	w := kbtest.New(
+		t,
+		"a.ts",
+		"export class A { run() {} size = 1 }\nexport class B { run() {} }\nexport const apiKey = 'zqxj81vw02kfy7'\n",
+		"b.ts",
+		"import { A, B } from './a'\nexport function f(a: A, b: B, size = 2) {\n  a.size = size // if A\n  a.run(b.run())\n}\n",
+	)
+	w.Sync()
+	server := httptest.NewServer(web.Handler(w.Tools, token))
+	t.Cleanup(server.Close)
+	_, page := fetch(t, "GET", server.URL+"/source?path=b.ts", "")
+	for _, want := range []string{
+		`a.<a href="/source?path=a.ts#L1">size</a> = size <span class="comment">// if A</span>`,
+		`a.<a href="/entity?key=run">run</a>(b.<a href="/entity?key=run">run</a>())`,
+		`<span class="keyword">function</span> <a class="declared" href="/entity?key=symbol%3Ab.ts%23f">f</a>`,
+		`<a href="/source?path=a.ts#L1">./a</a>`,
+	} {
+		kbtest.Equal(t, "the page has "+want, strings.Contains(page, want), true)
+	}
+	status, page := fetch(t, "GET", server.URL+"/entity?key=run", "")
+	kbtest.Equal(
+		t,
+		"a choice",
+		status == http.StatusOK && strings.Contains(page, "Which one?") && !strings.Contains(page, "ask again"),
+		true,
+	)
+	_, page = fetch(t, "GET", server.URL+"/source?path=a.ts", "")
+	kbtest.Equal(t, "a credential is masked", strings.Contains(page, "****") && !strings.Contains(page, "zqxj"), true)
 }

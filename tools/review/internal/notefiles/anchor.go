@@ -75,7 +75,7 @@ type Twins struct {
 	// Before and After count the sections with the same title that precede and follow this one.
 	Before int `json:"before,omitempty"`
 	After  int `json:"after,omitempty"`
-	// Renamed counts the entities that have the same text under another name.
+	// Renamed counts the entities or numbered sections that have the same text under another name.
 	Renamed int `json:"renamed,omitempty"`
 	// Files counts the identical copies of the whole file.
 	Files int `json:"files,omitempty"`
@@ -225,6 +225,12 @@ func (t *Texts) Home(a *Anchor) string {
 		return copies[0]
 	}
 	return t.Successor(a.Path)
+}
+
+// IsUnchanged reports whether an anchor's file is as it was when the anchor was made.
+func (t *Texts) IsUnchanged(a *Anchor) bool {
+	d := t.document(a.Path)
+	return d != nil && d.hash == a.FileHash
 }
 
 // Alike reports whether one file may be an edit of another.

@@ -260,3 +260,60 @@ func TestRandomEditsNeverMisattachANote(t *testing.T) {
 		t.Errorf("never being sure is no way to pass: %v", states)
 	}
 }
+
+// numbered holds texts whose only name is their place, as headings and as the rows of a table.
+type numbered []*block
+
+func (all numbered) render(asTable bool) *notefiles.Texts {
+	file := "# Rules\n\n"
+	for i, b := range all {
+		b.line = 1 + strings.Count(file, "\n")
+		if asTable {
+			file += fmt.Sprintf("| %s | %s |\n", b.setting, b.text)
+		} else {
+			file += fmt.Sprintf("## FR-%03d\n\n%s\n\n", i+1, b.text)
+		}
+	}
+	return textsOf(map[string]string{"a.md": file})
+}
+
+func TestANoteNeverPassesToAnotherNumberOrRow(t *testing.T) {
+	sure := 0
+	for seed := range *seeds {
+		l := &library{Rand: rand.New(rand.NewPCG(seed, 2))}
+		asTable, shared := seed%2 == 0, l.words(12)
+		var all numbered
+		for i := range 6 {
+			all = append(all, &block{text: fmt.Sprint(shared, " ", l.words(l.IntN(6)), " n", i), setting: fmt.Sprint("row", i)})
+		}
+		texts, anchors := all.render(asTable), map[*block]notefiles.Anchor{}
+		for _, b := range all {
+			a, err := texts.Section("a.md", b.line)
+			if asTable {
+				a, err = texts.Quote(notefiles.Place{File: "a.md", Line: b.line, EndLine: b.line}, b.text)
+			}
+			kbtest.Must(t, err)
+			anchors[b] = a
+		}
+		for range 3 {
+			from, to := l.IntN(len(all)), l.IntN(len(all))
+			if asTable && from != to {
+				all[to].text, all[from].text = all[from].text, l.words(2)
+			} else {
+				all = slices.Delete(all, from, from+1)
+			}
+			texts = all.render(asTable)
+			for b, a := range anchors {
+				m := texts.Find(&a)
+				if m.State == notefiles.OK && (!slices.Contains(all, b) || m.Line != b.line) {
+					t.Errorf("seed %d: the note on %q of %s is on line %d", seed, a.Quote, b.setting, m.Line)
+				} else if m.State == notefiles.OK {
+					sure++
+				}
+			}
+		}
+	}
+	if sure < 8*int(*seeds) {
+		t.Errorf("never being sure is no way to pass: %d", sure)
+	}
+}

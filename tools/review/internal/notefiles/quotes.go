@@ -1,6 +1,7 @@
 package notefiles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -209,7 +210,34 @@ func (t *Texts) quoteAt(d *document, quote string, at int) Anchor {
 	return a
 }
 
+// rowLabel matches the first cell of a table's row, or the label with which an item of a list begins.
+var rowLabel = text.Pattern(`^\|[^|]*\||^(?:[-*+]|\d+[.)]) ([^:：]{1,40})[:：]`)
+
+func labelOf(paragraph string) string {
+	match := rowLabel().FindStringSubmatch(paragraph)
+	if match == nil {
+		return ""
+	}
+	return strings.Trim(cmp.Or(match[1], match[0]), "| *_")
+}
+
+// findQuote doubts a quote that is now in a row with another label, where the same words say something else.
 func (t *Texts) findQuote(a *Anchor, own *document) Match {
+	m := t.findWords(a, own)
+	label := labelOf(a.Paragraph)
+	if m.State != OK || label == "" {
+		return m
+	}
+	d := t.document(m.File)
+	d.eachParagraph(func(start, end int) {
+		if m.State == OK && start <= m.at && m.at < end && labelOf(excerpt(d.flat[start:end])) != label {
+			m = Doubt(m.Place)
+		}
+	})
+	return m
+}
+
+func (t *Texts) findWords(a *Anchor, own *document) Match {
 	quote := text.Flatten(a.Quote)
 	all := own.occurrences(quote, a.Reach)
 	if own.hash == a.FileHash {

@@ -112,6 +112,8 @@ type Revision struct {
 	Patch       string        `json:"patch"`
 	Files       []ChangedFile `json:"files"`
 	Suggestions []Suggestion  `json:"suggestions"`
+	// NotInBase names the noted files whose edits the patch lacks.
+	NotInBase []string `json:"notInBase,omitempty"`
 }
 
 // ChangedFile counts the lines of a patch for one file.

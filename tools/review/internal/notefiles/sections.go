@@ -92,6 +92,21 @@ func (d *document) like(a *Anchor) (l likenesses) {
 	return l
 }
 
+var onlyANumber = text.Pattern(`^[\pL-]*[\s#_-]*\pN[\pN.-]*:?$`)
+
+// isOnlyANumber reports whether a title such as "FR-001" or "Step 3" passes to another section when they are renumbered.
+func isOnlyANumber(title string) bool { return onlyANumber().MatchString(title) }
+
+// numberedWith returns the sections with such a title that have exactly some text.
+func (d *document) numberedWith(body string) (all []Place) {
+	for _, s := range d.outline() {
+		if s.body == body && isOnlyANumber(s.title) {
+			all = append(all, s.Place)
+		}
+	}
+	return all
+}
+
 // elsewhere returns the sections of other documents that have an anchor's title and nearly its text.
 func (t *Texts) elsewhere(a *Anchor, own string) (all []Place) {
 	longest := slices.MaxFunc(append(text.Words(a.SectionTitle), ""), func(x, y string) int { return len(x) - len(y) })
@@ -136,6 +151,9 @@ func (t *Texts) sectionAt(d *document, i int) Anchor {
 		Similar:   len(l.similar) - 1,
 		Elsewhere: len(t.elsewhere(&a, d.path)),
 	}
+	if isOnlyANumber(s.title) {
+		a.Twins.Renamed = len(d.numberedWith(s.body)) - 1
+	}
 	a.Twins.Before = slices.Index(l.titled, s.Place)
 	a.Twins.After = len(l.titled) - 1 - a.Twins.Before
 	t.Stamp(&a)
@@ -152,6 +170,16 @@ func (t *Texts) findSection(a *Anchor, own *document) Match {
 		}
 	}
 	l := own.like(a)
+	if isOnlyANumber(a.SectionTitle) {
+		same := own.numberedWith(a.Quote)
+		if len(same) == 1 && a.Twins.Renamed == 0 && a.Quote != "" {
+			return Match{State: OK, Place: same[0]}
+		}
+		if rivals := slices.Concat(same, l.similar); rivals != nil {
+			return doubtAmong(rivals)
+		}
+		named = nil // its id is most likely its number too
+	}
 	copied := len(l.similar) > 1+a.Twins.Similar
 	inTurn := func(p Place) bool { // is it still the same one, by position, among the sections with this title?
 		i := slices.Index(l.titled, p)
@@ -195,7 +223,10 @@ func (t *Texts) findSection(a *Anchor, own *document) Match {
 	case len(named) == 1:
 		return Match{State: OK, Place: named[0]}
 	}
-	candidates := slices.Concat(l.similar, l.titled, moved)
+	return doubtAmong(slices.Concat(l.similar, l.titled, moved))
+}
+
+func doubtAmong(candidates []Place) Match {
 	slices.SortFunc(candidates, func(p, q Place) int { return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line) })
 	return Doubt(slices.Compact(candidates)...)
 }
