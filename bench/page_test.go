@@ -3,18 +3,20 @@
 package bench
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/bunner-kb/bunner-kb/internal/front/web"
 	"github.com/bunner-kb/bunner-kb/internal/kbtest"
 )
 
@@ -22,8 +24,8 @@ import (
 // of what a page can show, and for others drawn at random.
 func BenchmarkPages(b *testing.B) {
 	tree := copyTree(b)
-	w := tree.Open(tree.Options())
-	w.Sync()
+	tree.Run("index")
+	home := servePage(b, tree)
 	sample := func(query string) []string {
 		const largest, drawn = 5, 20
 		all := slices.DeleteFunc(column(b, tree, query), func(value string) bool { return value == "" })
@@ -45,18 +47,13 @@ func BenchmarkPages(b *testing.B) {
 	for page := range strings.FieldsSeq("/ /changes /packages /routes /tables /coverage /review /health") {
 		asked[page+"?"] = []string{"", "", ""}
 	}
-	handler := web.Handler(w.Tools, "token")
 	fmt.Print("\n| Page | Median ms | Slowest ms | Over 200 ms |\n|---|---|---|---|\n")
 	for _, page := range slices.Sorted(maps.Keys(asked)) {
 		var took latencies
 		slow := 0
 		for _, value := range asked[page] {
-			address := "http://localhost" + page + url.QueryEscape(value) + "&token=token"
-			reply := httptest.NewRecorder()
-			took.time(func() {
-				handler.ServeHTTP(reply, httptest.NewRequestWithContext(b.Context(), http.MethodGet, address, nil))
-			})
-			kbtest.Equal(b, address, reply.Code, http.StatusOK)
+			address := "http://" + home.Host + page + url.QueryEscape(value) + "&" + home.RawQuery
+			took.time(func() { download(b, address) })
 			if took[len(took)-1] > 200*time.Millisecond {
 				slow++
 			}
@@ -73,4 +70,36 @@ func BenchmarkPages(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
+}
+
+// servePage starts the program's page, and returns its address once its first scan is over.
+func servePage(b *testing.B, tree kbtest.Tree) *url.URL {
+	command := tree.Command("ui")
+	stdout, err := command.StdoutPipe()
+	kbtest.Must(b, errors.Join(err, command.Start()))
+	b.Cleanup(func() {
+		kbtest.Must(b, command.Process.Kill())
+		_ = command.Wait() // it reports the signal
+	})
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	kbtest.Must(b, err)
+	home, err := url.Parse(regexp.MustCompile(`http\S+`).FindString(line))
+	kbtest.Must(b, err)
+	kbtest.Eventually(
+		b,
+		"the first scan",
+		func() bool { return !strings.Contains(download(b, home.String()), "catching up") },
+	)
+	return home
+}
+
+func download(b *testing.B, address string) string {
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil)
+	kbtest.Must(b, err)
+	response, err := http.DefaultClient.Do(request)
+	kbtest.Must(b, err)
+	page, err := io.ReadAll(response.Body)
+	kbtest.Must(b, errors.Join(err, response.Body.Close()))
+	kbtest.Equal(b, address, response.StatusCode, http.StatusOK)
+	return string(page)
 }

@@ -119,7 +119,7 @@ func (r *Reader) EachPackageWithin(pkg int64, incoming bool, depth int, visit fu
 	r.c.each(packageWalk, func(s row) { visit(s.ColumnInt64(0), s.ColumnInt(1)) }, pkg, incoming, depth)
 }
 
-// PackageUse says that one package of the workspace depends on another, by its manifest or by imports.
+// PackageUse says that one package of the workspace depends on another, by its manifest or by imports outside its tests.
 type PackageUse struct {
 	User, Used int64
 	TypeOnly   bool
@@ -131,7 +131,7 @@ func (r *Reader) PackageUses() []PackageUse {
 			iif(d.entity_type_id = {package}, d.id, d.parent_id) AS used, min(r.flags & {typeOnly})
 		FROM entity s CROSS JOIN relation r ON r.src_entity_id = s.id CROSS JOIN entity d ON d.id = r.dst_entity_id
 		WHERE s.entity_type_id IN ({module}, {package}) AND NOT s.is_deleted AND +s.workspace_id = ?
-			AND r.via IN ('import', 'reexport', 'manifest') AND d.entity_type_id IN ({module}, {package}) AND d.file_id NOT NULL
+			AND NOT s.hints & {inTest} AND r.via IN ('import', 'reexport', 'manifest') AND d.entity_type_id IN ({module}, {package}) AND d.file_id NOT NULL
 			AND user <> used GROUP BY 1, 2`)
 	return collect(r.c, query, func(s row) PackageUse {
 		return PackageUse{User: s.ColumnInt64(0), Used: s.ColumnInt64(1), TypeOnly: s.ColumnBool(2)}

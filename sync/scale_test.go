@@ -110,7 +110,7 @@ func TestSpaceGoesBackAfterAVisitAndTombstonesExpire(t *testing.T) {
 	w.Sync()
 	size := func() int64 {
 		w.SQL(`PRAGMA wal_checkpoint(TRUNCATE)`)
-		info, err := os.Stat(w.Tree.DatabasePath())
+		info, err := os.Stat(w.DatabasePath())
 		kbtest.Must(t, err)
 		return info.Size()
 	}

@@ -86,7 +86,7 @@ func TestASiblingThatWillNotDoIsPassedOver(t *testing.T) {
 		"with more tables":  func(main *kbtest.Workspace) { main.SQL(`CREATE TABLE mine (a)`) },
 		"not pointing back": func(main *kbtest.Workspace) { main.Write(".git/worktrees/w/gitdir", main.Path("other/.git")) },
 		"busy": func(main *kbtest.Workspace) {
-			unlock, err := disk.Lock(t.Context(), main.Tree.DatabasePath()+"-sync.lock")
+			unlock, err := disk.Lock(t.Context(), main.DatabasePath()+"-sync.lock")
 			kbtest.Must(t, err)
 			t.Cleanup(unlock)
 		},
@@ -94,7 +94,7 @@ func TestASiblingThatWillNotDoIsPassedOver(t *testing.T) {
 			page := main.SQL(`PRAGMA wal_checkpoint(TRUNCATE); SELECT rootpage FROM sqlite_schema WHERE name = 'relation_dst'`)
 			number, err := strconv.Atoi(page[strings.LastIndexByte(page, '\n')+1:])
 			kbtest.Must(t, err)
-			file, err := os.OpenFile(main.Tree.DatabasePath(), os.O_WRONLY, 0)
+			file, err := os.OpenFile(main.DatabasePath(), os.O_WRONLY, 0)
 			kbtest.Must(t, err)
 			_, err = file.WriteAt([]byte("garbage!"), int64(number-1)*8192)
 			kbtest.Must(t, errors.Join(err, file.Close()))

@@ -45,7 +45,7 @@ var meanings = map[string]string{
 	"context.maxBytes":            "Likewise the most bytes",
 	"context.maxHops":             "Likewise the most hops",
 	"docs.maxLines":               "The length above which a document is to be [split](editing.md)",
-	"audit.retentionDays":         "How long runs, events and snapshots are kept; 0 is for ever",
+	"audit.retentionDays":         "How long runs, events, snapshots and tombstones are kept; 0 is for ever",
 	"integrity.intervalSeconds":   "How often a server runs `verify_integrity`; 0 is never. `kb_health` has the last result",
 	"integrity.level":             "Or `semantic`, or `full`",
 	"toolsets":                    "The tools that `serve` offers: `core`, `minimal`, `docs`, `review` or `sql`. `--tools` outranks it",

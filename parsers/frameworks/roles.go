@@ -28,7 +28,7 @@ var roleOfName = func() map[string]kb.Hints {
 
 // Role tells from a file's path and first lines whether it is a test, an example, generated or legacy code.
 func (Conventions) Role(file, text string) (role kb.Hints) {
-	names := strings.Split(strings.ToLower(file), "/")
+	names := strings.Split(strings.ToLower(withoutPackage(file)), "/")
 	folders := names[:len(names)-1]
 	parts := strings.Split(names[len(names)-1], ".")
 	between := parts[min(1, len(parts)-1) : len(parts)-1]
@@ -47,6 +47,16 @@ func (Conventions) Role(file, text string) (role kb.Hints) {
 	return role
 }
 
+// withoutPackage leaves out the folders that spell a package of the JVM, since com.example is no example.
+func withoutPackage(file string) string {
+	for _, root := range []string{"src/main/java/", "src/main/kotlin/", "src/test/java/", "src/test/kotlin/"} {
+		if at := strings.Index(file, root); at == 0 || at > 0 && file[at-1] == '/' {
+			return file[:at+len(root)] + path.Base(file)
+		}
+	}
+	return file
+}
+
 func saysGenerated(text string) bool {
 	head := strings.ToLower(text[:min(len(text), 600)])
 	forbidsEdits := strings.Contains(head, "do not edit") || strings.Contains(head, "do not modify")
@@ -58,11 +68,11 @@ var testPath = text.Pattern(
 )
 
 // IsTestPath reports whether a source file is named or placed as tests are in most languages.
-func IsTestPath(file string) bool { return testPath().MatchString(file) }
+func IsTestPath(file string) bool { return testPath().MatchString(withoutPackage(file)) }
 
 // ScopeOfRoutes returns the test file itself, the folder of tests, or the folder of one example.
 func (Conventions) ScopeOfRoutes(file string) string {
-	names := strings.Split(file, "/")
+	names := strings.Split(withoutPackage(file), "/")
 	if IsTestPath(path.Base(file)) {
 		return file
 	}
@@ -71,7 +81,7 @@ func (Conventions) ScopeOfRoutes(file string) string {
 		case kb.InTest:
 			return path.Join(names[:i+1]...)
 		case kb.InExample:
-			return path.Join(names[:i+2]...)
+			return path.Join(strings.Split(file, "/")[:i+2]...)
 		}
 	}
 	return ""

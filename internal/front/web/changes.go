@@ -18,7 +18,7 @@ func recentChanges(v *view) {
 	args := tools.Args{"since": page.Period}
 	if page.List != "" {
 		args["list"] = page.List
-		args = v.paged("page", args)
+		args = v.paged(args)
 	}
 	page.Reply, _ = need[changes.Reply](v, v.call("check_changes", args))
 	v.show("changes", "Changes", page)

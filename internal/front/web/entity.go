@@ -159,7 +159,7 @@ func (v *view) relations(page, direction string) {
 		return &shown
 	})
 	if v.Subject != nil && !v.Subject.Entity.IsDeleted {
-		args := v.paged("page", tools.Args{"entityKey": v.Subject.Key, "direction": direction})
+		args := v.paged(tools.Args{"entityKey": v.Subject.Key, "direction": direction})
 		shown.RelationsReply, _ = need[graph.RelationsReply](v, v.call("relations", args))
 	}
 }
@@ -168,7 +168,7 @@ func testsOf(v *view) {
 	var shown graph.AffectedReply
 	v.lookAtSubject("tests", func(*tools.View, *db.Entity) any { return &shown })
 	if v.Subject != nil {
-		args := v.paged("page", tools.Args{"targets": []string{v.Subject.Key}, "list": "files"})
+		args := v.paged(tools.Args{"targets": []string{v.Subject.Key}, "list": "files"})
 		shown, _ = need[graph.AffectedReply](v, v.call("affected_tests", args))
 	}
 }

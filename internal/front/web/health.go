@@ -27,7 +27,7 @@ func health(v *view) {
 	page.Others = slices.DeleteFunc(specs.FindingNames(), func(kind string) bool { return slices.Contains(kinds, kind) })
 	args := tools.Args{"limit": examplesOfEachKind}
 	if page.Kind != "" {
-		kinds, args = []string{page.Kind}, v.paged("page", args)
+		kinds, args = []string{page.Kind}, v.paged(args)
 	}
 	for _, kind := range kinds {
 		args["kind"] = kind

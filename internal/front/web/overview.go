@@ -70,7 +70,7 @@ func matches(v *view) {
 		return
 	}
 	var page searchPage
-	page.Reply, _ = need[search.Reply](v, v.call("search", v.paged("page", tools.Args{"query": v.Query})))
+	page.Reply, _ = need[search.Reply](v, v.call("search", v.paged(tools.Args{"query": v.Query})))
 	v.look(func(q *tools.View) error {
 		page.Deleted = deletedLike(q, v.Query)
 		return nil

@@ -17,9 +17,9 @@ func (v *view) offset(parameter string, size int) int {
 }
 
 // paged adds to some arguments the page of a list that the address asks for.
-func (v *view) paged(parameter string, args tools.Args) tools.Args {
+func (v *view) paged(args tools.Args) tools.Args {
 	args["limit"] = pageSize
-	args["offset"] = v.offset(parameter, pageSize)
+	args["offset"] = v.offset("page", pageSize)
 	return args
 }
 

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"unicode/utf8"
 
@@ -31,8 +30,9 @@ type picture struct {
 
 type picturePage struct {
 	Picture *picture
-	// Total is the number of packages.
-	Total int
+	// Total is the number of packages, and Cycles has the pairs of a user and what it uses that close one.
+	Total  int
+	Cycles [][2]string
 }
 
 type box struct {
@@ -183,82 +183,4 @@ func neighbourhood(v *view) {
 		p.connect(centre, used, erased[used])
 	}
 	v.show("graph", v.titleOf(centre.Key), picturePage{Picture: p})
-}
-
-// packages draws the workspace's own packages, each to the left of those that it depends on.
-func packages(v *view) {
-	const most = 150
-	var all []db.Entity
-	var total int
-	uses := map[string][]string{}
-	erased := map[[2]string]bool{}
-	v.look(func(q *tools.View) error {
-		all = ownEntities(q, "pkg")
-		total = len(all)
-		all = all[:min(total, most)]
-		keys := map[int64]string{}
-		for _, pkg := range all {
-			keys[pkg.ID] = pkg.Key
-		}
-		for _, use := range q.PackageUses() {
-			if user, used := keys[use.User], keys[use.Used]; user != "" && used != "" {
-				uses[user] = append(uses[user], used)
-				erased[[2]string{user, used}] = use.TypeOnly
-			}
-		}
-		return nil
-	})
-	heights := map[string]int{}
-	var heightOf func(key string) int
-	heightOf = func(key string) int {
-		if _, known := heights[key]; !known {
-			heights[key] = 0 // which is what a cycle sees
-			for _, used := range uses[key] {
-				heights[key] = max(heights[key], 1+heightOf(used))
-			}
-		}
-		return heights[key]
-	}
-	columns := make([][]*box, len(all)+1)
-	for _, pkg := range all {
-		column := max(0, len(all)-heightOf(pkg.Key))
-		columns[column] = append(columns[column], newBox(pkg.Key, render.Name(pkg.Key), path.Dir(pkg.File)))
-	}
-	type step struct {
-		from, to string
-		erased   bool
-	}
-	var steps []step
-	known := map[string]bool{}
-	for _, pkg := range all {
-		for _, used := range uses[pkg.Key] {
-			// An arrow that a chain of two already implies would only crowd the picture.
-			if slices.ContainsFunc(
-				uses[pkg.Key],
-				func(other string) bool { return heights[other] > heights[used] && slices.Contains(uses[other], used) },
-			) {
-				continue
-			}
-			from := pkg.Key
-			typeOnly := erased[[2]string{pkg.Key, used}]
-			for height := heights[pkg.Key] - 1; height > heights[used]; height-- {
-				gap := fmt.Sprint(height, typeOnly, used)
-				if column := max(0, len(all)-height); !known[gap] {
-					known[gap] = true
-					columns[column] = append(columns[column], &box{Key: gap, Class: "through"})
-				}
-				steps = append(steps, step{from: from, to: gap, erased: typeOnly})
-				from = gap
-			}
-			steps = append(steps, step{from: from, to: used, erased: typeOnly})
-		}
-	}
-	p, drawn := layOut(columns), map[step]bool{}
-	for _, s := range steps {
-		if !drawn[s] {
-			drawn[s] = true
-			p.connect(p.byKey[s.from], p.byKey[s.to], s.erased)
-		}
-	}
-	v.show("packages", "Packages", picturePage{Picture: p, Total: total})
 }

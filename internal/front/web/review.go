@@ -35,7 +35,7 @@ func reviews(v *view) {
 		revision, _ := need[review.RevisionReply](v, v.call("review_show", args))
 		v.show("revision", "Revision", revisionPage{RevisionReply: revision, RowsPerPage: patchRows})
 	case v.Param("cycle") != "":
-		args := v.paged("page", tools.Args{"cycleId": v.Param("cycle")})
+		args := v.paged(tools.Args{"cycleId": v.Param("cycle")})
 		cycle, _ := need[review.CycleReply](v, v.call("review_show", args))
 		page := cyclePage{CycleReply: cycle}
 		for _, id := range cycle.Cycle.RevisionIDs {
@@ -45,7 +45,7 @@ func reviews(v *view) {
 		}
 		v.show("cycle", cycle.Cycle.Title, page)
 	default:
-		notes, _ := need[review.NoteListReply](v, v.call("note_list", v.paged("page", tools.Args{})))
+		notes, _ := need[review.NoteListReply](v, v.call("note_list", v.paged(tools.Args{})))
 		cycles := ask[review.CyclesReply](v, "review_show", tools.Args{"limit": 1000})
 		v.show("review", "Review", reviewPage{Notes: notes, Cycles: cycles})
 	}

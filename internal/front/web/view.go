@@ -80,7 +80,7 @@ func callToEnd[A tools.Paged[A]](v *view, tool string, args tools.Args) tools.Re
 }
 
 // look reads one state of the graph. An error fails the page.
-func (v *view) look(read func(q *tools.View) error) (ok bool) {
+func (v *view) look(read func(q *tools.View) error) {
 	ctx := v.request.Context()
 	lag, err := v.engine.View(ctx, "", func(state *sync.View) error {
 		return read(&tools.View{View: state, Ctx: ctx, Workspace: v.engine})
@@ -89,7 +89,6 @@ func (v *view) look(read func(q *tools.View) error) (ok bool) {
 	if err != nil {
 		v.Failure = tools.Failure(err).Problem
 	}
-	return err == nil
 }
 
 // ask returns a tool's answer, or an empty one if it fails.

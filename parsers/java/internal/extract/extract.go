@@ -48,7 +48,12 @@ type parser struct {
 }
 
 // File adds what a file declares and uses to out.
-func File(file *parsers.File, out *parsers.Output) { parse(file, out).Finish("java") }
+func File(file *parsers.File, out *parsers.Output) {
+	parse(file, out).Finish("java")
+	if strings.HasSuffix(file.Path, "-info.java") { // it describes a package or a module
+		out.Enter(kb.ModuleKey(file.Path), frameworks.CalledImplicitly)
+	}
+}
 
 // Sketch returns the classes of a text that describes the library.
 func Sketch(text string) ([]*term.Term, token.Fault) {
