@@ -52,7 +52,7 @@ func (t *Tx) sizeCache(files int, empty bool) {
 	const leastKB, mostKB = 16 << 10, 160 << 10
 	perFileKB := 30 // what is stored for a file lies among the rows of others
 	if empty {
-		perFileKB = 8
+		perFileKB = 5
 	}
 	size := min(max(leastKB, files*perFileKB), mostKB)
 	if size != t.c.cacheKB {
