@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"maps"
 
 	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 )
@@ -30,27 +29,7 @@ func Call(ctx context.Context, workspace *Workspace, name string, args Args) Rep
 	return tool.Call(ctx, workspace, args.JSON())
 }
 
-// Paged is an answer that can take in the page that follows it.
-type Paged[Self any] interface {
-	Answer
-	Next() int
-	Joined(next Self) Self
-}
-
-// CallToEnd is Call, and follows the offsets to the last page.
-func CallToEnd[A Paged[A]](ctx context.Context, workspace *Workspace, name string, args Args) Reply {
-	args = maps.Clone(args)
-	reply := Call(ctx, workspace, name, args)
-	all, ok := reply.Answer.(A)
-	for ok && all.Next() > 0 {
-		args["offset"] = all.Next()
-		reply = Call(ctx, workspace, name, args)
-		var page A
-		page, ok = reply.Answer.(A)
-		if ok {
-			all = all.Joined(page)
-			reply.Answer = all
-		}
-	}
-	return reply
+// CallWhole is Call for a front end that shows a list to its end. The answer is worked out once, on one state.
+func CallWhole(ctx context.Context, workspace *Workspace, name string, args Args) Reply {
+	return Call(call.WithWholeLists(ctx), workspace, name, args)
 }

@@ -25,7 +25,6 @@ const MaxRequestBytes = call.MaxRequestBytes
 // The reasons of failures that front ends tell apart.
 const (
 	ReasonFailed    = call.ReasonFailed
-	ReasonUnknown   = call.ReasonUnknown
 	ReasonAmbiguous = call.ReasonAmbiguous
 	ReasonExcluded  = call.ReasonExcluded
 )

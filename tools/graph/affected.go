@@ -225,15 +225,3 @@ func withoutInner(paths []kb.TestPath) []kb.TestPath {
 		return false
 	})
 }
-
-// Next returns the offset of the following page.
-func (r AffectedReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r AffectedReply) Joined(next AffectedReply) AffectedReply {
-	r.Files = append(r.Files, next.Files...)
-	r.Tests = append(r.Tests, next.Tests...)
-	r.Arguments = append(r.Arguments, next.Arguments...)
-	r.NextOffset = next.NextOffset
-	return r
-}

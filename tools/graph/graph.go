@@ -224,24 +224,5 @@ func (b betweenPackages) candidates(pkg int64, incoming bool) (all []db.Relation
 	return all
 }
 
-// Next returns the offset of the following page.
-func (r DependenciesReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r DependenciesReply) Joined(next DependenciesReply) DependenciesReply {
-	known := map[string]bool{}
-	for _, node := range r.Nodes {
-		known[node.EntityKey] = true
-	}
-	for _, node := range next.Nodes {
-		if !known[node.EntityKey] {
-			r.Nodes = append(r.Nodes, node)
-		}
-	}
-	r.Edges = append(r.Edges, next.Edges...)
-	r.NextOffset = next.NextOffset
-	return r
-}
-
 // Erased reports whether the edge exists only for the type checker.
 func (e GraphEdge) Erased() bool { return e.TypeOnly || e.Via == kb.ViaType }

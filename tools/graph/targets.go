@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"errors"
 	"path"
 	"slices"
@@ -20,6 +21,16 @@ type changeSet struct {
 	stale           []string
 	// unknown lists the targets that are nothing.
 	unknown []string
+}
+
+// IsUnknownTarget reports whether affected_tests can make nothing of a target. It takes no walk.
+func IsUnknownTarget(ctx context.Context, workspace *call.Workspace, target string) bool {
+	err := workspace.Look(ctx, func(q *call.View) error {
+		_, err := changeOf(q, []string{target})
+		return err
+	})
+	var problem *call.Problem
+	return errors.As(err, &problem) && problem.Reason == call.ReasonUnknown
 }
 
 func changeOf(q *call.View, targets []string) (c changeSet, err error) {

@@ -32,11 +32,12 @@ type BundleReply struct {
 	NextOffset int                 `json:"nextOffset,omitempty"`
 }
 
-func makeBundle(b *notebook, args struct {
+type bundleArgs struct {
+	call.Paging
 	CycleID string
-	Offset  int
-},
-) (call.Answer, []workfile.Change, error) {
+}
+
+func makeBundle(b *notebook, args bundleArgs) (call.Answer, []workfile.Change, error) {
 	c, notes, err := b.openCycle(args.CycleID)
 	if err != nil {
 		return nil, nil, err
@@ -80,11 +81,7 @@ func makeBundle(b *notebook, args struct {
 		Checksums:  meta.Checksums,
 		TotalNotes: len(notes),
 	}
-	reply.Prompt, reply.NextOffset = call.PageOfLines(
-		call.Paging{Offset: args.Offset},
-		call.ReplyBudget-len(call.Encode(reply)),
-		string(prompt),
-	)
+	reply.Prompt, reply.NextOffset = call.PageOfLines(args.Paging, args.Budget(reply), string(prompt))
 	return reply, changes, nil
 }
 
@@ -167,14 +164,4 @@ func (b *notebook) affectedBy(n placed) (a notefiles.Affected, err error) {
 	a.Code, a.TotalCode = nearest(a.Code)
 	a.Tests, a.TotalTests = nearest(a.Tests)
 	return a, nil
-}
-
-// Next returns the offset of the following page.
-func (r BundleReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r BundleReply) Joined(next BundleReply) BundleReply {
-	r.Prompt += next.Prompt
-	r.NextOffset = next.NextOffset
-	return r
 }

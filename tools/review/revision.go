@@ -214,14 +214,3 @@ func (b *notebook) answers(n placed, rows []notefiles.Row, base *notefiles.Texts
 	}
 	return notefiles.Suggestion{}, err
 }
-
-// Next returns the offset of the following page.
-func (r RevisionReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r RevisionReply) Joined(next RevisionReply) RevisionReply {
-	r.Patch += next.Patch
-	r.Rows = append(r.Rows, next.Rows...)
-	r.NextOffset = next.NextOffset
-	return r
-}

@@ -347,16 +347,3 @@ func (a *auditor) gapOf(rule *db.Entity, ofTest, alone bool) gap {
 	g.NothingResembles = len(g.Suggestions) == 0
 	return g
 }
-
-// Next returns the offset of the following page.
-func (r CoverageReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r CoverageReply) Joined(next CoverageReply) CoverageReply {
-	r.Rules = append(r.Rules, next.Rules...)
-	r.Implementations = append(r.Implementations, next.Implementations...)
-	r.Tests = append(r.Tests, next.Tests...)
-	r.Gaps = append(r.Gaps, next.Gaps...)
-	r.NextOffset = next.NextOffset
-	return r
-}

@@ -64,15 +64,6 @@ type TotalsReply struct {
 	Note       string       `json:"note,omitempty"`
 }
 
-// Next returns the offset of the following page.
-func (r TotalsReply) Next() int { return r.NextOffset }
-
-// Joined returns the reply with its following page added.
-func (r TotalsReply) Joined(next TotalsReply) TotalsReply {
-	r.Specs, r.NextOffset = append(r.Specs, next.Specs...), next.NextOffset
-	return r
-}
-
 func (a *auditor) liveSpecs() (all []*db.Entity) {
 	for _, spec := range a.EntitiesWithPrefix("spec") {
 		if !a.IsGone(&spec) {

@@ -104,3 +104,23 @@ func TestEveryRowFollowsAMovedWorkspace(t *testing.T) {
 		kbtest.Equal(t, table, kbtest.SQL(t, moved.DatabasePath(), `SELECT DISTINCT workspace_id FROM `+table), id)
 	}
 }
+
+func TestCommandsPrintListsThatNoReplyCouldHold(t *testing.T) {
+	const count = 1100
+	tree := kbtest.NewTree(t, "src/a.ts", "export function a() {}\n")
+	spec := "# Many\n"
+	for i := range count {
+		tree.Write(fmt.Sprintf("test/t%d.test.ts", i), "import { a } from '../src/a'\ntest('runs', () => a())\n")
+		spec += fmt.Sprintf("\n- **FR-%04d**: The system MUST hold.\n", i+1)
+	}
+	tree.Write("specs/001-many/spec.md", spec)
+
+	kbtest.Equal(t, "test files", strings.Count(tree.Run("tests", "src/a.ts"), ".test.ts\n"), count)
+	var coverage struct {
+		Rules      []any
+		NextOffset int
+	}
+	kbtest.Must(t, json.Unmarshal([]byte(tree.Run("coverage", "--json", "specs/001-many/spec.md")), &coverage))
+	kbtest.Equal(t, "rules", len(coverage.Rules), count)
+	kbtest.Equal(t, "offset", coverage.NextOffset, 0)
+}

@@ -10,9 +10,6 @@ import (
 	"github.com/bunner-kb/bunner-kb/tools/references"
 )
 
-// largePage is the limit of each call where a command prints a whole list.
-const largePage = 1000
-
 func questions() []question {
 	some := cobra.MinimumNArgs(1)
 	return []question{

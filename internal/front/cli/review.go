@@ -107,12 +107,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		example: "bunner-kb review bundle > prompt.md",
 		args:    optional,
 		ask: func(q *asking) tools.Reply {
-			return tools.CallToEnd[review.BundleReply](
-				q.ctx,
-				q.workspace,
-				"review_bundle",
-				tools.Args{"cycleId": strings.Join(q.words, "")},
-			)
+			return tools.CallWhole(q.ctx, q.workspace, "review_bundle", tools.Args{"cycleId": strings.Join(q.words, "")})
 		},
 	}, question{
 		use:     "revision [CYCLE]",
@@ -125,12 +120,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			if !ok || revision.NextOffset == 0 {
 				return made
 			}
-			return tools.CallToEnd[review.RevisionReply](
-				q.ctx,
-				q.workspace,
-				"review_show",
-				tools.Args{"revisionId": revision.RevisionID},
-			)
+			return tools.CallWhole(q.ctx, q.workspace, "review_show", tools.Args{"revisionId": revision.RevisionID})
 		},
 	}, question{
 		use:     "close [CYCLE]",
@@ -159,7 +149,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		ask: func(q *asking) tools.Reply {
 			q.given["cycleId"] = strings.Join(q.words, "")
 			if q.given["revisionId"] != "" {
-				return tools.CallToEnd[review.RevisionReply](q.ctx, q.workspace, "review_show", q.given)
+				return tools.CallWhole(q.ctx, q.workspace, "review_show", q.given)
 			}
 			return q.call("review_show", "", nil)
 		},

@@ -32,11 +32,7 @@ func coverageQuestion() question {
 		},
 		export: exportMatrix,
 		ask: func(q *asking) tools.Reply {
-			args := tools.Args{"specKey": q.subject(), "limit": largePage}
-			if len(q.words) == 0 {
-				return tools.CallToEnd[specs.TotalsReply](q.ctx, q.workspace, "coverage_map", args)
-			}
-			return tools.CallToEnd[specs.CoverageReply](q.ctx, q.workspace, "coverage_map", args)
+			return tools.CallWhole(q.ctx, q.workspace, "coverage_map", tools.Args{"specKey": q.subject()})
 		},
 	}
 }

@@ -37,12 +37,8 @@ func askTests(q *asking) tools.Reply {
 	if len(targets) == 0 {
 		return tools.Reply{Answer: noTests{Files: []string{}}}
 	}
-	return q.testFiles(targets...)
-}
-
-func (q *asking) testFiles(targets ...string) tools.Reply {
-	args := tools.Args{"targets": targets, "list": "files", "runner": q.word("runner"), "limit": largePage}
-	return tools.CallToEnd[graph.AffectedReply](q.ctx, q.workspace, "affected_tests", args)
+	args := tools.Args{"targets": targets, "list": "files", "runner": q.word("runner")}
+	return tools.CallWhole(q.ctx, q.workspace, "affected_tests", args)
 }
 
 // pipedPaths reads paths as git lists them: from the top of the repository, and with those that it has deleted.
@@ -63,8 +59,7 @@ func (q *asking) pipedPaths() (paths []string, err error) {
 		}
 		if q.isMissing(path) {
 			path = q.target(path)
-			problem := q.testFiles(path).Problem
-			if problem != nil && problem.Reason == tools.ReasonUnknown {
+			if graph.IsUnknownTarget(q.ctx, q.workspace, path) {
 				q.printer.Note("%s: there is no such file, and nothing imports it", path)
 				continue
 			}

@@ -33,7 +33,7 @@ func coverage(v *view) {
 // coverageOfOne shows a spec or a rule.
 func coverageOfOne(v *view) {
 	args := tools.Args{"specKey": v.Param("key")}
-	reply, ok := need[specs.CoverageReply](v, callToEnd[specs.CoverageReply](v, "coverage_map", args))
+	reply, ok := need[specs.CoverageReply](v, v.callWhole("coverage_map", args))
 	if !ok || !v.describe() {
 		return
 	}

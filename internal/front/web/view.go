@@ -71,10 +71,9 @@ func (v *view) call(tool string, args tools.Args) tools.Reply {
 	return reply
 }
 
-// callToEnd is call for all the pages of a list.
-func callToEnd[A tools.Paged[A]](v *view, tool string, args tools.Args) tools.Reply {
-	args["limit"] = 1000
-	reply := tools.CallToEnd[A](v.request.Context(), v.engine, tool, args)
+// callWhole is call for all of a list.
+func (v *view) callWhole(tool string, args tools.Args) tools.Reply {
+	reply := tools.CallWhole(v.request.Context(), v.engine, tool, args)
 	v.admit(reply.Lag)
 	return reply
 }

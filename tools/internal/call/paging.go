@@ -1,6 +1,8 @@
 package call
 
 import (
+	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +29,26 @@ type Paging struct {
 // Whole asks for all of a list.
 var Whole = Paging{Limit: math.MaxInt}
 
-func (p *Paging) measureText() { p.asText = true }
+type wholeLists struct{}
+
+// WithWholeLists lifts the limit and the budget of the calls made in a context. No client's arguments can.
+func WithWholeLists(ctx context.Context) context.Context {
+	return context.WithValue(ctx, wholeLists{}, true)
+}
+
+func (p *Paging) paging() *Paging { return p }
+
+// decode reads the arguments of a call, and fits their Paging to the reader.
+func decode(ctx context.Context, workspace *Workspace, raw []byte, args any) error {
+	err := json.Unmarshal(raw, args)
+	if list, ok := args.(interface{ paging() *Paging }); ok {
+		list.paging().asText = workspace.settings.TextReplies
+		if ctx.Value(wholeLists{}) != nil {
+			list.paging().Limit = Whole.Limit
+		}
+	}
+	return err
+}
 
 // Brief returns the budget for a list whose start says the most. As text it takes a fraction, and still has more rows.
 func (p Paging) Brief(budget int) int {
@@ -39,7 +60,7 @@ func (p Paging) Brief(budget int) int {
 
 // Budget returns the bytes that a list may take in a reply that so far is the given value.
 func (p Paging) Budget(reply any) int {
-	if p == Whole {
+	if p.Limit == Whole.Limit {
 		return math.MaxInt
 	}
 	if p.Limit > 0 {

@@ -47,11 +47,8 @@ func Reading[Args any](t Tool, answer func(*View, Args) (Answer, error)) *Tool {
 			WorkspaceID string
 			Filters     struct{ WorkspaceID string }
 		}
-		if err := cmp.Or(json.Unmarshal(raw, &args), json.Unmarshal(raw, &where)); err != nil {
+		if err := cmp.Or(decode(ctx, engine, raw, &args), json.Unmarshal(raw, &where)); err != nil {
 			return reply, err
-		}
-		if paged, ok := any(&args).(interface{ measureText() }); ok && engine.settings.TextReplies {
-			paged.measureText()
 		}
 		id := cmp.Or(where.Filters.WorkspaceID, where.WorkspaceID)
 		reply.Lag, err = engine.View(ctx, id, func(state *sync.View) error {
@@ -98,7 +95,7 @@ func Writing[Args any](t Tool, act func(context.Context, *Workspace, Args) (Answ
 	t.Writes = true
 	t.run = func(ctx context.Context, engine *Workspace, raw []byte) (reply Reply, err error) {
 		var args Args
-		if err = json.Unmarshal(raw, &args); err == nil {
+		if err = decode(ctx, engine, raw, &args); err == nil {
 			reply.Answer, err = act(ctx, engine, args)
 		}
 		lag, lagErr := engine.Lag(ctx)
