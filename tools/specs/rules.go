@@ -50,7 +50,7 @@ func newAuditor(view *call.View) *auditor {
 	return &auditor{
 		View:        view,
 		coverages:   map[int64]*coverage{},
-		suggester:   newSuggester(),
+		suggester:   newSuggester(view),
 		behindSteps: map[int64][]int64{},
 	}
 }

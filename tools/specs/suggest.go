@@ -11,6 +11,7 @@ import (
 	"github.com/bunner-kb/bunner-kb/db"
 	"github.com/bunner-kb/bunner-kb/internal/kb"
 	"github.com/bunner-kb/bunner-kb/internal/text"
+	"github.com/bunner-kb/bunner-kb/tools/internal/call"
 	"github.com/bunner-kb/bunner-kb/tools/search"
 )
 
@@ -28,6 +29,7 @@ type suggestion struct {
 
 // suggester is what an auditor remembers for its suggestions.
 type suggester struct {
+	comparer  *search.Comparer
 	suggested map[int64][]suggestion
 	// usual holds, by spec, the share of its rules that have each word.
 	usual map[int64]map[string]float64
@@ -37,8 +39,9 @@ type suggester struct {
 	nextTo map[string][]string
 }
 
-func newSuggester() suggester {
+func newSuggester(q *call.View) suggester {
 	return suggester{
+		comparer:  search.NewComparer(q),
 		suggested: map[int64][]suggestion{},
 		usual:     map[int64]map[string]float64{},
 		nextTo:    map[string][]string{},
@@ -114,9 +117,9 @@ func (a *auditor) suggestCode(rule *db.Entity) []suggestion {
 	}
 	byFile, words := signs{}, a.tellingWords(rule)
 	a.addLinked(byFile, rule)
-	a.addAlike(byFile, rule, search.ProductCodeLike(a.View, words))
+	a.addAlike(byFile, rule, a.comparer.ProductCodeLike(words))
 	const mostTests = 3
-	for _, l := range first(search.TestsLike(a.View, words), mostTests) {
+	for _, l := range first(a.comparer.TestsLike(words), mostTests) {
 		test := a.EntityByID(l.Entity)
 		a.addTested(byFile, test, 0.6*l.Share, "the test \""+text.Clip(test.Name, 60)+"\" uses it")
 	}
@@ -140,7 +143,7 @@ func (a *auditor) suggestTests(rule *db.Entity) []suggestion {
 			byFile.add(e, weight, reason)
 		}
 	}
-	a.addAlike(byFile, rule, search.TestsLike(a.View, a.tellingWords(rule)))
+	a.addAlike(byFile, rule, a.comparer.TestsLike(a.tellingWords(rule)))
 	return a.ranked(byFile)
 }
 

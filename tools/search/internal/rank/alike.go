@@ -28,14 +28,55 @@ type Likeness struct {
 // occurrence is what one file has of one word.
 type occurrence struct{ frequency, title float64 }
 
-// Alike returns the files that have some weighted words in the entities that are accepted, the most alike first.
-func Alike(r *db.Reader, weights map[string]float64, accept func(db.Profile) bool) []*Likeness {
-	profiles := r.Profiles()
+// Comparer compares prose with one state of the graph. It looks each word up once, since the rules of a spec share many.
+type Comparer struct {
+	reader  *db.Reader
+	holders map[wordIn][]int64
+}
+
+type wordIn struct {
+	word   string
+	column db.Column
+}
+
+// NewComparer returns one that can be used for as long as the reader.
+func NewComparer(r *db.Reader) *Comparer { return &Comparer{reader: r, holders: map[wordIn][]int64{}} }
+
+// holdersOf returns the entities that have a word, or its abbreviation, in a column.
+func (c *Comparer) holdersOf(word string, column db.Column) []int64 {
+	ids, known := c.holders[wordIn{word, column}]
+	if !known {
+		c.reader.EachWith(
+			column,
+			append([]string{word}, abbreviations[word]...),
+			"",
+			func(id int64) { ids = append(ids, id) },
+		)
+		c.holders[wordIn{word, column}] = ids
+	}
+	return ids
+}
+
+// ProductCodeLike returns the files of the product whose code best matches some weighted words.
+func (c *Comparer) ProductCodeLike(words map[string]float64) []*Likeness {
+	return c.alike(words, func(e db.Profile) bool {
+		return (e.Type() == kb.Symbol || e.Type() == kb.Module) && e.Hints.IsProduct() && e.Hints&kb.IsType == 0
+	})
+}
+
+// TestsLike does the same for tests.
+func (c *Comparer) TestsLike(words map[string]float64) []*Likeness {
+	return c.alike(words, func(e db.Profile) bool { return e.Type() == kb.Test })
+}
+
+// alike returns the files that have some weighted words in the entities that are accepted, the most alike first.
+func (c *Comparer) alike(weights map[string]float64, accept func(db.Profile) bool) []*Likeness {
+	profiles := c.reader.Profiles()
 	byFile := map[int32]*Likeness{}
 	ofEntity := map[int64]float64{}
 	all := 0.0
 	for _, word := range heaviest(weights, mostTerms) {
-		inFiles, inEntities := occurrences(r, word, accept)
+		inFiles, inEntities := c.occurrences(word, accept)
 		weight := weights[word] * rarity(len(inFiles), len(profiles.Files))
 		if len(inFiles) == 0 { // prose has many words that no code has
 			weight *= 0.1
@@ -76,15 +117,15 @@ func Alike(r *db.Reader, weights map[string]float64, accept func(db.Profile) boo
 	return found
 }
 
-func occurrences(r *db.Reader, word string, accept func(db.Profile) bool) (map[int32]*occurrence, map[int64]float64) {
-	profiles := r.Profiles()
+func (c *Comparer) occurrences(word string, accept func(db.Profile) bool) (map[int32]*occurrence, map[int64]float64) {
+	profiles := c.reader.Profiles()
 	inFiles, inEntities := map[int32]*occurrence{}, map[int64]float64{}
 	typical := float64(profiles.Words+1) / float64(profiles.Entities+1)
 	for _, column := range []db.Column{db.InName, db.InFacts, db.InBody} {
-		r.EachWith(column, append([]string{word}, abbreviations[word]...), "", func(id int64) {
+		for _, id := range c.holdersOf(word, column) {
 			e := profiles.Of(id)
 			if e.Type() == "" || e.Deleted || inEntities[id] > 0 || !accept(e) {
-				return
+				continue
 			}
 			if inFiles[e.File] == nil {
 				inFiles[e.File] = &occurrence{}
@@ -96,7 +137,7 @@ func occurrences(r *db.Reader, word string, accept func(db.Profile) bool) (map[i
 			} else if e.Type() == kb.Module {
 				inFiles[e.File].title = 1
 			}
-		})
+		}
 	}
 	return inFiles, inEntities
 }
