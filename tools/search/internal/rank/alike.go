@@ -44,7 +44,8 @@ func NewComparer(r *db.Reader) *Comparer { return &Comparer{reader: r, holders: 
 
 // holdersOf returns the entities that have a word, or its abbreviation, in a column.
 func (c *Comparer) holdersOf(word string, column db.Column) []int64 {
-	ids, known := c.holders[wordIn{word, column}]
+	key := wordIn{word: word, column: column}
+	ids, known := c.holders[key]
 	if !known {
 		c.reader.EachWith(
 			column,
@@ -52,7 +53,7 @@ func (c *Comparer) holdersOf(word string, column db.Column) []int64 {
 			"",
 			func(id int64) { ids = append(ids, id) },
 		)
-		c.holders[wordIn{word, column}] = ids
+		c.holders[key] = ids
 	}
 	return ids
 }
