@@ -119,8 +119,7 @@ func (r *Reader) Walk(steps *Steps, origins []Origin, depth int) *Trail {
 		}, states, depth)
 		t.Beyond = t.leadsOn(depth)
 	} else {
-		r.c.each(steps.sql.closure(), func(s row) { t.add(s) }, states, "[]")
-		t.measure(depth)
+		t.takeClosure(states, depth)
 	}
 	t.measured = true
 	t.describe()
@@ -138,11 +137,16 @@ func (r *Reader) WalkBeyond(earlier *Trail, origins []Origin) *Trail {
 		}
 	}
 	slices.Sort(t.avoided)
-	r.c.each(t.steps.sql.closure(), func(s row) { t.add(s) }, states, toJSON(append([]int64{}, t.avoided...)))
-	t.measure(0)
+	t.takeClosure(states, 0)
 	t.measured = true
 	t.describe()
 	return t
+}
+
+// takeClosure adds all that some states lead to, and cuts that at a depth other than 0.
+func (t *Trail) takeClosure(states string, depth int) {
+	t.reader.c.each(t.steps.sql.closure(), func(s row) { t.add(s) }, states, toJSON(append([]int64{}, t.avoided...)))
+	t.measure(depth)
 }
 
 // fewVisits is the number up to which a reply is likely to need every entity of a walk.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/bunner-kb/bunner-kb/internal/text"
 )
 
 // class sorts characters. A word is a run of characters of one class other than separator.
@@ -105,13 +107,4 @@ func isEdge(inside, outside class) bool {
 	return outside == separator || (inside != separator && inside != outside)
 }
 
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	lowered := []byte(s)
-	for i, c := range lowered {
-		if isUpperASCII(rune(c)) {
-			lowered[i] += 'a' - 'A'
-		}
-	}
-	return string(lowered)
-}
+func lowerASCII(s string) string { return string(text.AppendLowerASCII(nil, s)) }

@@ -42,6 +42,8 @@ func (v *view) lookAtSubject(page string, read func(q *tools.View, e *db.Entity)
 	}
 }
 
+var listedClasses = []references.Class{references.Certain, references.Possible, references.Text}
+
 type entityPage struct {
 	Excerpts []excerpt
 	// NoSource says why there is none.
@@ -56,16 +58,13 @@ func entity(v *view) {
 	const firstLines = 10
 	v.lookAtSubject("entity", func(q *tools.View, e *db.Entity) any {
 		children := q.Children(e.ID)
-		all := []references.Class{references.Certain, references.Possible, references.Text}
 		page := entityPage{
-			Lines:    linesOf(q, e, references.Browsing{Classes: all, Limit: firstLines}),
+			Lines:    linesOf(q, e, references.Browsing{Classes: listedClasses, Limit: firstLines}),
 			Children: pageOf(v, children), TotalChildren: len(children),
 		}
 		for _, r := range q.Outgoing(e.ID) {
-			if to := q.EntityByID(
-				r.Dst,
-			); (to.Type == kb.Rule || to.Type == kb.Spec) && r.CarriesChange() &&
-				!slices.Contains(page.Rules, to) {
+			to := q.EntityByID(r.Dst)
+			if (to.Type == kb.Rule || to.Type == kb.Spec) && r.CarriesChange() && !slices.Contains(page.Rules, to) {
 				page.Rules = append(page.Rules, to)
 			}
 		}
@@ -131,7 +130,7 @@ func referencesOf(v *view) {
 		if e.Deleted {
 			class = references.Possible
 		}
-		for _, other := range []references.Class{references.Certain, references.Possible, references.Text} {
+		for _, other := range listedClasses {
 			if v.Param("class") == other.String() {
 				class = other
 			}

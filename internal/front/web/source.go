@@ -7,6 +7,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bunner-kb/bunner-kb/internal/text"
 	"github.com/bunner-kb/bunner-kb/tools"
@@ -158,7 +159,7 @@ func (h *highlighter) anchor(l references.Link) {
 }
 
 // keywords are those of the common languages together. A word that is linked, or follows a dot, is none.
-var keywords = func() map[string]bool {
+var keywords = sync.OnceValue(func() map[string]bool {
 	all := map[string]bool{}
 	for word := range strings.FieldsSeq(`abstract and as async await break case catch chan class const continue declare def default
 		defer do elif else enum except export extends false False finally fn for from func function go if impl implements import in
@@ -169,7 +170,7 @@ var keywords = func() map[string]bool {
 		all[word] = true
 	}
 	return all
-}()
+})
 
 func isInWord(c byte) bool {
 	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
@@ -187,7 +188,7 @@ func (h *highlighter) words(code string, isCode bool) {
 		case word == "":
 		case word[0] >= '0' && word[0] <= '9':
 			class = "figure"
-		case keywords[word] && (start == 0 || code[start-1] != '.'):
+		case keywords()[word] && (start == 0 || code[start-1] != '.'):
 			class = "keyword"
 		}
 		if class != "" {
